@@ -1,0 +1,52 @@
+cmake_minimum_required(VERSION 3.21)
+project(treeline VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Saves a game's world and loads it back as a stream")
+
+option(TREELINE_TOOL "Build the treeline command" ${PROJECT_IS_TOP_LEVEL})
+option(TREELINE_LUA "Build treeline::lua, for Lua 5.4" ${PROJECT_IS_TOP_LEVEL})
+option(TREELINE_BENCH "Build the town and its benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(TREELINE_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
+option(TREELINE_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
+option(TREELINE_FAST_PATH "Code common scalars inline rather than through libcbor" ON)
+set(TREELINE_SANITIZE "" CACHE STRING "Sanitizers for all code, such as address,undefined")
+
+if(PROJECT_IS_TOP_LEVEL)
+    if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+        set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
+    endif()
+    set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+    set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+    set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+    set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_EXTENSIONS OFF)
+if(NOT MSVC)
+    add_compile_options(-Wall -Wextra -Wpedantic -Wconversion $<$<BOOL:${TREELINE_WERROR}>:-Werror>)
+endif()
+if(TREELINE_SANITIZE)
+    add_compile_options(-fsanitize=${TREELINE_SANITIZE} -fno-sanitize-recover=all
+                        -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=${TREELINE_SANITIZE})
+endif()
+
+add_subdirectory(src)
+
+# Adds a folder of the project if its option is on.
+function(treeline_part enabled folder)
+    if(enabled AND EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+        add_subdirectory(${folder})
+    endif()
+endfunction()
+
+if(TREELINE_TESTS)
+    enable_testing()
+endif()
+treeline_part(${TREELINE_LUA} src/lua)
+treeline_part(${TREELINE_TOOL} src/tool)
+treeline_part(${TREELINE_BENCH} bench)
+treeline_part(${TREELINE_TESTS} tests)
+treeline_part(${TREELINE_TESTS} fuzz)

@@ -1,0 +1,132 @@
+#include "base/memory.h"
+
+#include <stdlib.h>
+
+static void *system_allocate(void *user, size_t size)
+{
+    (void)user;
+    return malloc(size);
+}
+
+static void system_release(void *user, void *block, size_t size)
+{
+    (void)user;
+    (void)size;
+    free(block);
+}
+
+static tl_allocator resolve(const tl_allocator *given)
+{
+    tl_allocator allocator;
+    tli_copy_sized(&allocator, sizeof allocator, given);
+    if (!allocator.allocate)
+        allocator = (tl_allocator){sizeof allocator, system_allocate, system_release, NULL};
+    return allocator;
+}
+
+void tli_memory_init(tli_memory *memory, const tl_allocator *allocator, uint64_t limit,
+                     tl_error *error)
+{
+    *memory = (tli_memory){.allocator = resolve(allocator), .error = error, .limit = limit};
+}
+
+void *tli_allocate(tli_memory *memory, size_t size)
+{
+    size = TLI_MAX(size, 1);
+    if (size > memory->limit - memory->used) {
+        tli_fail_limit(memory->error, "memory in use", "memory", memory->limit);
+        return NULL;
+    }
+    void *block = memory->allocator.allocate(memory->allocator.user, size);
+    if (!block) {
+        tli_fail(memory->error, TL_ERR_MEMORY, "out of memory, asking for %zu bytes", size);
+        return NULL;
+    }
+    memory->used += size;
+    memory->peak = TLI_MAX(memory->peak, memory->used);
+    return block;
+}
+
+void *tli_allocate_zeroed(tli_memory *memory, size_t count, size_t size)
+{
+    if (count > SIZE_MAX / size) {
+        tli_fail(memory->error, TL_ERR_MEMORY, "out of address space");
+        return NULL;
+    }
+    void *block = tli_allocate(memory, count * size);
+    return block ? memset(block, 0, count * size) : NULL;
+}
+
+char *tli_copy_string(tli_memory *memory, const char *text)
+{
+    size_t size = strlen(text) + 1;
+    char *copy = tli_allocate(memory, size);
+    return copy ? memcpy(copy, text, size) : NULL;
+}
+
+void tli_release(tli_memory *memory, void *block, size_t size)
+{
+    if (!block)
+        return;
+    size = TLI_MAX(size, 1);
+    memory->used -= size;
+    tli_handle_release(memory, block, size);
+}
+
+void tli_release_string(tli_memory *memory, char *text)
+{
+    if (text)
+        tli_release(memory, text, strlen(text) + 1);
+}
+
+void *tli_handle_allocate(const tl_allocator *allocator, size_t size)
+{
+    tl_allocator resolved = resolve(allocator);
+    void *handle = resolved.allocate(resolved.user, size);
+    return handle ? memset(handle, 0, size) : NULL;
+}
+
+void tli_handle_release(const tli_memory *memory, void *handle, size_t size)
+{
+    if (memory->allocator.release) /* An arena needs none. */
+        memory->allocator.release(memory->allocator.user, handle, size);
+}
+
+void tli_copy_sized(void *to, size_t size, const void *from)
+{
+    memset(to, 0, size);
+    if (!from)
+        return;
+    size_t given;
+    memcpy(&given, from, sizeof given);
+    /* Every struct still has its first size, which is what zero stands for. */
+    memcpy(to, from, given ? TLI_MIN(given, size) : size);
+    memcpy(to, &size, sizeof size);
+}
+
+static uint64_t choose(uint64_t given, uint64_t preset, uint64_t ceiling)
+{
+    return given ? TLI_MIN(given, ceiling) : preset;
+}
+
+tl_limits tli_limits(const tl_limits *given)
+{
+    const uint64_t one = 1;
+    tl_limits limits;
+    tli_copy_sized(&limits, sizeof limits, given);
+    limits.node_size = choose(limits.node_size, one << 28, one << 30);
+    limits.depth = choose(limits.depth, one << 24, one << 30);
+    limits.nesting = choose(limits.nesting, 256, TLI_MAX_NESTING);
+    limits.entities = choose(limits.entities, one << 28, UINT64_MAX);
+    limits.layouts = choose(limits.layouts, one << 18, one << 28);
+    limits.names = choose(limits.names, one << 20, one << 28);
+    limits.schema_size = choose(limits.schema_size, one << 26, one << 29);
+    limits.memory = choose(limits.memory, one << 34, UINT64_MAX);
+    return limits;
+}
+
+bool tli_fail_limit(tl_error *error, const char *what, const char *option, uint64_t limit)
+{
+    return tli_fail(error, TL_ERR_LIMIT, "%s exceeds the limit of %" PRIu64 " (tl_limits.%s)", what,
+                    limit, option);
+}

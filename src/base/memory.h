@@ -1,0 +1,40 @@
+/* The caller's allocator, with an account of what one handle has taken. */
+#ifndef TLI_MEMORY_H
+#define TLI_MEMORY_H
+
+#include "base/error.h"
+
+typedef struct tli_memory {
+    tl_allocator allocator;
+    tl_error *error; /* Where a refusal is recorded. */
+    uint64_t limit;
+    uint64_t used;
+    uint64_t peak;
+} tli_memory;
+
+/* `allocator` may be null. An account belongs to one thread at a time. */
+void tli_memory_init(tli_memory *memory, const tl_allocator *allocator, uint64_t limit,
+                     tl_error *error);
+
+/* These return null, with the error recorded, on failure. Zero bytes are fine. */
+void *tli_allocate(tli_memory *memory, size_t size);
+void *tli_allocate_zeroed(tli_memory *memory, size_t count, size_t size);
+char *tli_copy_string(tli_memory *memory, const char *text);
+/* Null is fine. */
+void tli_release(tli_memory *memory, void *block, size_t size);
+void tli_release_string(tli_memory *memory, char *text);
+
+/* A zeroed handle, which cannot be on the account that it contains. Null on failure. */
+void *tli_handle_allocate(const tl_allocator *allocator, size_t size);
+void tli_handle_release(const tli_memory *memory, void *handle, size_t size);
+
+/* Copies a caller's struct that starts with `struct_size` over a zeroed `to`. Null is all zeros. */
+void tli_copy_sized(void *to, size_t size, const void *from);
+/* `given`, which may be null, with its defaults filled in and its ceilings applied. */
+tl_limits tli_limits(const tl_limits *given);
+/* Records TL_ERR_LIMIT: "`what` exceeds the limit of N (tl_limits.`option`)". Returns false. */
+bool tli_fail_limit(tl_error *error, const char *what, const char *option, uint64_t limit);
+
+#define TLI_MAX_NESTING 1024
+
+#endif

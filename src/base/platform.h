@@ -1,0 +1,40 @@
+/* Threads, time and pages, from POSIX or Win32. */
+#ifndef TLI_PLATFORM_H
+#define TLI_PLATFORM_H
+
+#include "base/memory.h"
+
+/* Nanoseconds on a clock that never goes back. */
+uint64_t tli_now(void);
+/* Asks for huge pages under whatever part of the block can have them. Only a hint. */
+void tli_prefer_huge_pages(void *block, size_t size);
+
+/* A mutex with one condition. The storage is opaque so that no system header leaks from here. */
+typedef struct tli_monitor {
+    union {
+        max_align_t alignment;
+        unsigned char bytes[128];
+    } storage;
+} tli_monitor;
+
+bool tli_monitor_init(tli_monitor *monitor);
+void tli_monitor_destroy(tli_monitor *monitor);
+void tli_monitor_lock(tli_monitor *monitor);
+void tli_monitor_unlock(tli_monitor *monitor);
+void tli_monitor_wait(tli_monitor *monitor);
+void tli_monitor_wake_all(tli_monitor *monitor);
+
+/* It must stay in place from start to join. */
+typedef struct tli_thread {
+    void (*run)(void *argument);
+    void *argument;
+    union {
+        max_align_t alignment;
+        unsigned char bytes[16];
+    } storage;
+} tli_thread;
+
+bool tli_thread_start(tli_thread *thread, void (*run)(void *argument), void *argument);
+void tli_thread_join(tli_thread *thread);
+
+#endif
