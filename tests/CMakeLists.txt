@@ -1,0 +1,46 @@
+treeline_find(cmocka cmocka cmocka.h cmocka libcmocka-dev)
+find_package(Threads REQUIRED)
+
+# The system's Python comes first, because it is the one that sees the system's modules.
+find_program(TREELINE_PYTHON python3 HINTS /usr/bin REQUIRED)
+
+set(TREELINE_TEST_TIMEOUT 300 CACHE STRING "Seconds after which a test counts as hung")
+
+# treeline_test(NAME SOURCES file... [LIBRARIES target...] [LABELS label...] [ARGUMENTS text...])
+#
+# Builds the cmocka program bin/test_NAME and runs it as the test NAME. The label "threads" also
+# puts it in CI's ThreadSanitizer run. Its code gets the macros TREELINE_ROOT (the repository) and
+# TREELINE_BIN (the folder of the built programs).
+function(treeline_test name)
+    cmake_parse_arguments(PARSE_ARGV 1 TEST "" "" "SOURCES;LIBRARIES;LABELS;ARGUMENTS")
+    add_executable(test_${name} ${TEST_SOURCES} ${TEST_UNPARSED_ARGUMENTS})
+    target_link_libraries(test_${name} PRIVATE treeline_check ${TEST_LIBRARIES})
+    target_compile_definitions(test_${name} PRIVATE
+        TREELINE_ROOT="${PROJECT_SOURCE_DIR}" TREELINE_BIN="$<TARGET_FILE_DIR:test_${name}>")
+    add_test(NAME ${name} COMMAND test_${name} ${TEST_ARGUMENTS})
+    set_tests_properties(${name} PROPERTIES
+        LABELS "${TEST_LABELS}" TIMEOUT ${TREELINE_TEST_TIMEOUT} SKIP_RETURN_CODE 77)
+    if("threads" IN_LIST TEST_LABELS)
+        add_dependencies(thread_tests test_${name})
+    endif()
+endfunction()
+
+# treeline_python_test(NAME SCRIPT [argument...])
+#
+# Runs a Python script as the test NAME, with TREELINE_ROOT and TREELINE_BIN in its environment.
+# Exit status 77 means that it was skipped.
+function(treeline_python_test name script)
+    cmake_path(ABSOLUTE_PATH script)
+    add_test(NAME ${name} COMMAND ${TREELINE_PYTHON} -B ${script} ${ARGN})
+    set_tests_properties(${name} PROPERTIES
+        TIMEOUT ${TREELINE_TEST_TIMEOUT} SKIP_RETURN_CODE 77 ENVIRONMENT
+        "TREELINE_ROOT=${PROJECT_SOURCE_DIR};TREELINE_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+endfunction()
+
+add_custom_target(thread_tests)
+
+file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
+list(TRANSFORM folders REPLACE "/CMakeLists\\.txt$" "")
+foreach(folder IN LISTS folders)
+    add_subdirectory(${folder})
+endforeach()

@@ -1,0 +1,7 @@
+# Free of cmocka, so that fuzzers can use it too. Include its headers as "support/NAME.h".
+add_library(treeline_support STATIC allocator.c files.c random.c source.c)
+target_include_directories(treeline_support PUBLIC ..)
+target_link_libraries(treeline_support PUBLIC treeline::treeline Threads::Threads)
+
+add_library(treeline_check STATIC check.c)
+target_link_libraries(treeline_check PUBLIC treeline_support treeline_dep::cmocka)
