@@ -6,6 +6,8 @@
 
 /* Nanoseconds on a clock that never goes back. */
 uint64_t tli_now(void);
+void tli_sleep(uint32_t milliseconds);
+uint32_t tli_process_id(void);
 /* Asks for huge pages under whatever part of the block can have them. Only a hint. */
 void tli_prefer_huge_pages(void *block, size_t size);
 

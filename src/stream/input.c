@@ -1,0 +1,109 @@
+#include "stream/input.h"
+
+#include "base/file.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+struct tli_input {
+    tli_memory *memory;
+    tl_source source;
+    char *path;
+    tli_file file;
+    size_t offset; /* In a source that is memory. */
+};
+
+tl_status tl_stdio_read(void *file, void *buffer, size_t capacity, size_t *size)
+{
+    for (;;) {
+        errno = 0;
+        *size = fread(buffer, 1, capacity, file);
+        if (!ferror(file))
+            return TL_OK;
+        int cause = errno;
+        if (cause != EINTR && cause != EAGAIN)
+            return TL_ERR_IO;
+        clearerr(file);
+        if (*size > 0)
+            return TL_OK;
+        if (cause == EAGAIN)
+            return TL_AGAIN;
+    }
+}
+
+static bool open_path(tli_input *input)
+{
+    input->path = tli_copy_string(input->memory, input->source.path);
+    if (!input->path)
+        return false;
+    tli_code code = tli_file_open(&input->file, input->path);
+    if (!code)
+        code = tli_file_size(&input->file, &input->source.size);
+    return tli_file_check(input->memory->error, code, "open", input->path);
+}
+
+tli_input *tli_input_open(tli_memory *memory, const tl_source *source)
+{
+    tl_source given;
+    tli_copy_sized(&given, sizeof given, source);
+    if ((given.path != NULL) + (given.data != NULL) + (given.read != NULL) != 1) {
+        tli_fail(memory->error, TL_ERR_USAGE, "a source takes exactly one of path, data and read");
+        return NULL;
+    }
+    tli_input *input = tli_allocate(memory, sizeof *input);
+    if (!input)
+        return NULL;
+    *input = (tli_input){.memory = memory, .source = given};
+    if (!given.path || open_path(input))
+        return input;
+    tli_input_close(input);
+    return NULL;
+}
+
+static tl_status read_callback(tli_input *input, void *buffer, size_t capacity, size_t *size,
+                               tl_error *error)
+{
+    tl_status status = input->source.read(input->source.user, buffer, capacity, size);
+    if (status == TL_OK && *size <= capacity)
+        return TL_OK;
+    if (status == TL_OK)
+        tli_fail(error, TL_ERR_USAGE, "the source gave %zu bytes when asked for %zu", *size,
+                 capacity);
+    else if (status < 0)
+        tli_fail(error, status, "cannot read from the source: %s", tl_status_name(status));
+    else if (status != TL_AGAIN)
+        tli_fail(error, TL_ERR_USAGE, "a source must answer TL_OK, TL_AGAIN or an error");
+    *size = 0;
+    return status == TL_AGAIN ? TL_AGAIN : error->status;
+}
+
+tl_status tli_input_read(tli_input *input, void *buffer, size_t capacity, size_t *size,
+                         tl_error *error)
+{
+    *size = 0;
+    if (input->source.read)
+        return read_callback(input, buffer, capacity, size, error);
+    if (input->path) {
+        tli_code code = tli_file_read(&input->file, buffer, capacity, size);
+        return tli_file_check(error, code, "read", input->path) ? TL_OK : TL_ERR_IO;
+    }
+    *size = (size_t)TLI_MIN(capacity, input->source.size - input->offset);
+    if (*size > 0)
+        memcpy(buffer, (const uint8_t *)input->source.data + input->offset, *size);
+    input->offset += *size;
+    return TL_OK;
+}
+
+uint64_t tli_input_size(const tli_input *input)
+{
+    return input->source.size;
+}
+
+void tli_input_close(tli_input *input)
+{
+    if (!input)
+        return;
+    (void)tli_file_close(&input->file);
+    tli_release_string(input->memory, input->path);
+    tli_release(input->memory, input, sizeof *input);
+}

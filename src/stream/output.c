@@ -1,0 +1,106 @@
+#include "stream/output.h"
+
+#include "base/array.h"
+#include "stream/atomic.h"
+
+#include <stdio.h>
+
+struct tli_output {
+    tli_memory *memory;
+    tl_sink sink;
+    tli_atomic *atomic; /* For a path. */
+    tli_bytes bytes;    /* For a buffer. */
+};
+
+void tl_buffer_release(tl_buffer *buffer)
+{
+    if (!buffer)
+        return;
+    if (buffer->data && buffer->private_release)
+        buffer->private_release(buffer->private_user, buffer->data, buffer->private_capacity);
+    *buffer = (tl_buffer){0};
+}
+
+/* Without the flush, a full disk would show only after the commit had succeeded. */
+bool tl_stdio_write(void *file, const void *data, size_t size)
+{
+    return fwrite(data, 1, size, file) == size && fflush(file) == 0;
+}
+
+static bool check_sink(const tl_sink *sink, tl_error *error)
+{
+    if ((sink->path != NULL) + (sink->buffer != NULL) + (sink->write != NULL) != 1)
+        return tli_fail(error, TL_ERR_USAGE, "a sink takes exactly one of path, buffer and write");
+    if (sink->path && !*sink->path)
+        return tli_fail(error, TL_ERR_USAGE, "the path to save to is empty");
+    if (sink->buffer && sink->commit)
+        return tli_fail(error, TL_ERR_USAGE, "a sink with a buffer takes no commit hook");
+    return true;
+}
+
+tli_output *tli_output_open(tli_memory *memory, const tl_sink *sink,
+                            const tl_write_options *options)
+{
+    tl_sink given;
+    tl_write_options settings;
+    tli_copy_sized(&given, sizeof given, sink);
+    tli_copy_sized(&settings, sizeof settings, options);
+    if (!check_sink(&given, memory->error))
+        return NULL;
+    tli_output *output = tli_allocate(memory, sizeof *output);
+    if (!output)
+        return NULL;
+    *output = (tli_output){.memory = memory, .sink = given};
+    if (!given.path)
+        return output;
+    output->atomic = tli_atomic_open(memory, &given, &settings);
+    if (output->atomic)
+        return output;
+    tli_output_close(output);
+    return NULL;
+}
+
+bool tli_output_write(tli_output *output, const void *data, size_t size)
+{
+    if (tli_failed(output->memory->error))
+        return false;
+    if (output->atomic)
+        return tli_atomic_write(output->atomic, data, size);
+    if (output->sink.buffer)
+        return tli_bytes_append(output->memory, &output->bytes, data, size);
+    return size == 0 || output->sink.write(output->sink.user, data, size) ||
+           tli_fail(output->memory->error, TL_ERR_IO, "cannot write to the sink");
+}
+
+static void hand_over_bytes(tli_output *output)
+{
+    tli_memory *memory = output->memory;
+    *output->sink.buffer = (tl_buffer){.data = output->bytes.items,
+                                       .size = output->bytes.count,
+                                       .private_capacity = output->bytes.capacity,
+                                       .private_release = memory->allocator.release,
+                                       .private_user = memory->allocator.user};
+    memory->used -= output->bytes.capacity;
+    output->bytes = (tli_bytes){0};
+}
+
+bool tli_output_commit(tli_output *output)
+{
+    if (tli_failed(output->memory->error))
+        return false;
+    if (output->atomic)
+        return tli_atomic_commit(output->atomic);
+    if (output->sink.buffer)
+        hand_over_bytes(output);
+    return !output->sink.commit || output->sink.commit(output->sink.user, NULL, NULL) ||
+           tli_fail(output->memory->error, TL_ERR_IO, "the sink's commit hook failed");
+}
+
+void tli_output_close(tli_output *output)
+{
+    if (!output)
+        return;
+    tli_atomic_close(output->atomic);
+    TLI_ARRAY_RELEASE(output->memory, &output->bytes);
+    tli_release(output->memory, output, sizeof *output);
+}
