@@ -1,8 +1,6 @@
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 #define _GNU_SOURCE
 #define _DARWIN_C_SOURCE
 #define _FILE_OFFSET_BITS 64
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 #include "base/file.h"
 
 #include <dirent.h>
@@ -166,7 +164,7 @@ static tli_code create_unnamed_in(tli_file *file, const char *folder)
 
 tli_code tli_file_create_unnamed(tli_file *file, tli_path *folder)
 {
-    const char *chosen = getenv("TMPDIR"); /* NOLINT(concurrency-mt-unsafe) */
+    const char *chosen = getenv("TMPDIR");
     /* /tmp comes last because it is often memory, which is what spilling is meant to spare. */
     if (!chosen || !*chosen)
         chosen = access("/var/tmp", W_OK | X_OK) == 0 ? "/var/tmp" : "/tmp";
@@ -331,7 +329,7 @@ tli_code tli_folder_list(const char *folder, bool (*visit)(void *user, const cha
     const struct dirent *entry;
     do {
         errno = 0;
-        entry = readdir(stream); /* NOLINT(concurrency-mt-unsafe): the stream is not shared. */
+        entry = readdir(stream);
     } while (entry && visit(user, entry->d_name));
     tli_code code = entry ? 0 : errno;
     (void)closedir(stream);
