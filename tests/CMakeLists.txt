@@ -8,9 +8,10 @@ set(TREELINE_TEST_TIMEOUT 300 CACHE STRING "Seconds after which a test counts as
 
 # treeline_test(NAME SOURCES file... [LIBRARIES target...] [LABELS label...] [ARGUMENTS text...])
 #
-# Builds the cmocka program bin/test_NAME and runs it as the test NAME. The label "threads" also
-# puts it in CI's ThreadSanitizer run. Its code gets the macros TREELINE_ROOT (the repository) and
-# TREELINE_BIN (the folder of the built programs).
+# Builds the cmocka program bin/test_NAME and runs it as the test NAME. Its code gets the macros
+# TREELINE_ROOT (the repository) and TREELINE_BIN (the folder of the built programs). The target
+# LABEL_tests builds all tests with a label. CI runs those labelled "threads" under ThreadSanitizer
+# too, and those labelled "codec" without the fast path too.
 function(treeline_test name)
     cmake_parse_arguments(PARSE_ARGV 1 TEST "" "" "SOURCES;LIBRARIES;LABELS;ARGUMENTS")
     add_executable(test_${name} ${TEST_SOURCES} ${TEST_UNPARSED_ARGUMENTS})
@@ -20,9 +21,12 @@ function(treeline_test name)
     add_test(NAME ${name} COMMAND test_${name} ${TEST_ARGUMENTS})
     set_tests_properties(${name} PROPERTIES
         LABELS "${TEST_LABELS}" TIMEOUT ${TREELINE_TEST_TIMEOUT} SKIP_RETURN_CODE 77)
-    if("threads" IN_LIST TEST_LABELS)
-        add_dependencies(thread_tests test_${name})
-    endif()
+    foreach(label IN LISTS TEST_LABELS)
+        if(NOT TARGET ${label}_tests)
+            add_custom_target(${label}_tests)
+        endif()
+        add_dependencies(${label}_tests test_${name})
+    endforeach()
 endfunction()
 
 # treeline_python_test(NAME SCRIPT [argument...])
@@ -36,8 +40,6 @@ function(treeline_python_test name script)
         TIMEOUT ${TREELINE_TEST_TIMEOUT} SKIP_RETURN_CODE 77 ENVIRONMENT
         "TREELINE_ROOT=${PROJECT_SOURCE_DIR};TREELINE_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 endfunction()
-
-add_custom_target(thread_tests)
 
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
 list(TRANSFORM folders REPLACE "/CMakeLists\\.txt$" "")
