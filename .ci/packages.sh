@@ -1,12 +1,13 @@
 # shellcheck shell=bash
 # Sourced by the scripts that need Debian packages.
 
-# What building the library takes, and what building everything in the default configuration adds.
+# What it takes to build the library, to build the whole project, and to run its tests.
 # shellcheck disable=SC2034 # The scripts that source this file use them.
 {
     library_packages=(cmake ninja-build pkg-config gcc libc6-dev libcbor-dev liblz4-dev)
     project_packages=("${library_packages[@]}" g++ libcmocka-dev libyajl-dev liblua5.4-dev
         libpng-dev)
+    test_packages=("${project_packages[@]}" python3 python3-cbor2 python3-lz4 lz4)
 }
 
 package_is_installed() {
