@@ -126,8 +126,8 @@ typedef struct tl_good_save {
 
 /** Finds the newest file that verifies among the save at `path` and its backups, and changes none.
  *  Each is read through by a loader with a null registry and these options. If none is good,
- *  `error` says what is wrong with the save itself. Running out of memory or scratch storage is a
- *  failure, never a reason to go back to an older file. */
+ *  `error` says what is wrong with the save itself. Running out of memory or scratch storage, or
+ * into a limit, is a failure, never a reason to go back to an older file. */
 TL_API bool tl_find_good_save(const char *path, const tl_load_options *options, tl_good_save *found,
                               tl_error *error);
 

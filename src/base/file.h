@@ -84,6 +84,8 @@ tli_code tli_file_write(tli_file *file, const void *data, size_t size);
 tli_code tli_file_write_at(tli_file *file, uint64_t offset, const void *data, size_t size);
 /* Waits until the bytes would survive a power cut. */
 tli_code tli_file_sync(tli_file *file);
+/* Asks the system to forget the synced bytes that it has cached. Only a hint. */
+void tli_file_drop_cache(tli_file *file);
 /* The file is closed even if this fails. A closed one is fine. */
 tli_code tli_file_close(tli_file *file);
 

@@ -245,6 +245,15 @@ tli_code tli_file_sync(tli_file *file)
     return is_unsupported(code) ? 0 : code;
 }
 
+void tli_file_drop_cache(tli_file *file)
+{
+#ifdef POSIX_FADV_DONTNEED
+    (void)posix_fadvise(descriptor(file), 0, 0, POSIX_FADV_DONTNEED);
+#else
+    (void)file;
+#endif
+}
+
 tli_code tli_file_close(tli_file *file)
 {
     if (!file->open)

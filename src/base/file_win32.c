@@ -266,6 +266,12 @@ tli_code tli_file_sync(tli_file *file)
     return code_of(FlushFileBuffers(handle_of(file)));
 }
 
+/* Windows has no documented way to. */
+void tli_file_drop_cache(tli_file *file)
+{
+    (void)file;
+}
+
 tli_code tli_file_close(tli_file *file)
 {
     if (!file->open)

@@ -29,8 +29,6 @@ struct tli_atomic {
     bool (*commit)(void *user, const char *temporary, const char *path);
     void *user;
     uint32_t backups;
-    bool read_back;
-    tl_limits limits;
 
     bool started;
     bool direct; /* A pipe or a device, open as the draft's file. */
@@ -138,8 +136,7 @@ static void remove_leftovers(tli_atomic *atomic)
 
 /* ---- Writing ---- */
 
-tli_atomic *tli_atomic_open(tli_memory *memory, const tl_sink *sink,
-                            const tl_write_options *options)
+tli_atomic *tli_atomic_open(tli_memory *memory, const tl_sink *sink, uint32_t backups)
 {
     tli_atomic *atomic = tli_allocate_zeroed(memory, 1, sizeof *atomic);
     if (!atomic)
@@ -147,14 +144,17 @@ tli_atomic *tli_atomic_open(tli_memory *memory, const tl_sink *sink,
     atomic->memory = memory;
     atomic->commit = sink->commit;
     atomic->user = sink->user;
-    atomic->backups = options->backups;
-    atomic->read_back = options->read_back;
-    atomic->limits = tli_limits(options->limits);
+    atomic->backups = backups;
     atomic->path = tli_copy_string(memory, sink->path);
     if (atomic->path)
         return atomic;
     tli_atomic_close(atomic);
     return NULL;
+}
+
+const char *tli_atomic_path(const tli_atomic *atomic)
+{
+    return atomic->path;
 }
 
 static bool start(tli_atomic *atomic)
@@ -186,6 +186,21 @@ bool tli_atomic_write(tli_atomic *atomic, const void *data, size_t size)
 {
     return is_writable(atomic) &&
            check(atomic, tli_file_write(&atomic->draft.file, data, size), "write");
+}
+
+bool tli_atomic_seal(tli_atomic *atomic)
+{
+    tli_file *file = &atomic->draft.file;
+    return is_writable(atomic) &&
+           check(atomic, atomic->direct ? tli_file_close(file) : sync_and_close(file), "write");
+}
+
+const char *tli_atomic_cold_draft(tli_atomic *atomic)
+{
+    if (atomic->direct)
+        return NULL;
+    tli_file_drop_cache(&atomic->draft.claim);
+    return atomic->draft.path.text;
 }
 
 /* ---- Committing ---- */
@@ -314,13 +329,8 @@ static void wait_for_turn(tli_atomic *atomic, tli_file *lock)
 
 bool tli_atomic_commit(tli_atomic *atomic)
 {
-    if (!is_writable(atomic))
-        return false;
     if (atomic->direct)
-        return check(atomic, tli_file_close(&atomic->draft.file), "write");
-    if (!check(atomic, sync_and_close(&atomic->draft.file), "write"))
-        return false;
-
+        return true;
     tli_file lock;
     wait_for_turn(atomic, &lock);
     bool installed = install(atomic);

@@ -8,6 +8,8 @@
 struct tli_output {
     tli_memory *memory;
     tl_sink sink;
+    bool read_back;
+    tl_limits limits;
     tli_atomic *atomic; /* For a path. */
     tli_bytes bytes;    /* For a buffer. */
 };
@@ -50,10 +52,13 @@ tli_output *tli_output_open(tli_memory *memory, const tl_sink *sink,
     tli_output *output = tli_allocate(memory, sizeof *output);
     if (!output)
         return NULL;
-    *output = (tli_output){.memory = memory, .sink = given};
+    *output = (tli_output){.memory = memory,
+                           .sink = given,
+                           .read_back = settings.read_back,
+                           .limits = tli_limits(settings.limits)};
     if (!given.path)
         return output;
-    output->atomic = tli_atomic_open(memory, &given, &settings);
+    output->atomic = tli_atomic_open(memory, &given, settings.backups);
     if (output->atomic)
         return output;
     tli_output_close(output);
@@ -70,6 +75,25 @@ bool tli_output_write(tli_output *output, const void *data, size_t size)
         return tli_bytes_append(output->memory, &output->bytes, data, size);
     return size == 0 || output->sink.write(output->sink.user, data, size) ||
            tli_fail(output->memory->error, TL_ERR_IO, "cannot write to the sink");
+}
+
+static bool reads_back(tli_output *output)
+{
+    const char *draft = tli_atomic_cold_draft(output->atomic);
+    if (!draft)
+        return true;
+    tl_read_options options = {.struct_size = sizeof options,
+                               .allocator = &output->memory->allocator,
+                               .limits = &output->limits};
+    tl_reader *reader = tl_reader_open(draft, &options);
+    const tl_node *node;
+    while (tl_reader_next(reader, &node))
+        continue;
+    tl_error error;
+    if (tl_reader_close(reader, &error))
+        return true;
+    tli_error_prepend(&error, "the new %s does not read back: ", tli_atomic_path(output->atomic));
+    return tli_fail_with(output->memory->error, &error);
 }
 
 static void hand_over_bytes(tli_output *output)
@@ -89,7 +113,8 @@ bool tli_output_commit(tli_output *output)
     if (tli_failed(output->memory->error))
         return false;
     if (output->atomic)
-        return tli_atomic_commit(output->atomic);
+        return tli_atomic_seal(output->atomic) && (!output->read_back || reads_back(output)) &&
+               tli_atomic_commit(output->atomic);
     if (output->sink.buffer)
         hand_over_bytes(output);
     return !output->sink.commit || output->sink.commit(output->sink.user, NULL, NULL) ||
