@@ -19,8 +19,8 @@ const char *tl_status_name(tl_status status)
         "unknown name",  "callback failed", "cancelled",     "busy"};
     if (status >= 0 && (size_t)status < TL_COUNT(progress))
         return progress[status];
-    if (status < 0 && (size_t)(-(status + 1)) < TL_COUNT(errors))
-        return errors[-(status + 1)];
+    if (status < 0 && status >= -(int)TL_COUNT(errors))
+        return errors[-status - 1];
     return "unknown status";
 }
 
@@ -100,7 +100,7 @@ static void copy_name(char *to, size_t capacity, const char *name)
     make_printable(to);
 }
 
-void tli_error_set_node(tl_error *error, uint64_t node, uint64_t id, const char *class_name,
+static void set_node(tl_error *error, uint64_t node, uint64_t id, const char *class_name,
                         const char *field)
 {
     error->node = node;
@@ -109,17 +109,33 @@ void tli_error_set_node(tl_error *error, uint64_t node, uint64_t id, const char 
     copy_name(error->field, sizeof error->field, field);
 }
 
+void tli_path_begin(tl_error *error, const tli_step *node, const char *field)
+{
+    set_node(error, node->number, node->id, node->class_name, field);
+    tli_error_prepend(error, "%s%s: ", field ? "." : "", error->field);
+}
+
+bool tli_path_step(tl_error *error, const tli_step *step, unsigned steps_before)
+{
+    enum { MOST_STEPS = 6 };
+    const char *joint = steps_before ? " > " : "";
+    if (step->id)
+        tli_error_prepend(error, "%.63s %" PRIu64 "%s", step->class_name, step->id, joint);
+    else if (step->is_child && steps_before < MOST_STEPS)
+        tli_error_prepend(error, "%.63s[%" PRIu64 "]%s", step->class_name, step->index, joint);
+    else if (step->number)
+        tli_error_prepend(error, "%.63s (node %" PRIu64 ")%s", step->class_name, step->number, joint);
+    else
+        tli_error_prepend(error, "%.63s%s", step->class_name, joint);
+    return !step->id && step->is_child && steps_before < MOST_STEPS;
+}
+
 void tli_error_place(tl_error *error, uint64_t node, uint64_t id, const char *class_name,
                      const char *field)
 {
-    tli_error_set_node(error, node, id, class_name, field);
-    tli_error_prepend(error, "%s%s: ", field ? "." : "", error->field);
-    if (id)
-        tli_error_prepend(error, "%s %" PRIu64, error->class_name, id);
-    else if (node)
-        tli_error_prepend(error, "%s (node %" PRIu64 ")", error->class_name, node);
-    else
-        tli_error_prepend(error, "%s", error->class_name);
+    tli_step step = {.class_name = class_name, .id = id, .number = node};
+    tli_path_begin(error, &step, field);
+    tli_path_step(error, &step, 0);
 }
 
 bool tli_error_report(const tl_error *error, tl_error *out)

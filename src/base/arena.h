@@ -1,0 +1,20 @@
+/* Small things that stay in place and are freed together. Zeroed, it is empty. */
+#ifndef TLI_ARENA_H
+#define TLI_ARENA_H
+
+#include "base/memory.h"
+
+typedef struct tli_arena {
+    struct tli_arena_block *newest;
+    size_t used;
+} tli_arena;
+
+/* Zeroed and aligned to 8 bytes. These return null on failure. */
+void *tli_arena_allocate(tli_memory *memory, tli_arena *arena, size_t count, size_t size);
+/* A copy with a NUL after it. */
+void *tli_arena_copy(tli_memory *memory, tli_arena *arena, const void *data, size_t size);
+/* Replaces `*text`, unless it is null, with a copy. */
+bool tli_arena_adopt(tli_memory *memory, tli_arena *arena, const char **text);
+void tli_arena_release(tli_memory *memory, tli_arena *arena);
+
+#endif

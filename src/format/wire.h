@@ -1,0 +1,57 @@
+/* The format's numbers; docs/format.md gives their meaning. */
+#ifndef TLI_WIRE_H
+#define TLI_WIRE_H
+
+#include "base/compiler.h"
+#include "treeline/value.h"
+
+enum {
+    TLI_CHUNK_SIZE = 65536,
+    /* The fast paths read and write whole words, so their buffers have this much to spare. */
+    TLI_SLACK = 32,
+    TLI_LONGEST_HEAD = 9,
+    TLI_NODE_ITEMS = 3 /* Before the fields: layout, place, id. */
+};
+
+enum {
+    TLI_TAG_LINK = 45312, /* Then weak link, need and weak need, in the order of tl_type. */
+    TLI_TAG_NAME = 45316,
+    TLI_TAG_STRUCT = 45317,
+    TLI_TAG_UNDEFINED = 45318 /* A field whose value is undefined; bare, that means absent. */
+};
+
+enum {
+    TLI_FALSE = 0xf4,
+    TLI_TRUE = 0xf5,
+    TLI_NULL = 0xf6,
+    TLI_UNDEFINED = 0xf7,
+    TLI_F16 = 0xf9,
+    TLI_F32 = 0xfa,
+    TLI_F64 = 0xfb
+};
+
+TLI_INLINE bool tli_is_reference(tl_type type)
+{
+    return type >= TL_TYPE_LINK && type <= TL_TYPE_WEAK_NEED;
+}
+
+TLI_INLINE bool tli_is_field_type(tl_type type)
+{
+    return type >= TL_TYPE_ANY && type <= TL_TYPE_WEAK_NEED;
+}
+
+TLI_INLINE tl_type tli_float_type(uint8_t initial)
+{
+    return initial == TLI_F32 ? TL_TYPE_F32 : initial == TLI_F64 ? TL_TYPE_F64 : TL_TYPE_F16;
+}
+
+/* What a tag makes of its content: a reference, a name, a struct, a packed array, undefined, or
+ * else TL_TYPE_TAG. */
+tl_type tli_tag_type(uint64_t tag);
+/* RFC 8746's little-endian tag, and back; zero for none. */
+uint64_t tli_element_tag(tl_element element);
+tl_element tli_tag_element(uint64_t tag);
+/* Copies numbers between this machine's byte order and little-endian. */
+void tli_copy_numbers(void *to, const void *from, size_t count, size_t size);
+
+#endif

@@ -1,0 +1,305 @@
+#include "requests/check.h"
+
+#include "requests/faults.h"
+#include "requests/gates.h"
+#include "requests/queue.h"
+
+/* The id table is used with the queue's states, and these values:
+ *   TLI_WANTED    its newest mention; the tag's kind is that mention's `demand`
+ *   TLI_EXTERNAL  nothing
+ *   TLI_MADE      nothing: it is open, and waits for its children
+ *   TLI_SEEN      its gate: a load would have to hold it
+ *   TLI_READY     nothing */
+
+enum { LOOK_AHEAD = 24 };
+
+/* The first reference to an id that has not come yet, for each class demanded of it. */
+typedef struct mention {
+    const tl_layout *layout; /* Null in a free record. */
+    uint64_t owner_id;
+    uint64_t number;
+    uint64_t id;
+    uint32_t field;
+    uint32_t demand; /* The target class, doubled, plus one unless the reference is weak. */
+    uint32_t padding;
+    uint32_t next;
+} mention;
+
+/* A logged ancestor of the current node, if it has needs that are not ready or waits for its
+ * children. Gates are made only when an entity turns out to depend on it. */
+typedef struct open_node {
+    tli_logged_node node;
+    size_t first_need;
+    uint32_t gate;       /* Opens when it can be created; zero if it can be at once. */
+    uint32_t child_gate; /* Opens when its children can be too. */
+} open_node;
+
+struct tli_check {
+    tli_ids ids;
+    tli_memory *memory;
+    const tli_kinds *kinds;
+    tli_pool mentions;
+    tli_gates gates;
+    TLI_ARRAY(open_node) open;
+    size_t gated; /* The open nodes before this one have their gates. */
+    TLI_ARRAY(tli_logged_reference) needs;
+};
+
+static mention *mention_at(const tli_check *check, uint32_t n)
+{
+    return TLI_POOL_AT(&check->mentions, mention, n);
+}
+
+static void set_cell(tli_cell cell, tli_state state, uint32_t kind, uint64_t value)
+{
+    *cell.tag = kind << TLI_DETAIL_SHIFT | state;
+    *cell.value = value;
+}
+
+static mention mention_of(const tli_logged_node *node, const tli_logged_reference *reference)
+{
+    bool strong = reference->type == TL_TYPE_LINK || reference->type == TL_TYPE_NEED;
+    return (mention){.layout = node->layout,
+                     .owner_id = node->id,
+                     .number = node->number,
+                     .id = reference->id,
+                     .field = reference->field,
+                     .demand = (uint32_t)reference->target << 1 | strong};
+}
+
+static bool place(const tli_check *check, const mention *at)
+{
+    tli_error_place(check->memory->error, at->number, at->owner_id, at->layout->class_name,
+                    at->layout->fields[at->field].name);
+    return false;
+}
+
+static bool check_class(const tli_check *check, const mention *at, uint32_t kind)
+{
+    const tli_kinds *kinds = check->kinds;
+    uint32_t target = at->demand >> 1;
+    if (!target || !kind || kind == target || kinds->is_a(kinds->context, kind, target))
+        return true;
+    tli_fail_wrong_class(check->memory->error, at->id, kinds->name(kinds->context, kind),
+                         kinds->name(kinds->context, target));
+    return place(check, at);
+}
+
+static bool remember(tli_check *check, tli_cell cell, mention added)
+{
+    added.next = (uint32_t)*cell.value;
+    if (added.next && tli_cell_kind(cell) == added.demand)
+        return true;
+    for (uint32_t n = added.next; n; n = mention_at(check, n)->next)
+        if (mention_at(check, n)->demand == added.demand)
+            return true;
+    uint32_t n = tli_pool_take(check->memory, &check->mentions);
+    if (!n)
+        return false;
+    *mention_at(check, n) = added;
+    set_cell(cell, TLI_WANTED, added.demand, n);
+    return true;
+}
+
+static TLI_NOINLINE bool add_unusual_reference(tli_check *check, const tli_logged_node *node,
+                                               const tli_logged_reference *reference)
+{
+    tli_cell cell = tli_ids_add(&check->ids, reference->id);
+    if (!cell.tag)
+        return false;
+    tli_state state = tli_cell_state(cell);
+    mention at = mention_of(node, reference);
+    if (!(state == TLI_WANTED ? remember(check, cell, at)
+                              : check_class(check, &at, tli_cell_kind(cell))))
+        return false;
+    /* An entity that is TLI_MADE is an ancestor, and a need on an ancestor is always met. */
+    bool waits = reference->type >= TL_TYPE_NEED && (state == TLI_WANTED || state == TLI_SEEN);
+    return !waits || TLI_PUSH(check->memory, &check->needs, *reference);
+}
+
+/* Gives every open node its gate, and returns that of the innermost. */
+static bool make_gates(tli_check *check, uint32_t *innermost)
+{
+    tli_gates *gates = &check->gates;
+    *innermost = check->gated ? check->open.items[check->gated - 1].gate : 0;
+    for (; check->gated < check->open.count; check->gated++) {
+        open_node *open = &check->open.items[check->gated];
+        size_t end = check->gated + 1 < check->open.count ? open[1].first_need : check->needs.count;
+        if (open->first_need < end) {
+            uint32_t gate = tli_gates_add(gates, open->node.layout, open->node.id, open->node.number);
+            if (!gate || !tli_gate_wait_for_gate(gates, gate, *innermost))
+                return false;
+            for (size_t i = end; i-- > open->first_need;)
+                if (!tli_gate_wait_for_id(gates, gate, check->needs.items[i].id,
+                                          check->needs.items[i].field))
+                    return false;
+            *innermost = gate;
+        }
+        open->gate = *innermost;
+    }
+    return true;
+}
+
+static bool waits_for_children(const tli_logged_node *node)
+{
+    return node->id && node->layout->ready_after_children;
+}
+
+/* The innermost open node has needs that are not ready, so a parent may have to wait for it. */
+static bool delay_parent(tli_check *check)
+{
+    if (check->open.count < 2)
+        return true;
+    open_node *child = &check->open.items[check->open.count - 1];
+    open_node *parent = child - 1;
+    if (parent->node.depth + 1 != child->node.depth || !waits_for_children(&parent->node))
+        return true;
+    uint32_t gate;
+    if (!make_gates(check, &gate))
+        return false;
+    if (!parent->child_gate)
+        parent->child_gate =
+            tli_gates_add(&check->gates, parent->node.layout, parent->node.id, parent->node.number);
+    return parent->child_gate && tli_gate_wait_for_gate(&check->gates, parent->child_gate, gate);
+}
+
+static void close_nodes(tli_check *check, uint32_t depth)
+{
+    while (check->open.count && check->open.items[check->open.count - 1].node.depth >= depth) {
+        const open_node *open = &check->open.items[--check->open.count];
+        check->needs.count = open->first_need;
+        check->gated = TLI_MIN(check->gated, check->open.count);
+        if (waits_for_children(&open->node)) {
+            /* A child's gate waits for its parent's, so it stands for both. */
+            uint32_t gate = open->child_gate ? open->child_gate : open->gate;
+            set_cell(tli_ids_find(&check->ids, open->node.id), gate ? TLI_SEEN : TLI_READY,
+                     open->node.kind, gate);
+        }
+    }
+}
+
+static bool define(tli_check *check, const tli_logged_node *node)
+{
+    tli_cell cell = tli_ids_add(&check->ids, node->id);
+    if (!cell.tag)
+        return false;
+    if (tli_cell_state(cell) != TLI_WANTED) {
+        tli_fail_duplicate(check->memory->error, node->id,
+                           !node->layout || tli_cell_state(cell) == TLI_EXTERNAL);
+        if (node->layout)
+            tli_error_place(check->memory->error, node->number, node->id, node->layout->class_name,
+                            NULL);
+        return false;
+    }
+    for (uint32_t n = (uint32_t)*cell.value; n;) {
+        mention *at = mention_at(check, n);
+        if (!check_class(check, at, node->kind))
+            return false;
+        uint32_t next = at->next;
+        at->layout = NULL;
+        tli_pool_give(&check->mentions, n);
+        n = next;
+    }
+    uint32_t gate = 0;
+    if (!node->layout)
+        set_cell(cell, TLI_EXTERNAL, 0, 0);
+    else if (check->open.count && !make_gates(check, &gate))
+        return false;
+    else
+        set_cell(cell, waits_for_children(node) ? TLI_MADE : gate ? TLI_SEEN : TLI_READY,
+                 node->kind, gate);
+    return true;
+}
+
+static bool add_node(tli_check *check, const tli_logged_node *node,
+                     const tli_logged_reference *references, size_t first)
+{
+    if (!node->layout)
+        return define(check, node);
+    close_nodes(check, node->least_depth);
+    size_t first_need = check->needs.count;
+    for (size_t i = first; i < node->references_end; i++) {
+        tli_cell cell = tli_ids_find(&check->ids, references[i].id);
+        bool plain = cell.tag && *cell.tag == tli_ready_tag(references[i].target);
+        if (!plain && !add_unusual_reference(check, node, &references[i]))
+            return false;
+    }
+    bool waits = check->needs.count > first_need;
+    if ((waits || waits_for_children(node)) &&
+        !TLI_PUSH(check->memory, &check->open, (open_node){*node, first_need, 0, 0}))
+        return false;
+    return (!waits || delay_parent(check)) && (!node->id || define(check, node));
+}
+
+tli_check *tli_check_open(tli_memory *memory, const tli_kinds *kinds, uint64_t expected_ids)
+{
+    tli_check *check = tli_allocate_zeroed(memory, 1, sizeof *check);
+    if (!check)
+        return NULL;
+    check->memory = memory;
+    check->kinds = kinds;
+    check->mentions = TLI_POOL(mention);
+    tli_gates_init(&check->gates, memory);
+    if (!tli_ids_init(&check->ids, memory, expected_ids)) {
+        tli_check_close(check);
+        return NULL;
+    }
+    while (tli_ids_prepare(&check->ids))
+        continue;
+    return check;
+}
+
+bool tli_check_add(tli_check *check, const tli_log *log)
+{
+    size_t first = 0;
+    size_t prefetched = 0;
+    for (size_t i = 0; i < log->nodes.count; i++) {
+        const tli_logged_node *node = &log->nodes.items[i];
+        for (size_t end = TLI_MIN(first + LOOK_AHEAD, log->references.count); prefetched < end;)
+            tli_ids_prefetch(&check->ids, log->references.items[prefetched++].id);
+        if (i + LOOK_AHEAD / 2 < log->nodes.count && node[LOOK_AHEAD / 2].id)
+            tli_ids_prefetch(&check->ids, node[LOOK_AHEAD / 2].id);
+        if (!add_node(check, node, log->references.items, first))
+            return false;
+        first = node->references_end;
+    }
+    return true;
+}
+
+static uint32_t gate_of(const void *ids, uint64_t id)
+{
+    tli_cell cell = tli_ids_find(ids, id);
+    return tli_cell_state(cell) == TLI_SEEN ? (uint32_t)*cell.value : 0;
+}
+
+bool tli_check_finish(tli_check *check)
+{
+    close_nodes(check, 0);
+    const mention *first = NULL;
+    for (uint32_t n = 1; n <= check->mentions.last; n++) {
+        const mention *at = mention_at(check, n);
+        if (at->layout && (at->demand & 1) &&
+            (!first || at->number < first->number ||
+             (at->number == first->number && at->field < first->field)))
+            first = at;
+    }
+    if (first) {
+        tli_fail_missing(check->memory->error, first->id);
+        return place(check, first);
+    }
+    return tli_gates_check(&check->gates, gate_of, &check->ids);
+}
+
+void tli_check_close(tli_check *check)
+{
+    if (!check)
+        return;
+    tli_memory *memory = check->memory;
+    while (tli_ids_release_block(&check->ids))
+        continue;
+    tli_pool_release(memory, &check->mentions);
+    tli_gates_release(&check->gates);
+    TLI_ARRAY_RELEASE(memory, &check->open);
+    TLI_ARRAY_RELEASE(memory, &check->needs);
+    tli_release(memory, check, sizeof *check);
+}

@@ -1,0 +1,29 @@
+/* The errors of references, worded alike when saving and when loading. Each records its cause with
+ * no place, and returns false. */
+#ifndef TLI_FAULTS_H
+#define TLI_FAULTS_H
+
+#include "base/error.h"
+
+bool tli_fail_missing(tl_error *error, uint64_t target);
+bool tli_fail_duplicate(tl_error *error, uint64_t id, bool external);
+bool tli_fail_wrong_class(tl_error *error, uint64_t target, const char *actual, const char *wanted);
+
+/* One node on a chain of waits. `field` is null if no field names `target`. */
+typedef struct tli_wait {
+    const char *class_name;
+    const char *field;
+    uint64_t id;
+    uint64_t number;
+    uint64_t target;
+} tli_wait;
+
+/* Chains are cut to this many nodes. */
+enum { TLI_CHAIN_SHOWN = 8 };
+
+/* Appends "Car 9.driver needs entity 4". */
+void tli_error_append_wait(tl_error *error, const tli_wait *wait);
+/* `waits` are the first of the circle's `length` nodes. This one has its place. */
+bool tli_fail_circle(tl_error *error, const tli_wait *waits, uint64_t length);
+
+#endif
