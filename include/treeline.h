@@ -8,6 +8,7 @@
 #include "treeline/classes.h"
 #include "treeline/objects.h"
 #include "treeline/pending.h"
+#include "treeline/slots.h"
 #include "treeline/stream.h"
 #include "treeline/value.h"
 

@@ -90,6 +90,9 @@ typedef struct tl_text {
     size_t size;
 } tl_text;
 
+/** Whether these bytes are UTF-8, and so can be saved as text. */
+TL_API bool tl_is_utf8(const char *text, size_t size);
+
 typedef struct tl_bytes {
     const void *data;
     size_t size;

@@ -14,6 +14,9 @@ extern "C" {
 
 /** Fails the save or load with TL_ERR_CALLBACK. `message` is copied, behind the place. */
 TL_API void tl_call_fail(tl_call *call, const char *message);
+/** The same with another error status, and at `field` of the node unless that is null. */
+TL_API void tl_call_fail_as(tl_call *call, tl_status status, const char *field,
+                            const char *message);
 /** False once anything failed, and in a `create` that has to wait. */
 TL_API bool tl_call_ok(const tl_call *call);
 TL_API bool tl_call_is_loading(const tl_call *call);
@@ -24,6 +27,11 @@ TL_API void *tl_call_user(const tl_call *call);
 TL_API const tl_class *tl_call_class(const tl_call *call);
 /** Whether that class is `class_name` or derives from it. */
 TL_API bool tl_call_is_a(const tl_call *call, const char *class_name);
+
+/** The same, and if so makes `*object`, an object of that class, a pointer to its `class_name`. */
+TL_API bool tl_call_cast(const tl_call *call, const char *class_name, tl_object *object);
+/** The `data` of the class that set the running callback; null in a callback that no class set. */
+TL_API void *tl_call_data(const tl_call *call);
 
 /* ---- In `create`, and in `visit` and `migrate` when loading ---- */
 

@@ -224,6 +224,9 @@ TL_API void tl_registry_add_catalog(tl_registry *registry, const tl_catalog *cat
 /** The number of the class with this name or earlier name; zero if there is none. */
 TL_API uint32_t tl_registry_find(const tl_registry *registry, const char *name);
 
+/** The registry's copy of class `number`, which lasts as long as it does; null if there is none. */
+TL_API const tl_class *tl_registry_class(const tl_registry *registry, uint32_t number);
+
 /** Resolves bases and targets, and reports the first mistake in any description. Opening a saver or
  *  loader does this too. Once it has succeeded, any number of threads may share the registry until
  *  something is added. */

@@ -216,7 +216,7 @@ TL_API tl_reader *tl_reader_open_source(const tl_source *source, const tl_read_o
 /** Reads the header and no byte beyond it. It works on a file whose body is damaged or of a newer
  *  format, and lasts as long as the reader. Null on an error or TL_AGAIN. */
 TL_API const tl_header *tl_reader_header(tl_reader *reader);
-/** Reads the thumbnail, which lasts as long as the reader. Ask before the first node. Empty if
+/** Reads the thumbnail, which lasts as long as the reader. Empty if
  *  there is none, and on an error or TL_AGAIN. */
 TL_API tl_bytes tl_reader_thumbnail(tl_reader *reader);
 

@@ -6,7 +6,10 @@ struct tli_arena_block {
     uint64_t words[];
 };
 
-enum { FIRST_BLOCK = 2048, LARGEST_BLOCK = 65536 };
+enum {
+    FIRST_BLOCK = 2048,
+    LARGEST_BLOCK = 65536
+};
 
 void *tli_arena_allocate(tli_memory *memory, tli_arena *arena, size_t count, size_t size)
 {

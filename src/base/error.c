@@ -100,7 +100,7 @@ static void copy_name(char *to, size_t capacity, const char *name)
     make_printable(to);
 }
 
-static void set_node(tl_error *error, uint64_t node, uint64_t id, const char *class_name,
+void tli_error_set_node(tl_error *error, uint64_t node, uint64_t id, const char *class_name,
                         const char *field)
 {
     error->node = node;
@@ -111,20 +111,23 @@ static void set_node(tl_error *error, uint64_t node, uint64_t id, const char *cl
 
 void tli_path_begin(tl_error *error, const tli_step *node, const char *field)
 {
-    set_node(error, node->number, node->id, node->class_name, field);
+    tli_error_set_node(error, node->number, node->id, node->class_name, field);
     tli_error_prepend(error, "%s%s: ", field ? "." : "", error->field);
 }
 
 bool tli_path_step(tl_error *error, const tli_step *step, unsigned steps_before)
 {
-    enum { MOST_STEPS = 6 };
+    enum {
+        MOST_STEPS = 6
+    };
     const char *joint = steps_before ? " > " : "";
     if (step->id)
         tli_error_prepend(error, "%.63s %" PRIu64 "%s", step->class_name, step->id, joint);
     else if (step->is_child && steps_before < MOST_STEPS)
         tli_error_prepend(error, "%.63s[%" PRIu64 "]%s", step->class_name, step->index, joint);
     else if (step->number)
-        tli_error_prepend(error, "%.63s (node %" PRIu64 ")%s", step->class_name, step->number, joint);
+        tli_error_prepend(error, "%.63s (node %" PRIu64 ")%s", step->class_name, step->number,
+                          joint);
     else
         tli_error_prepend(error, "%.63s%s", step->class_name, joint);
     return !step->id && step->is_child && steps_before < MOST_STEPS;

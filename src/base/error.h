@@ -23,8 +23,11 @@ bool tli_fail_with(tl_error *error, const tl_error *cause);
 void tli_error_prepend(tl_error *error, const char *format, ...) TLI_PRINTF(2, 3);
 void tli_error_append(tl_error *error, const char *format, ...) TLI_PRINTF(2, 3);
 
-/* Fills in the members that name a node, and puts "Eat 17.waiter: " or "Eat (node 5).waiter: "
- * before the message. `field` may be null. */
+/* Fills in the members that name a node. `field` may be null. */
+void tli_error_set_node(tl_error *error, uint64_t node, uint64_t id, const char *class_name,
+                        const char *field);
+/* The same, and puts "Eat 17.waiter: " or "Eat (node 5).waiter: "
+ * before the message. */
 void tli_error_place(tl_error *error, uint64_t node, uint64_t id, const char *class_name,
                      const char *field);
 

@@ -1,5 +1,5 @@
-/* Tasks done one at a time and in order: by the built-in worker, by the engine's jobs, or by whoever
- * waits for one that nobody has started. One thread submits and takes. */
+/* Tasks done one at a time and in order: by the built-in worker, by the engine's jobs, or by
+ * whoever waits for one that nobody has started. One thread submits and takes. */
 #ifndef TLI_LANE_H
 #define TLI_LANE_H
 

@@ -5,7 +5,11 @@
 
 #include "base/array.h"
 
-enum { TLI_PAGE_BITS = 10, TLI_PAGE_ITEMS = 1 << TLI_PAGE_BITS, TLI_LARGEST_ITEM = 96 };
+enum {
+    TLI_PAGE_BITS = 10,
+    TLI_PAGE_ITEMS = 1 << TLI_PAGE_BITS,
+    TLI_LARGEST_ITEM = 96
+};
 
 typedef struct tli_pool {
     TLI_ARRAY(void *) pages;

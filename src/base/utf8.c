@@ -1,5 +1,7 @@
 #include "base/utf8.h"
 
+#include "treeline/base.h"
+
 #include <string.h>
 
 size_t tli_utf8_character(const uint8_t *at, const uint8_t *end)
@@ -34,4 +36,9 @@ bool tli_utf8_valid(const void *text, size_t size)
         size -= step;
     }
     return true;
+}
+
+bool tl_is_utf8(const char *text, size_t size)
+{
+    return tli_utf8_valid(text, size);
 }

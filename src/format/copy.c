@@ -91,7 +91,8 @@ static void copy_tagged(copier *copy, const tli_token *tag)
         expect(out, &content, 2 * content.argument);
     } else {
         tli_fail(out->error, TL_ERR_MALFORMED,
-                 "free-form CBOR: tag %" PRIu64 " marks a %s, and cannot be copied with this content",
+                 "free-form CBOR: tag %" PRIu64
+                 " marks a %s, and cannot be copied with this content",
                  tag->argument, tl_type_name(type));
     }
 }
@@ -179,7 +180,8 @@ void tli_put_mapped(tl_out *out, tl_value value, tli_id_map *map, void *context)
     if (!out || tli_failed(out->error))
         return;
     const tli_scope *scope = value.private_scope;
-    copier copy = {.out = out, .names = scope ? scope->names : NULL, .map = map, .context = context};
+    copier copy = {
+        .out = out, .names = scope ? scope->names : NULL, .map = map, .context = context};
     /* In a typed field, the bytes alone do not tell these apart. */
     if (value.type == TL_TYPE_ABSENT) {
         tl_put_absent(out);

@@ -24,7 +24,8 @@ static bool misfit(tl_value value, char family, size_t size)
 
 static bool is_integer(tl_value value)
 {
-    return value.type == TL_TYPE_INT || value.type == TL_TYPE_UINT || value.type == TL_TYPE_NEGATIVE;
+    return value.type == TL_TYPE_INT || value.type == TL_TYPE_UINT ||
+           value.type == TL_TYPE_NEGATIVE;
 }
 
 bool tli_value_to_integer(tl_value value, bool is_signed, void *to, size_t size)

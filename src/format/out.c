@@ -84,7 +84,8 @@ tl_type tli_out_enter(tl_out *out, tl_type type)
     const tli_container *open = innermost(out);
     if (type == TL_TYPE_ABSENT && (open || !out->host))
         misuse(out, "only a node's field can be absent");
-    else if (!out->host && (type == TL_TYPE_NAME || type == TL_TYPE_STRUCT || tli_is_reference(type)))
+    else if (!out->host &&
+             (type == TL_TYPE_NAME || type == TL_TYPE_STRUCT || tli_is_reference(type)))
         misuse(out, "a value that stands alone cannot hold names, structs or references");
     else if (open && open->type == TL_TYPE_STRUCT && open->count % 2 == 0)
         misuse(out, "a struct's member has no name; give it one with tl_put_key");
@@ -185,7 +186,8 @@ void tli_put_negative(tl_out *out, uint64_t argument)
 void tl_put_float_bits(tl_out *out, tl_type type, uint64_t bits)
 {
     uint8_t initial = type == TL_TYPE_F32 ? TLI_F32 : type == TL_TYPE_F64 ? TLI_F64 : TLI_F16;
-    if (out && ((initial == TLI_F16 && type != TL_TYPE_F16) || bits > tli_mask(2U << (initial - TLI_F16))))
+    if (out &&
+        ((initial == TLI_F16 && type != TL_TYPE_F16) || bits > tli_mask(2U << (initial - TLI_F16))))
         misuse(out, "tl_put_float_bits takes a float type and no more bits than it has");
     uint8_t *at = begin(out, type, 0, &type);
     if (at)

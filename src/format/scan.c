@@ -101,7 +101,8 @@ const uint8_t *tli_scan_value(const tli_scanner *scanner, const uint8_t *at, con
                 tli_fail_limit(scanner->error, "a value's nesting", "nesting", scanner->nesting);
                 return NULL;
             }
-            uint64_t items = token.major == TLI_TAG ? 1 : token.argument << (token.major == TLI_MAP);
+            uint64_t items =
+                token.major == TLI_TAG ? 1 : token.argument << (token.major == TLI_MAP);
             outer[nesting++] = open;
             open.left = TLI_MIN(items, INT32_MAX - 1) & INT32_MAX;
             open.is_struct = tagged == TL_TYPE_STRUCT;

@@ -10,9 +10,9 @@ static const struct {
 const char *tl_type_name(tl_type type)
 {
     static const char *const names[] = {
-        "absent", "any",    "bool",   "int",       "uint",      "f32",       "f64",  "text",
-        "bytes",  "name",   "link",   "weak-link", "need",      "weak-need", "list", "map",
-        "struct", "packed", "null",   "undefined", "f16",       "tag",       "negative"};
+        "absent", "any",    "bool", "int",       "uint", "f32",       "f64",     "text",
+        "bytes",  "name",   "link", "weak-link", "need", "weak-need", "list",    "map",
+        "struct", "packed", "null", "undefined", "f16",  "tag",       "negative"};
     return (size_t)type < TL_COUNT(names) ? names[type] : "invalid";
 }
 

@@ -11,7 +11,9 @@
  *   TLI_SEEN      its gate: a load would have to hold it
  *   TLI_READY     nothing */
 
-enum { LOOK_AHEAD = 24 };
+enum {
+    LOOK_AHEAD = 24
+};
 
 /* The first reference to an id that has not come yet, for each class demanded of it. */
 typedef struct mention {
@@ -126,7 +128,8 @@ static bool make_gates(tli_check *check, uint32_t *innermost)
         open_node *open = &check->open.items[check->gated];
         size_t end = check->gated + 1 < check->open.count ? open[1].first_need : check->needs.count;
         if (open->first_need < end) {
-            uint32_t gate = tli_gates_add(gates, open->node.layout, open->node.id, open->node.number);
+            uint32_t gate =
+                tli_gates_add(gates, open->node.layout, open->node.id, open->node.number);
             if (!gate || !tli_gate_wait_for_gate(gates, gate, *innermost))
                 return false;
             for (size_t i = end; i-- > open->first_need;)
@@ -206,7 +209,10 @@ static bool define(tli_check *check, const tli_logged_node *node)
     else if (check->open.count && !make_gates(check, &gate))
         return false;
     else
-        set_cell(cell, waits_for_children(node) ? TLI_MADE : gate ? TLI_SEEN : TLI_READY,
+        set_cell(cell,
+                 waits_for_children(node) ? TLI_MADE
+                 : gate                   ? TLI_SEEN
+                                          : TLI_READY,
                  node->kind, gate);
     return true;
 }

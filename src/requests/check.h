@@ -1,5 +1,5 @@
-/* The checks at save time: would a load find a duplicate id, a missing target, a target of the wrong
- * class or a circle of needs? It sees only the nodes that have an id or a reference. */
+/* The checks at save time: would a load find a duplicate id, a missing target, a target of the
+ * wrong class or a circle of needs? It sees only the nodes that have an id or a reference. */
 #ifndef TLI_CHECK_H
 #define TLI_CHECK_H
 

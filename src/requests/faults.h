@@ -19,7 +19,9 @@ typedef struct tli_wait {
 } tli_wait;
 
 /* Chains are cut to this many nodes. */
-enum { TLI_CHAIN_SHOWN = 8 };
+enum {
+    TLI_CHAIN_SHOWN = 8
+};
 
 /* Appends "Car 9.driver needs entity 4". */
 void tli_error_append_wait(tl_error *error, const tli_wait *wait);

@@ -2,8 +2,14 @@
 
 #include "requests/faults.h"
 
-enum { NO_FIELD = INT32_MAX };
-typedef enum progress { UNVISITED, ON_PATH, OPENS } progress;
+enum {
+    NO_FIELD = INT32_MAX
+};
+typedef enum progress {
+    UNVISITED,
+    ON_PATH,
+    OPENS
+} progress;
 
 typedef struct gate {
     const tl_layout *layout;

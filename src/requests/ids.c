@@ -1,6 +1,9 @@
 #include "requests/ids.h"
 
-enum { LINE = sizeof(tli_bucket), FEWEST_BUCKETS = 4 };
+enum {
+    LINE = sizeof(tli_bucket),
+    FEWEST_BUCKETS = 4
+};
 
 /* A shard grows by half when four fifths full, so an id takes 27 to 40 bytes. */
 static uint32_t room_in(uint32_t buckets)

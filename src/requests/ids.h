@@ -8,7 +8,10 @@
 
 #include "base/hash.h"
 
-enum { TLI_SHARDS = 256, TLI_BUCKET_CELLS = 3 };
+enum {
+    TLI_SHARDS = 256,
+    TLI_BUCKET_CELLS = 3
+};
 
 typedef struct tli_bucket {
     uint64_t ids[TLI_BUCKET_CELLS]; /* Filled from the front. */
@@ -34,7 +37,8 @@ typedef struct tli_ids {
     uint64_t moved;        /* Cells moved by growth so far: a measure of time spent. */
 } tli_ids;
 
-/* What the table holds for one id. Both pointers are null for none, and last until an id is added. */
+/* What the table holds for one id. Both pointers are null for none, and last until an id is added.
+ */
 typedef struct tli_cell {
     uint64_t *value;
     uint32_t *tag;

@@ -16,7 +16,11 @@ typedef enum tli_state {
     TLI_GONE        /* Settled: missing, declined or dropped. */
 } tli_state;
 
-enum { TLI_STATE_MASK = 7, TLI_FROM_ENGINE = 8, TLI_DETAIL_SHIFT = 4 };
+enum {
+    TLI_STATE_MASK = 7,
+    TLI_FROM_ENGINE = 8,
+    TLI_DETAIL_SHIFT = 4
+};
 
 typedef struct tli_request {
     uint64_t id; /* Zero in a free record. */

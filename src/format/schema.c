@@ -1,0 +1,316 @@
+#include "format/schema.h"
+
+#include "base/string_set.h"
+
+static const char ready_key[] = "ready_after_children";
+static const char bases_key[] = "bases";
+
+static bool names_are_distinct(tli_memory *memory, const tl_layout *shape, tl_status status)
+{
+    tli_strings seen = {0};
+    bool distinct = true;
+    for (size_t i = 0; distinct && i < shape->field_count; i++) {
+        const char *name = shape->fields[i].name;
+        uint32_t number = tli_strings_add(memory, &seen, name, strlen(name));
+        distinct = number > i ||
+                   tli_fail(memory->error, status, "class %.63s has two fields called \"%.63s\"",
+                            shape->class_name, name);
+    }
+    tli_strings_release(memory, &seen);
+    return distinct;
+}
+
+/* Completes a layout whose arrays and strings are in the arena already. */
+static tli_layout *complete(tli_memory *memory, tli_arena *arena, const tl_layout *shape,
+                            tl_status status)
+{
+    tli_layout *layout = tli_arena_allocate(memory, arena, 1, sizeof *layout);
+    uint8_t *types = tli_arena_allocate(memory, arena, shape->field_count, 1);
+    if (!layout || !types || !names_are_distinct(memory, shape, status))
+        return NULL;
+    layout->shape = *shape;
+    layout->shape.struct_size = sizeof *shape;
+    layout->types = types;
+    for (size_t i = 0; i < shape->field_count; i++) {
+        types[i] = (uint8_t)shape->fields[i].type;
+        layout->reference_fields += tli_is_reference(shape->fields[i].type);
+    }
+    return layout;
+}
+
+tli_layout *tli_layout_copy(tli_memory *memory, tli_arena *arena, const tl_layout *shape,
+                            tl_status status)
+{
+    tl_layout copy = *shape;
+    tl_layout_field *fields = tli_arena_allocate(memory, arena, copy.field_count, sizeof *fields);
+    tl_layout_base *bases = tli_arena_allocate(memory, arena, copy.base_count, sizeof *bases);
+    bool good = fields && bases && tli_arena_adopt(memory, arena, &copy.class_name);
+    for (size_t i = 0; good && i < copy.field_count; i++) {
+        fields[i] = shape->fields[i];
+        good = tli_arena_adopt(memory, arena, &fields[i].name);
+    }
+    for (size_t i = 0; good && i < copy.base_count; i++) {
+        bases[i] = shape->bases[i];
+        good = tli_arena_adopt(memory, arena, &bases[i].name);
+    }
+    copy.fields = fields;
+    copy.bases = bases;
+    return good ? complete(memory, arena, &copy, status) : NULL;
+}
+
+/* ---- Reading ---- */
+
+static const char *read_string(tli_schema *schema, tl_value value)
+{
+    tl_text text = tli_value_string(value);
+    return tli_arena_copy(schema->memory, &schema->arena, text.data, text.size);
+}
+
+static uint32_t read_version(tl_value value)
+{
+    uint32_t version = 0;
+    tli_value_to_integer(value, false, &version, sizeof version);
+    return version;
+}
+
+/* Starts on a map, with room in the arena for a record of `size` bytes for each pair. */
+static void *begin_pairs(tli_schema *schema, tl_value map, size_t size, tl_items *items,
+                         size_t *count)
+{
+    if (map.type != TL_TYPE_MAP) {
+        tli_value_mismatch(map, "map");
+        return NULL;
+    }
+    *items = tl_value_items(map);
+    *count = tl_value_count(map);
+    return tli_arena_allocate(schema->memory, &schema->arena, *count, size);
+}
+
+static void read_fields(tli_schema *schema, tl_value map, tl_layout *shape)
+{
+    tl_error *error = schema->memory->error;
+    tl_items items;
+    tl_layout_field *fields = begin_pairs(schema, map, sizeof *fields, &items, &shape->field_count);
+    shape->fields = fields;
+    for (size_t i = 0; i < shape->field_count && !tli_failed(error); i++) {
+        fields[i].name = read_string(schema, tli_next(&items));
+        tl_text word = tl_value_text(tli_next(&items));
+        tl_type type = TL_TYPE_WEAK_NEED;
+        while (type != TL_TYPE_ABSENT && !tli_text_is(word, tl_type_name(type)))
+            type--;
+        if (type == TL_TYPE_ABSENT)
+            tli_fail(error, TL_ERR_VERSION,
+                     "field type \"%.*s\" is unknown; the file needs a newer program",
+                     (int)TLI_MIN(word.size, 64), word.data);
+        fields[i].type = type;
+    }
+}
+
+static void read_bases(tli_schema *schema, tl_value map, tl_layout *shape)
+{
+    tl_items items;
+    tl_layout_base *bases = begin_pairs(schema, map, sizeof *bases, &items, &shape->base_count);
+    shape->bases = bases;
+    for (size_t i = 0; i < shape->base_count && !tli_failed(schema->memory->error); i++) {
+        bases[i].name = read_string(schema, tli_next(&items));
+        bases[i].version = read_version(tli_next(&items));
+    }
+}
+
+static void read_options(tli_schema *schema, tl_value map, tl_layout *shape)
+{
+    if (map.type != TL_TYPE_MAP)
+        tli_value_mismatch(map, "map");
+    tl_items items = tl_value_items(map);
+    for (tl_value key; !tli_failed(schema->memory->error) && tl_items_next(&items, &key);) {
+        tl_text word = tl_value_text(key);
+        tl_value value = tli_next(&items);
+        if (tli_text_is(word, ready_key))
+            shape->ready_after_children = tl_value_bool(value);
+        else if (tli_text_is(word, bases_key))
+            read_bases(schema, value, shape);
+        else
+            tli_pass_over(schema->memory->error, "layout option", word);
+    }
+}
+
+/* Whether `number` may be declared when `count` have been. */
+static bool check_number(const tli_schema *schema, uint64_t number, size_t count, uint64_t limit,
+                         const char *option)
+{
+    tl_error *error = schema->memory->error;
+    if (number != count && !schema->has_gaps)
+        return tli_fail(error, TL_ERR_MALFORMED,
+                        "of the %s, number %" PRIu64 " comes in place of %zu", option, number,
+                        count);
+    return !tli_failed(error) &&
+           (number < limit || tli_fail_limit(error, "a count of declarations", option, limit));
+}
+
+static void declare_layout(tli_schema *schema, tl_items *items)
+{
+    tli_memory *memory = schema->memory;
+    uint64_t number = tl_value_uint(tli_next(items));
+    if (!check_number(schema, number, schema->layouts.count, schema->limits->layouts, "layouts"))
+        return;
+    tl_layout shape = {.class_name = read_string(schema, tli_next(items))};
+    shape.version = read_version(tli_next(items));
+    read_fields(schema, tli_next(items), &shape);
+    read_options(schema, tli_next(items), &shape);
+    while (schema->layouts.count <= number && TLI_PUSH(memory, &schema->layouts, NULL))
+        continue;
+    tli_layout *layout = tli_failed(memory->error)
+                             ? NULL
+                             : complete(memory, &schema->arena, &shape, TL_ERR_MALFORMED);
+    if (!layout)
+        return;
+    layout->number = (uint32_t)number;
+    if (!schema->layouts.items[number])
+        schema->layouts.items[number] = layout;
+    schema->most_fields = TLI_MAX(schema->most_fields, shape.field_count);
+}
+
+static void declare_name(tli_schema *schema, tl_items *items)
+{
+    uint64_t number = tl_value_uint(tli_next(items));
+    if (!check_number(schema, number, schema->names.count, schema->limits->names, "names"))
+        return;
+    const char *name = read_string(schema, tli_next(items));
+    while (schema->names.count <= number && TLI_PUSH(schema->memory, &schema->names, (tl_text){0}))
+        continue;
+    if (!tli_failed(schema->memory->error))
+        schema->names.items[number] = (tl_text){name, strlen(name)};
+}
+
+static void declare_external(tli_schema *schema, tl_items *items)
+{
+    tl_value id = tli_next(items);
+    if (tl_value_uint(id) == 0)
+        tli_value_fail(id, TL_ERR_RANGE, "zero is no id");
+    else
+        (void)TLI_PUSH(schema->memory, &schema->externals, tl_value_uint(id));
+}
+
+static bool no_more_items(tl_error *error, tli_record *record, const char *kind)
+{
+    if (tli_next(&record->items).type != TL_TYPE_ABSENT)
+        tli_fail(error, TL_ERR_TYPE, "too many items");
+    return tli_record_done(error, kind);
+}
+
+bool tli_schema_declare(tli_schema *schema, tli_record *record)
+{
+    static const struct {
+        const char *kind;
+        void (*declare)(tli_schema *schema, tl_items *items);
+    } kinds[] = {
+        {"layout", declare_layout}, {"name", declare_name}, {"external", declare_external}};
+    static const char *const elsewhere[] = {"header", "thumbnail", "chunk", "end"};
+
+    tl_error *error = schema->memory->error;
+    size_t size = (size_t)(record->end - record->item);
+    for (size_t i = 0; i < TL_COUNT(kinds); i++) {
+        if (!tli_text_is(record->kind, kinds[i].kind))
+            continue;
+        /* Salvage reads every declaration twice. */
+        if (schema->items.count + size > schema->limits->schema_size << schema->has_gaps)
+            return tli_fail_limit(error, "the size of the declarations", "schema_size",
+                                  schema->limits->schema_size);
+        kinds[i].declare(schema, &record->items);
+        return no_more_items(error, record, kinds[i].kind) &&
+               tli_bytes_append(schema->memory, &schema->items, record->item, size);
+    }
+    for (size_t i = 0; i < TL_COUNT(elsewhere); i++)
+        if (tli_text_is(record->kind, elsewhere[i]))
+            return tli_fail(error, TL_ERR_MALFORMED, "the %s record is out of place", elsewhere[i]);
+    return tli_pass_over(error, "record kind", record->kind);
+}
+
+void tli_schema_release(tli_schema *schema)
+{
+    TLI_ARRAY_RELEASE(schema->memory, &schema->layouts);
+    TLI_ARRAY_RELEASE(schema->memory, &schema->names);
+    TLI_ARRAY_RELEASE(schema->memory, &schema->externals);
+    TLI_ARRAY_RELEASE(schema->memory, &schema->items);
+    tli_arena_release(schema->memory, &schema->arena);
+}
+
+bool tli_end_read(tl_error *error, tli_record *record, tli_end *end)
+{
+    end->nodes = tl_value_uint(tli_next(&record->items));
+    end->entities = tl_value_uint(tli_next(&record->items));
+    tl_value list = tli_next(&record->items);
+    if (list.type != TL_TYPE_LIST)
+        tli_value_mismatch(list, "list");
+    if (!no_more_items(error, record, "end"))
+        return false;
+    const uint8_t *first = tli_token_at(tl_value_cbor(list).data, record->end).next;
+    end->declaration_count = tl_value_count(list);
+    end->declarations = (tl_bytes){first, (size_t)(record->end - first)};
+    return true;
+}
+
+/* ---- Writing ---- */
+
+static void begin_record(tl_out *out, const char *kind, uint64_t number)
+{
+    tl_put_begin_list(out);
+    tl_put_string(out, kind);
+    tl_put_uint(out, number);
+}
+
+void tli_put_layout_record(tl_out *out, const tli_layout *layout)
+{
+    const tl_layout *shape = &layout->shape;
+    begin_record(out, "layout", layout->number);
+    tl_put_string(out, shape->class_name);
+    tl_put_uint(out, shape->version);
+    tl_put_begin_map(out);
+    for (size_t i = 0; i < shape->field_count; i++) {
+        tl_put_string(out, shape->fields[i].name);
+        tl_put_string(out, tl_type_name(shape->fields[i].type));
+    }
+    tl_put_end(out);
+    tl_put_begin_map(out);
+    if (shape->ready_after_children) {
+        tl_put_string(out, ready_key);
+        tl_put_bool(out, true);
+    }
+    if (shape->base_count) {
+        tl_put_string(out, bases_key);
+        tl_put_begin_map(out);
+        for (size_t i = 0; i < shape->base_count; i++) {
+            tl_put_string(out, shape->bases[i].name);
+            tl_put_uint(out, shape->bases[i].version);
+        }
+        tl_put_end(out);
+    }
+    tl_put_end(out);
+    tl_put_end(out);
+}
+
+void tli_put_name_record(tl_out *out, uint64_t number, tl_text name)
+{
+    begin_record(out, "name", number);
+    tl_put_text(out, name.data, name.size);
+    tl_put_end(out);
+}
+
+void tli_put_external_record(tl_out *out, uint64_t id)
+{
+    begin_record(out, "external", id);
+    tl_put_end(out);
+}
+
+bool tli_end_append(tli_memory *memory, tli_bytes *bytes, const tli_end *end)
+{
+    uint8_t start[5 + 3 * TLI_LONGEST_HEAD] = {0x84, 0x63, 'e', 'n', 'd'};
+    uint8_t *at = tli_head_write(start + 5, TLI_UNSIGNED, end->nodes);
+    at = tli_head_write(at, TLI_UNSIGNED, end->entities);
+    size_t size = (size_t)(tli_head_write(at, TLI_LIST, end->declaration_count) - start);
+    uint8_t length[TLI_LONGEST_HEAD];
+    at = tli_length_write(length, size + end->declarations.size);
+    return tli_bytes_append(memory, bytes, length, (size_t)(at - length)) &&
+           tli_bytes_append(memory, bytes, start, size) &&
+           tli_bytes_append(memory, bytes, end->declarations.data, end->declarations.size);
+}

@@ -1,0 +1,59 @@
+/* What a file declares besides nodes: layouts, names and external ids. */
+#ifndef TLI_SCHEMA_H
+#define TLI_SCHEMA_H
+
+#include "base/arena.h"
+#include "format/out.h"
+#include "format/record.h"
+
+typedef struct tli_layout {
+    tl_layout shape;
+    const uint8_t *types; /* Of the fields, close together for the decoder. */
+    uint32_t number;
+    uint32_t reference_fields;
+} tli_layout;
+
+/* A deep copy, which lasts as long as `arena`. A repeated field name fails with `status`. */
+tli_layout *tli_layout_copy(tli_memory *memory, tli_arena *arena, const tl_layout *shape,
+                            tl_status status);
+
+typedef struct tli_schema {
+    tli_memory *memory;
+    const tl_limits *limits;
+    tli_arena arena;
+    TLI_ARRAY(const tli_layout *) layouts;
+    tli_names names;
+    TLI_ARRAY(uint64_t) externals;
+    tli_bytes items; /* The declarations as stored, which the end record must repeat. */
+    size_t most_fields;
+    /* For salvage: declarations may skip numbers, which leaves nulls, and may be repeated. */
+    bool has_gaps;
+} tli_schema;
+
+/* Takes in a record of a chunk other than the end. Errors have no place. */
+bool tli_schema_declare(tli_schema *schema, tli_record *record);
+void tli_schema_release(tli_schema *schema);
+
+/* The same records, put as one value. */
+void tli_put_layout_record(tl_out *out, const tli_layout *layout);
+void tli_put_name_record(tl_out *out, uint64_t number, tl_text name);
+void tli_put_external_record(tl_out *out, uint64_t id);
+
+/* The end record. */
+typedef struct tli_end {
+    uint64_t nodes;
+    uint64_t entities;
+    uint64_t declaration_count;
+    tl_bytes declarations; /* Their items, one after another. */
+} tli_end;
+
+bool tli_end_read(tl_error *error, tli_record *record, tli_end *end);
+/* Appends the whole record. */
+bool tli_end_append(tli_memory *memory, tli_bytes *bytes, const tli_end *end);
+
+/* How deep the values of these records nest, with room for later versions. */
+enum {
+    TLI_RECORD_NESTING = 64
+};
+
+#endif

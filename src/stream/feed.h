@@ -1,0 +1,53 @@
+/* The body of a file as decoded chunks, in a proven order, up to a verified end. With jobs, a few
+ * chunks are read, decompressed and decoded ahead. */
+#ifndef TLI_FEED_H
+#define TLI_FEED_H
+
+#include "base/lane.h"
+#include "format/batch.h"
+#include "stream/frames.h"
+
+enum {
+    TLI_FEED_SLOTS = 6
+};
+
+typedef struct tli_slot {
+    tli_task task;
+    tli_batch batch;
+    tli_fetch fetch;
+    bool decoded;
+    uint32_t checksum;
+    uint64_t end_offset;
+    uint64_t call; /* The tli_feed_next in which it was submitted. */
+    tl_error error;
+} tli_slot;
+
+typedef struct tli_feed {
+    tli_frames *frames;
+    tli_schema *schema;
+    tli_lane *lane; /* Null without jobs. */
+    tli_slot *slots;
+    size_t slot_count;
+    tli_slot *current;
+    uint64_t calls;
+    bool frames_failed; /* The lane's own. */
+
+    tli_chunk_head expected;
+    uint64_t entities;
+    uint32_t deepest_next;
+    uint64_t offset; /* The end of the last frame given out. */
+    bool saw_end;
+} tli_feed;
+
+/* `digest` covers the frames before the body. `jobs` may be null. */
+bool tli_feed_init(tli_feed *feed, tli_frames *frames, tli_schema *schema, const tl_jobs *jobs,
+                   uint64_t digest);
+/* TL_MORE with a batch that lasts until the next call, TL_AGAIN, TL_OK at the end, or an error. */
+tl_status tli_feed_next(tli_feed *feed, const tli_batch **batch);
+/* A zeroed feed is fine. */
+void tli_feed_release(tli_feed *feed);
+
+/* Puts "byte N: " before the error's message. */
+void tli_error_at_byte(tl_error *error, uint64_t offset);
+
+#endif

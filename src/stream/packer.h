@@ -1,0 +1,64 @@
+/* The writer's second half: it checks, compresses and stores parcels in order, as jobs if there are
+ * any. It has an account and an error of its own, which only its tasks touch. */
+#ifndef TLI_PACKER_H
+#define TLI_PACKER_H
+
+#include "base/lane.h"
+#include "format/frame.h"
+#include "format/header.h"
+#include "requests/check.h"
+#include "stream/output.h"
+
+typedef enum tli_parcel_kind {
+    TLI_HEADER_PARCEL,
+    TLI_CHUNK_PARCEL,
+    TLI_END_PARCEL
+} tli_parcel_kind;
+
+/* One frame's content. A chunk's starts with room for its head. */
+typedef struct tli_parcel {
+    tli_task task;
+    tli_parcel_kind kind;
+    tli_bytes content;
+    tli_log log;
+    uint64_t nodes_before;
+    bool may_hold_save;
+    bool failed; /* The packer had failed by the end of this one. */
+} tli_parcel;
+
+typedef struct tli_packer {
+    /* The writer's side. */
+    tli_memory *memory;
+    tli_lane *lane;
+    size_t in_flight;
+    size_t most_in_flight;
+    tli_task *spare;
+    bool failed;
+
+    /* The tasks' side. */
+    tl_error own_error;
+    tli_memory own_memory;
+    tli_output *output;
+    tli_kinds kinds;
+    tli_check *check;
+    bool checked;
+    uint64_t expected_ids;
+    tli_compressor compressor;
+    tli_bytes frames; /* Not yet written. */
+    tli_chunk_head head;
+} tli_packer;
+
+/* `options` and its header are complete. */
+bool tli_packer_init(tli_packer *packer, tli_memory *memory, const tl_sink *sink,
+                     const tl_write_options *options);
+/* An empty parcel; null on failure. It must be sent or given back. */
+tli_parcel *tli_packer_take(tli_packer *packer, tli_parcel_kind kind);
+void tli_packer_give_back(tli_packer *packer, tli_parcel *parcel);
+/* Sending the end commits the file. False if a parcel is known to have failed. */
+bool tli_packer_send(tli_packer *packer, tli_parcel *parcel);
+/* Collects finished parcels, waiting until no more than `most` are left. A parcel's failure
+ * replaces the writer's own, since it lies earlier in the file. */
+void tli_packer_collect(tli_packer *packer, size_t most);
+void tli_packer_release(tli_packer *packer);
+
+#endif

@@ -1,0 +1,407 @@
+#include "stream/writer.h"
+
+#include "format/batch.h"
+
+/* ---- Chunks ---- */
+
+/* Sends the chunk, if it holds anything, and starts a parcel of this kind. */
+static bool next_parcel(tl_writer *writer, tli_parcel_kind kind)
+{
+    tli_parcel *full = writer->parcel;
+    writer->parcel = NULL;
+    if (full && full->content.count == TLI_CHUNK_HEAD_SIZE)
+        tli_packer_give_back(&writer->packer, full);
+    else if (full && !tli_packer_send(&writer->packer, full))
+        return false;
+    writer->parcel = tli_packer_take(&writer->packer, kind);
+    if (writer->parcel)
+        writer->parcel->nodes_before = writer->nodes;
+    return writer->parcel != NULL;
+}
+
+/* Makes room for a record whose item has `size` bytes, in this chunk or in a new one. */
+TLI_INLINE bool make_room(tl_writer *writer, size_t size)
+{
+    size += size > UINT16_MAX ? 5 : size > UINT8_MAX ? 3 : 2;
+    return writer->parcel->content.count + size <= TLI_CHUNK_SIZE ||
+           (next_parcel(writer, TLI_CHUNK_PARCEL) &&
+            TLI_RESERVE(&writer->memory, &writer->parcel->content, size + 2 * (size_t)TLI_SLACK));
+}
+
+/* ---- Declarations ---- */
+
+static tl_out *begin_record(tl_writer *writer, uint64_t size_limit)
+{
+    tli_out_start(&writer->record, NULL, 0);
+    writer->record.size_limit = size_limit;
+    return &writer->record;
+}
+
+/* Writes the record that was put, and keeps it for the end. */
+static bool declare(tl_writer *writer)
+{
+    const tli_bytes *item = &writer->record.bytes;
+    if (writer->declarations.count + item->count > writer->limits.schema_size)
+        tli_fail_limit(&writer->error, "the size of the declarations", "schema_size",
+                       writer->limits.schema_size);
+    writer->declaration_count++;
+    return !tli_failed(&writer->error) && make_room(writer, item->count) &&
+           tli_record_append(&writer->memory, &writer->parcel->content, item->items, item->count) &&
+           tli_bytes_append(&writer->memory, &writer->declarations, item->items, item->count);
+}
+
+bool tli_writer_name(tl_writer *writer, tl_text name, uint64_t *number)
+{
+    *number = 0;
+    if (writer->dry)
+        return true;
+    size_t known = writer->names.texts.count;
+    uint32_t found = tli_strings_add(&writer->memory, &writer->names, name.data, name.size);
+    *number = found - 1;
+    if (found <= known)
+        return found != 0;
+    if (found > writer->limits.names)
+        return tli_fail_limit(&writer->error, "a count of declarations", "names",
+                              writer->limits.names);
+    tli_put_name_record(begin_record(writer, INT32_MAX), *number, name);
+    return declare(writer);
+}
+
+static TLI_NOINLINE bool declare_layout(tl_writer *writer)
+{
+    tli_layout *layout = tli_layouts_get(&writer->layouts, writer->twig);
+    if (!layout)
+        return false;
+    if (writer->layout_count == writer->limits.layouts)
+        return tli_fail_limit(&writer->error, "a count of declarations", "layouts",
+                              writer->limits.layouts);
+    layout->number = (uint32_t)writer->layout_count++;
+    tli_layouts_twig(&writer->layouts, writer->twig)->declared = true;
+    tli_put_layout_record(begin_record(writer, INT32_MAX), layout);
+    return declare(writer);
+}
+
+/* A file that is being committed is left to end as it will: a late call cannot fail it. */
+static bool usable(tl_writer *writer)
+{
+    return writer && !tli_failed(&writer->error) && !writer->ended;
+}
+
+uint32_t tl_writer_add_layout(tl_writer *writer, const tl_layout *given)
+{
+    tl_layout layout;
+    tli_copy_sized(&layout, sizeof layout, given);
+    return usable(writer) ? tli_layouts_add(&writer->layouts, &layout) : 0;
+}
+
+void tl_writer_add_external(tl_writer *writer, uint64_t id)
+{
+    if (!usable(writer) || writer->dry || tli_map_find(&writer->externals, id, 1))
+        return;
+    if (id == 0)
+        tli_fail(&writer->error, TL_ERR_USAGE, "zero is no id, so it cannot be external");
+    tli_put_external_record(begin_record(writer, INT32_MAX), id);
+    if (!declare(writer) || !tli_map_add(&writer->memory, &writer->externals, id, 1))
+        return;
+    tli_log *log = &writer->parcel->log;
+    (void)TLI_PUSH(&writer->memory, &log->nodes,
+                   (tli_logged_node){.id = id, .references_end = (uint32_t)log->references.count});
+}
+
+/* ---- Nodes ---- */
+
+static bool host_name(tl_out *out, tl_text name, uint64_t *number)
+{
+    return tli_writer_name((tl_writer *)out, name, number);
+}
+
+static bool host_field(tl_out *out, tl_text name, tl_type type)
+{
+    tl_writer *writer = (tl_writer *)out;
+    uint32_t twig = tli_layouts_extend(&writer->layouts, writer->twig, name, type);
+    if (twig)
+        writer->twig = twig;
+    return twig != 0;
+}
+
+static bool host_reference(tl_out *out, tl_type type, uint64_t id)
+{
+    tl_writer *writer = (tl_writer *)out;
+    if (!TLI_RESERVE(&writer->memory, &writer->references, 1))
+        return false;
+    tli_writer_log(writer, id, out->field, type, writer->target);
+    return true;
+}
+
+bool tli_writer_begin(tl_writer *writer, uint32_t twig, uint32_t depth, uint64_t id,
+                      const char *slot)
+{
+    const tl_layout *shape = &tli_layouts_twig(&writer->layouts, twig)->layout->shape;
+    tli_out_start(&writer->out, NULL, 0);
+    writer->twig = twig;
+    writer->depth = depth;
+    writer->id = id;
+    writer->slot = 0;
+    writer->references.count = 0;
+    if (depth > writer->limits.depth)
+        return tli_fail_limit(&writer->error, "a node's depth", "depth", writer->limits.depth);
+    if (id && writer->entities == writer->limits.entities)
+        return tli_fail_limit(&writer->error, "the count of entities", "entities",
+                              writer->limits.entities);
+    if (slot && !tli_writer_name(writer, (tl_text){slot, strlen(slot)}, &writer->slot))
+        return false;
+    writer->slot += slot != NULL;
+    tli_out_start(&writer->out, shape->fields, shape->field_count);
+    return true;
+}
+
+static bool log_node(tl_writer *writer, const tli_layout *layout)
+{
+    size_t count = writer->references.count;
+    writer->least_depth = TLI_MIN(writer->least_depth, writer->depth);
+    if (!writer->checked || (!count && !writer->id))
+        return true;
+    tli_log *log = &writer->parcel->log;
+    if (!TLI_RESERVE(&writer->memory, &log->references, count) ||
+        !TLI_RESERVE(&writer->memory, &log->nodes, 1))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        log->references.items[log->references.count++] = writer->references.items[i];
+    log->nodes.items[log->nodes.count++] = (tli_logged_node){&layout->shape,
+                                                             writer->id,
+                                                             writer->nodes + 1,
+                                                             writer->depth,
+                                                             writer->least_depth,
+                                                             writer->kind,
+                                                             (uint32_t)log->references.count};
+    writer->least_depth = UINT32_MAX;
+    return true;
+}
+
+static bool write_node(tl_writer *writer)
+{
+    const tli_twig *twig = tli_layouts_twig(&writer->layouts, writer->twig);
+    if (!twig->declared && !declare_layout(writer))
+        return false;
+    const tli_layout *layout = twig->layout;
+    uint8_t start[6 * TLI_LONGEST_HEAD];
+    uint8_t *at = tli_head_write(start, TLI_LIST, TLI_NODE_ITEMS + layout->shape.field_count);
+    at = tli_head_write(at, TLI_UNSIGNED, layout->number);
+    if (writer->slot)
+        at = tli_head_write(at, TLI_LIST, 2);
+    at = tli_head_write(at, TLI_UNSIGNED, writer->depth);
+    if (writer->slot)
+        at = tli_head_write(at, TLI_UNSIGNED, writer->slot - 1);
+    size_t start_size = (size_t)(tli_head_write(at, TLI_UNSIGNED, writer->id) - start);
+
+    const tli_bytes *fields = &writer->out.bytes;
+    size_t size = start_size + fields->count;
+    if (size > writer->limits.node_size)
+        return tli_fail_limit(&writer->error, "the node's size", "node_size",
+                              writer->limits.node_size);
+    if (!make_room(writer, size) || !log_node(writer, layout))
+        return false;
+    tli_parcel *parcel = writer->parcel;
+    at = tli_length_write(parcel->content.items + parcel->content.count, size);
+    memcpy(at, start, TLI_SLACK); /* Never less than the start, and quicker for being fixed. */
+    if (fields->count)
+        memcpy(at + start_size, fields->items, fields->count);
+    parcel->content.count = (size_t)(at + size - parcel->content.items);
+    parcel->may_hold_save |= writer->out.has_opaque_bytes;
+    writer->out.has_opaque_bytes = false;
+    writer->nodes++;
+    writer->entities += writer->id != 0;
+    writer->deepest_next = writer->depth + 1;
+    return true;
+}
+
+bool tli_writer_end(tl_writer *writer)
+{
+    if (!tli_out_finish(&writer->out) || (!writer->dry && !write_node(writer)))
+        return false;
+    writer->twig = 0;
+    return true;
+}
+
+/* Closes the open node, which is where any failure of the writer's own has happened. */
+static void place_error(tl_writer *writer)
+{
+    const tli_twig *twig = writer->twig ? tli_layouts_twig(&writer->layouts, writer->twig) : NULL;
+    writer->twig = 0;
+    if (!twig || !tli_failed(&writer->error) || writer->packer.failed)
+        return;
+    while (!twig->layout)
+        twig = tli_layouts_twig(&writer->layouts, twig->parent);
+    tli_error_place(&writer->error, writer->nodes + 1, writer->id, twig->layout->shape.class_name,
+                    tli_out_field_name(&writer->out));
+}
+
+tl_out *tl_writer_begin_node(tl_writer *writer, uint32_t layout, uint32_t depth, uint64_t id,
+                             const char *slot)
+{
+    if (!usable(writer))
+        return NULL;
+    tl_error *error = &writer->error;
+    if (writer->twig)
+        tli_fail(error, TL_ERR_USAGE, "the node was not ended before the next began");
+    else if (layout == 0 || layout > writer->layouts.twigs.count ||
+             !tli_layouts_twig(&writer->layouts, layout)->layout)
+        tli_fail(error, TL_ERR_USAGE, "%" PRIu32 " is no layout of this writer", layout);
+    else if (tli_writer_begin(writer, layout, depth, id, slot) && depth > writer->deepest_next) {
+        tli_out_start(&writer->out, NULL, 0);
+        tli_fail_depth(error, depth, writer->deepest_next);
+        error->status = TL_ERR_USAGE;
+    }
+    return &writer->out;
+}
+
+void tl_writer_end_node(tl_writer *writer)
+{
+    if (usable(writer) && !writer->twig)
+        tli_fail(&writer->error, TL_ERR_USAGE, "tl_writer_end_node with no node open");
+    else if (writer && !(usable(writer) && tli_writer_end(writer)))
+        place_error(writer);
+}
+
+void tl_writer_copy_node(tl_writer *writer, const tl_node *node, uint32_t depth)
+{
+    uint32_t layout = tl_writer_add_layout(writer, node ? node->layout : NULL);
+    if (!layout || !node)
+        return;
+    tl_out *out = tl_writer_begin_node(writer, layout, depth, node->id, node->slot);
+    for (size_t i = 0; i < node->layout->field_count; i++)
+        tl_put_value(out, tl_node_field(node, i));
+    tl_writer_end_node(writer);
+}
+
+/* ---- The file ---- */
+
+/* Sends the record that was put as a frame of its own. */
+static bool send_alone(tl_writer *writer)
+{
+    const tli_bytes *item = &writer->record.bytes;
+    if (item->count > writer->limits.node_size)
+        tli_fail_limit(&writer->error, "the header's size", "node_size", writer->limits.node_size);
+    tli_parcel *parcel =
+        tli_failed(&writer->error) ? NULL : tli_packer_take(&writer->packer, TLI_HEADER_PARCEL);
+    if (parcel && tli_record_append(&writer->memory, &parcel->content, item->items, item->count))
+        return tli_packer_send(&writer->packer, parcel);
+    if (parcel)
+        tli_packer_give_back(&writer->packer, parcel);
+    return false;
+}
+
+static bool write_header(tl_writer *writer, const tl_header *header)
+{
+    writer->record.nesting_limit =
+        TLI_MIN(writer->limits.nesting + TLI_HEADER_NESTING, TLI_MAX_NESTING);
+    tli_put_header_record(begin_record(writer, writer->limits.node_size), header);
+    if (!send_alone(writer))
+        return false;
+    if (header->thumbnail.size == 0)
+        return true;
+    tli_put_thumbnail_record(begin_record(writer, writer->limits.node_size), header->thumbnail);
+    if (tli_failed(&writer->error))
+        tli_error_prepend(&writer->error, "header.thumbnail: ");
+    return send_alone(writer);
+}
+
+tl_writer *tl_writer_open_sink(const tl_sink *sink, const tl_write_options *given)
+{
+    static const tli_out_host host = {host_name, host_field, host_reference};
+    tl_write_options options;
+    tl_header header;
+    tli_copy_sized(&options, sizeof options, given);
+    tli_copy_sized(&header, sizeof header, options.header);
+    options.header = &header;
+    tl_writer *writer = tli_handle_allocate(options.allocator, sizeof *writer);
+    if (!writer)
+        return NULL;
+    writer->limits = tli_limits(options.limits);
+    tli_memory_init(&writer->memory, options.allocator, writer->limits.memory, &writer->error);
+    tli_out_init(&writer->out, &writer->memory, &writer->limits, &host);
+    tli_out_init(&writer->record, &writer->memory, &writer->limits, NULL);
+    writer->layouts.memory = &writer->memory;
+    writer->checked = !options.unchecked;
+    if (tli_packer_init(&writer->packer, &writer->memory, sink, &options) &&
+        write_header(writer, &header))
+        next_parcel(writer, TLI_CHUNK_PARCEL);
+    writer->record.nesting_limit = TLI_MAX_NESTING;
+    return writer;
+}
+
+tl_writer *tl_writer_open(const char *path, const tl_write_options *options)
+{
+    return tl_writer_open_sink(&(tl_sink){.path = path}, options);
+}
+
+tl_status tl_writer_status(const tl_writer *writer)
+{
+    return writer ? writer->error.status : TL_ERR_MEMORY;
+}
+
+static void end_file(tl_writer *writer)
+{
+    if (usable(writer) && writer->twig)
+        tli_fail(&writer->error, TL_ERR_USAGE, "the node was not ended");
+    place_error(writer);
+    tli_end end = {writer->nodes,
+                   writer->entities,
+                   writer->declaration_count,
+                   {writer->declarations.items, writer->declarations.count}};
+    /* However long the queue, nothing waits from here on unless it has to. */
+    if (writer->packer.most_in_flight)
+        writer->packer.most_in_flight = SIZE_MAX;
+    if (usable(writer) && next_parcel(writer, TLI_END_PARCEL) &&
+        tli_end_append(&writer->memory, &writer->parcel->content, &end)) {
+        tli_parcel *last = writer->parcel;
+        writer->parcel = NULL;
+        tli_packer_send(&writer->packer, last);
+    }
+    writer->ended = true;
+    writer->out.error = &writer->late_error;
+}
+
+tl_status tl_writer_poll(tl_writer *writer)
+{
+    if (!writer)
+        return TL_ERR_MEMORY;
+    end_file(writer);
+    tli_packer_collect(&writer->packer, SIZE_MAX);
+    return writer->packer.in_flight ? TL_MORE : writer->error.status;
+}
+
+static void destroy(tl_writer *writer)
+{
+    if (writer->parcel)
+        tli_packer_give_back(&writer->packer, writer->parcel);
+    tli_packer_release(&writer->packer);
+    tli_out_release(&writer->out);
+    tli_out_release(&writer->record);
+    tli_layouts_release(&writer->layouts);
+    tli_strings_release(&writer->memory, &writer->names);
+    tli_map_release(&writer->memory, &writer->externals);
+    TLI_ARRAY_RELEASE(&writer->memory, &writer->declarations);
+    TLI_ARRAY_RELEASE(&writer->memory, &writer->references);
+    tli_memory memory = writer->memory;
+    tli_handle_release(&memory, writer, sizeof *writer);
+}
+
+bool tl_writer_commit(tl_writer *writer, tl_error *error)
+{
+    if (!writer)
+        return tli_error_report(NULL, error);
+    end_file(writer);
+    tli_packer_collect(&writer->packer, 0);
+    bool good = tli_error_report(&writer->error, error);
+    destroy(writer);
+    return good;
+}
+
+void tl_writer_abort(tl_writer *writer)
+{
+    if (writer && writer->ended)
+        tl_writer_commit(writer, NULL);
+    else if (writer)
+        destroy(writer);
+}
