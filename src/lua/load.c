@@ -1,0 +1,246 @@
+/* Rebuilds tables from a field. Nothing in the field is trusted. */
+#include "job.h"
+
+/* The stack of the protected call. */
+enum {
+    JOB = 1,
+    TABLES,     /* Position to table, from 1. */
+    METATABLES, /* Name to metatable. */
+    WAITING,
+    TABLE, /* The one being filled. */
+    KEY,
+    VALUE
+};
+
+/* The items of a pair that waits. A link's cookie is the pair's number times two, plus its side. */
+enum {
+    PAIR_KEY = 1,
+    PAIR_VALUE,
+    PAIR_TABLE
+};
+
+typedef struct loading {
+    tli_lua_job job;
+    lua_State *state;
+    tl_value field;
+    size_t table_count;
+    int *root;
+} loading;
+
+typedef struct linking {
+    tli_lua_job job;
+    uint64_t cookie;
+    tl_object target;
+} linking;
+
+/* ---- Links ---- */
+
+static int fill_link(lua_State *state)
+{
+    const linking *link = lua_touserdata(state, JOB);
+    const tl_lua *lua = link->job.lua;
+    lua_Integer number = (lua_Integer)(link->cookie / 2);
+    luaL_checkstack(state, 8 + LUA_MINSTACK, NULL);
+    tli_lua_push_part(lua, TLI_LUA_WAITING);
+    int waiting = lua_gettop(state);
+    int pair = waiting + 1;
+    lua_rawgeti(state, waiting, number);
+    lua->options.push_entity(state, lua->options.user, link->target);
+    lua_settop(state, pair + 1);
+    lua_rawseti(state, pair, link->cookie % 2 ? PAIR_VALUE : PAIR_KEY);
+
+    lua_rawgeti(state, pair, PAIR_TABLE);
+    if (lua_rawgeti(state, pair, PAIR_KEY) != LUA_TNIL &&
+        lua_rawgeti(state, pair, PAIR_VALUE) != LUA_TNIL) {
+        lua_rawset(state, -3);
+        lua_pushnil(state);
+        lua_rawseti(state, waiting, number);
+    }
+    return 0;
+}
+
+static void on_link(tl_call *call, void *lua, tl_object owner, uint64_t cookie, tl_object target)
+{
+    (void)owner;
+    linking link = {.job = {.call = call, .lua = lua}, .cookie = cookie, .target = target};
+    tli_lua_run(&link.job, fill_link);
+}
+
+static bool is_reference(tl_value value)
+{
+    return value.type == TL_TYPE_LINK || value.type == TL_TYPE_WEAK_LINK ||
+           value.type == TL_TYPE_NEED || value.type == TL_TYPE_WEAK_NEED;
+}
+
+/* Sets KEY and VALUE aside until links have taken the place of the nils among them. */
+static void await_links(loading *load, tl_value key, tl_value value)
+{
+    lua_State *state = load->state;
+    tl_lua *lua = load->job.lua;
+    if (!lua->options.push_entity)
+        tli_lua_raise(&load->job, TL_ERR_TYPE,
+                      "a table holds an entity, but tl_lua_options "
+                      "has no entity_class and no push_entity");
+    lua_createtable(state, PAIR_TABLE, 0);
+    lua_pushvalue(state, KEY);
+    lua_rawseti(state, -2, PAIR_KEY);
+    lua_pushvalue(state, VALUE);
+    lua_rawseti(state, -2, PAIR_VALUE);
+    lua_pushvalue(state, TABLE);
+    lua_rawseti(state, -2, PAIR_TABLE);
+    lua_rawseti(state, WAITING, ++lua->pair_count);
+
+    tl_field field = tli_lua_link_field(lua);
+    field.on_link = on_link;
+    field.data = lua;
+    const tl_value sides[] = {key, value};
+    for (unsigned side = 0; side < 2; side++) {
+        tli_lua_link unused;
+        field.cookie = (uint64_t)lua->pair_count * 2 + side;
+        if (is_reference(sides[side]))
+            tl_call_get(load->job.call, sides[side], &field, &unused);
+    }
+}
+
+/* ---- Tables ---- */
+
+static void push_table(loading *load, uint64_t position)
+{
+    lua_State *state = load->state;
+    if (position >= load->table_count)
+        tli_lua_raise(&load->job, TL_ERR_RANGE, "there is no Lua table at position %I",
+                      (lua_Integer)position);
+    if (lua_rawgeti(state, TABLES, (lua_Integer)position + 1) == LUA_TNIL) {
+        lua_pop(state, 1);
+        lua_newtable(state);
+        lua_pushvalue(state, -1);
+        lua_rawseti(state, TABLES, (lua_Integer)position + 1);
+    }
+}
+
+static uint64_t position_in(loading *load, tl_value list)
+{
+    tl_items items = tl_value_items(list);
+    tl_value position;
+    if (tl_value_count(list) != 1 || !tl_items_next(&items, &position))
+        tli_lua_raise(&load->job, TL_ERR_TYPE, "a list in a Lua table must hold one position");
+    return tl_value_uint(position);
+}
+
+/* A reference is pushed as nil. */
+static void push_item(loading *load, tl_value item)
+{
+    lua_State *state = load->state;
+    if (item.type == TL_TYPE_BOOL) {
+        lua_pushboolean(state, tl_value_bool(item));
+    } else if (item.type == TL_TYPE_INT || item.type == TL_TYPE_UINT) {
+        lua_pushinteger(state, tl_value_int(item));
+    } else if (item.type == TL_TYPE_F16 || item.type == TL_TYPE_F32 || item.type == TL_TYPE_F64) {
+        lua_pushnumber(state, tl_value_f64(item));
+    } else if (item.type == TL_TYPE_TEXT) {
+        tl_text text = tl_value_text(item);
+        lua_pushlstring(state, text.data, text.size);
+    } else if (item.type == TL_TYPE_BYTES) {
+        tl_bytes bytes = tl_value_bytes(item);
+        lua_pushlstring(state, bytes.data, bytes.size);
+    } else if (item.type == TL_TYPE_LIST) {
+        push_table(load, position_in(load, item));
+    } else if (is_reference(item)) {
+        lua_pushnil(state);
+    } else {
+        tli_lua_raise(&load->job, TL_ERR_TYPE, "a Lua table cannot hold a value of type %s",
+                      tl_type_name(item.type));
+    }
+}
+
+/* Finishes the pair whose key is at KEY. */
+static void set_pair(loading *load, tl_value key, tl_value value)
+{
+    lua_State *state = load->state;
+    if (!lua_rawequal(state, KEY, KEY))
+        tli_lua_raise(&load->job, TL_ERR_RANGE, "a Lua table cannot have NaN as a key");
+    push_item(load, value);
+    if (is_reference(key) || is_reference(value))
+        await_links(load, key, value);
+    else
+        lua_rawset(state, TABLE);
+    lua_settop(state, TABLE);
+}
+
+static void set_metatable(loading *load, tl_value name)
+{
+    lua_State *state = load->state;
+    push_item(load, name);
+    if (lua_type(state, -1) != LUA_TSTRING)
+        tli_lua_raise(&load->job, TL_ERR_TYPE, "a metatable's name must be a string");
+    lua_pushvalue(state, -1);
+    if (lua_rawget(state, METATABLES) != LUA_TTABLE)
+        tli_lua_raise(&load->job, TL_ERR_UNKNOWN, "tl_lua_options.metatables has no \"%s\"",
+                      name.type == TL_TYPE_TEXT ? lua_tostring(state, -2) : "(bytes)");
+    lua_setmetatable(state, TABLE);
+    lua_settop(state, TABLE);
+}
+
+static void fill_from_list(loading *load, tl_items items)
+{
+    tl_value value;
+    for (lua_Integer index = 1; tl_items_next(&items, &value); index++) {
+        lua_pushinteger(load->state, index);
+        set_pair(load, (tl_value){.type = TL_TYPE_ABSENT}, value);
+    }
+}
+
+static void fill_from_map(loading *load, tl_items items)
+{
+    tl_value key;
+    tl_value value;
+    while (tl_items_next(&items, &key) && tl_items_next(&items, &value)) {
+        if (key.type == TL_TYPE_NULL) {
+            set_metatable(load, value);
+        } else {
+            push_item(load, key);
+            set_pair(load, key, value);
+        }
+    }
+}
+
+static int load_tables(lua_State *state)
+{
+    loading *load = lua_touserdata(state, JOB);
+    if (load->field.type != TL_TYPE_LIST)
+        tli_lua_raise(&load->job, TL_ERR_TYPE, "expected a list of Lua tables, found %s",
+                      tl_type_name(load->field.type));
+    load->table_count = tl_value_count(load->field);
+    lua_newtable(state);
+    tli_lua_push_part(load->job.lua, TLI_LUA_METATABLES);
+    tli_lua_push_part(load->job.lua, TLI_LUA_WAITING);
+
+    tl_items tables = tl_value_items(load->field);
+    tl_value table;
+    for (uint64_t position = 0; tl_items_next(&tables, &table); position++) {
+        push_table(load, position);
+        if (table.type == TL_TYPE_LIST)
+            fill_from_list(load, tl_value_items(table));
+        else if (table.type == TL_TYPE_MAP)
+            fill_from_map(load, tl_value_items(table));
+        else
+            tli_lua_raise(&load->job, TL_ERR_TYPE, "expected a Lua table, found %s",
+                          tl_type_name(table.type));
+        lua_pop(state, 1);
+    }
+    push_table(load, 0);
+    if (tl_call_ok(load->job.call)) {
+        int old = *load->root;
+        *load->root = luaL_ref(state, LUA_REGISTRYINDEX);
+        if (old > 0)
+            luaL_unref(state, LUA_REGISTRYINDEX, old);
+    }
+    return 0;
+}
+
+bool tli_lua_load(tli_lua_job job, int *table)
+{
+    loading load = {.job = job, .state = job.lua->state, .root = table};
+    return tl_visit_value(job.call, job.name, &load.field) && load.field.type != TL_TYPE_NULL &&
+           tli_lua_run(&load.job, load_tables);
+}
