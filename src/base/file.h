@@ -82,6 +82,7 @@ tli_code tli_file_read_at(tli_file *file, uint64_t offset, void *buffer, size_t 
 /* Writes are whole. */
 tli_code tli_file_write(tli_file *file, const void *data, size_t size);
 tli_code tli_file_write_at(tli_file *file, uint64_t offset, const void *data, size_t size);
+tli_code tli_file_truncate(tli_file *file, uint64_t size);
 /* Waits until the bytes would survive a power cut. */
 tli_code tli_file_sync(tli_file *file);
 /* Asks the system to forget the synced bytes that it has cached. Only a hint. */

@@ -232,6 +232,15 @@ tli_code tli_file_write_at(tli_file *file, uint64_t offset, const void *data, si
     return write_all(file, (off_t)offset, data, size);
 }
 
+tli_code tli_file_truncate(tli_file *file, uint64_t size)
+{
+    tli_code code;
+    do
+        code = code_of(ftruncate(descriptor(file), (off_t)size));
+    while (code == EINTR);
+    return code;
+}
+
 tli_code tli_file_sync(tli_file *file)
 {
 #ifdef F_FULLFSYNC /* Apple's fsync leaves the bytes in the drive's cache. */

@@ -261,6 +261,13 @@ tli_code tli_file_write_at(tli_file *file, uint64_t offset, const void *data, si
     return write_all(file, &offset, data, size);
 }
 
+tli_code tli_file_truncate(tli_file *file, uint64_t size)
+{
+    LARGE_INTEGER end = {.QuadPart = (LONGLONG)size};
+    return code_of(SetFilePointerEx(handle_of(file), end, NULL, FILE_BEGIN) &&
+                   SetEndOfFile(handle_of(file)));
+}
+
 tli_code tli_file_sync(tli_file *file)
 {
     return code_of(FlushFileBuffers(handle_of(file)));

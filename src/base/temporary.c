@@ -47,6 +47,11 @@ bool tli_temporary_read(tli_temporary *file, uint64_t offset, void *data, size_t
     return true;
 }
 
+bool tli_temporary_shrink(tli_temporary *file, uint64_t size)
+{
+    return check(file, tli_file_truncate(&file->file, size), "shrink a temporary file in");
+}
+
 void tli_temporary_close(tli_temporary *file)
 {
     if (!file)
