@@ -1,0 +1,77 @@
+/* A position among nodes, with the ancestors of the node there.
+ *
+ * Ancestors are frames on a stack, which cost nothing once passed. One that must outlast the stack,
+ * because a descendant is held or because it waits for its children, is copied into a family. */
+#ifndef TLI_CURSOR_H
+#define TLI_CURSOR_H
+
+#include "format/batch.h"
+#include "requests/queue.h"
+
+typedef struct tli_frame {
+    tl_object object;
+    uint64_t id;
+    uint64_t number;
+    const tli_layout *layout; /* Null in the frame above the roots. */
+    uint32_t kind;
+    uint32_t index;    /* Among its parent's children. */
+    uint32_t children; /* Passed so far. */
+    uint32_t family;
+} tli_frame;
+
+typedef struct tli_family {
+    tli_frame frame;
+    uint64_t end_number; /* Of the node after its subtree; UINT64_MAX until that is known. */
+    uint32_t parent;
+    uint32_t users; /* Its open frame, its children's families, and holds. */
+    uint32_t held_children;
+    bool awaits_children; /* Its id is TLI_MADE. */
+    /* The user's: a queue of children that wait to be attached. */
+    uint32_t first_place;
+    uint32_t last_place;
+} tli_family;
+
+typedef struct tli_families {
+    tli_pool pool;
+    tli_queue *queue;
+    uint32_t top; /* The family of the roots. */
+} tli_families;
+
+typedef struct tli_cursor {
+    const tli_batch *batch;
+    const tli_head *head;
+    const tli_head *end; /* Nodes up to here can be given without further ado. */
+    uint64_t number;     /* Of `head`. */
+    uint32_t base_depth;
+    /* Frame n + 1 is the last node at `base_depth` + n. Frame 0 is their parent's. Only the capacity
+     * is kept. */
+    TLI_ARRAY(tli_frame) frames;
+    size_t with_family; /* The frames before this one have families. */
+} tli_cursor;
+
+TLI_INLINE tli_family *tli_family_at(const tli_families *families, uint32_t n)
+{
+    return TLI_POOL_AT(&families->pool, tli_family, n);
+}
+
+bool tli_families_init(tli_families *families, tli_queue *queue);
+/* A held child of `family` has been dealt with. */
+bool tli_family_child_released(tli_families *families, uint32_t family);
+
+/* Makes room for nodes down to `levels` below the base. */
+bool tli_cursor_reserve(tli_cursor *cursor, tli_memory *memory, size_t levels);
+/* Puts the cursor at child `index` of `family`. */
+void tli_cursor_start(tli_cursor *cursor, const tli_families *families, uint32_t family,
+                      uint32_t index);
+/* Gives `frame` and its ancestors families. Returns the frame's; zero on failure. */
+uint32_t tli_cursor_keep(tli_cursor *cursor, tli_families *families, tli_frame *frame);
+/* The frames from `first` on have no more descendants. */
+bool tli_cursor_close(tli_cursor *cursor, tli_families *families, size_t first);
+
+/* Steps from a frame, on a cursor or in a family, to its parent's; null above the roots. */
+const tli_frame *tli_frame_parent(const tli_families *families, const tli_frame *frame);
+/* Puts the path down to `node`, a child of `parent`, before the error's message. */
+void tli_error_path(tl_error *error, const tli_families *families, const tli_frame *parent,
+                    tli_step node, const char *field);
+
+#endif

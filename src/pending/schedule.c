@@ -1,0 +1,239 @@
+#include "pending/parts.h"
+#include "requests/faults.h"
+
+enum { VISITS_AT_ONCE = 256 };
+
+void tli_schedule_init(tli_schedule *schedule, tl_reader *reader, uint64_t hold_budget,
+                       const tl_scratch *scratch)
+{
+    schedule->cursor = &schedule->stream;
+    schedule->reader = reader;
+    schedule->memory = schedule->queue.ids.memory = &reader->memory;
+    schedule->holds = TLI_POOL(tli_hold);
+    schedule->stream.number = 1;
+    tli_store_init(&schedule->store, schedule->memory, &schedule->stats, hold_budget, scratch);
+}
+
+/* The header's count is believed as far as the file's size makes it possible. */
+static uint64_t expected_ids(const tl_reader *reader)
+{
+    uint64_t possible = TLI_MAX(tli_input_size(reader->frames.input) / 4, 1 << 16);
+    uint64_t allowed = TLI_MIN(reader->limits.entities, reader->limits.memory / 128);
+    return TLI_MIN(reader->header.header.entity_count, TLI_MIN(possible, allowed));
+}
+
+static void start(tli_schedule *schedule)
+{
+    if (!tl_reader_header(schedule->reader))
+        return;
+    if (!schedule->families.top) {
+        if (tli_queue_init(&schedule->queue, schedule->memory, expected_ids(schedule->reader)) &&
+            tli_cursor_reserve(&schedule->stream, schedule->memory, 0) &&
+            tli_families_init(&schedule->families, &schedule->queue))
+            tli_cursor_start(&schedule->stream, &schedule->families, schedule->families.top, 0);
+        return;
+    }
+    for (size_t cleared = 0; cleared < TLI_CHUNK_SIZE / sizeof(tli_bucket); cleared += schedule->queue.ids.slab_buckets) {
+        if (tli_ids_prepare(&schedule->queue.ids))
+            continue;
+        if (schedule->first_offer < schedule->early_offers)
+            tli_take_in_offers(schedule, schedule->early_offers);
+        else
+            schedule->stage = TLI_STREAMING;
+        return;
+    }
+}
+
+static const tli_head *batch_end(const tli_batch *batch)
+{
+    return batch ? batch->heads.items + batch->heads.count : NULL;
+}
+
+static void read_chunk(tli_schedule *schedule)
+{
+    tli_cursor *stream = &schedule->stream;
+    const tli_batch *batch = stream->batch = NULL;
+    stream->head = stream->end = NULL;
+    tl_status status = tli_reader_next_batch(schedule->reader, &batch);
+    if (status == TL_OK) {
+        schedule->stage = TLI_STREAM_ENDED;
+        schedule->capturing = 0;
+        schedule->draining = true;
+        tli_cursor_close(stream, &schedule->families, 1);
+    }
+    if (status != TL_MORE || !tli_take_in_file_externals(schedule) ||
+        !tli_cursor_reserve(stream, schedule->memory, batch->deepest))
+        return;
+    stream->batch = batch;
+    stream->head = stream->end = batch->heads.items;
+    schedule->streamed += batch->bytes.count;
+    for (size_t i = 0; i < TLI_MIN(batch->heads.count, TLI_NODES_AHEAD); i++)
+        tli_schedule_prefetch(schedule, batch, &batch->heads.items[i]);
+}
+
+/* Released holds are replayed between chunks, or as soon after as no capture is open. */
+static void stream_on(tli_schedule *schedule)
+{
+    tli_cursor *stream = &schedule->stream;
+    bool has_nodes = stream->head != batch_end(stream->batch);
+    if (!has_nodes && stream->batch) {
+        stream->batch = NULL;
+        stream->head = stream->end = NULL;
+        schedule->draining = true;
+    }
+    if (schedule->capturing && has_nodes)
+        tli_capture_some(schedule);
+    else if (schedule->draining && !schedule->capturing)
+        tli_drain(schedule);
+    else if (has_nodes)
+        stream->end = batch_end(stream->batch);
+    else
+        read_chunk(schedule);
+}
+
+static bool give_up_on_some(tli_schedule *schedule)
+{
+    tli_queue *queue = &schedule->queue;
+    uint32_t last = schedule->hold_count ? queue->requests.last : 0;
+    for (int i = 0; i < VISITS_AT_ONCE && schedule->visited < last; i++) {
+        uint64_t id = tli_queue_request(queue, ++schedule->visited)->id;
+        tli_cell cell = id ? tli_ids_find(&queue->ids, id) : (tli_cell){NULL, NULL};
+        if (cell.tag && tli_cell_state(cell) == TLI_WANTED)
+            tli_queue_settle(queue, cell, TLI_GONE, 0);
+    }
+    return schedule->visited >= last;
+}
+
+static bool release_some(tli_schedule *schedule)
+{
+    for (int i = 0; i < VISITS_AT_ONCE && schedule->visited < schedule->holds.last; i++)
+        if (tli_hold_at(schedule, ++schedule->visited)->size)
+            tli_hold_release(schedule, schedule->visited);
+    return schedule->visited == schedule->holds.last;
+}
+
+static void reach_stage(tli_schedule *schedule, tli_stage stage)
+{
+    schedule->stage = stage;
+    schedule->visited = 0;
+    schedule->draining = true;
+}
+
+/* After the stream, each of these comes only when the ones above have nothing left to do. */
+static tl_status conclude(tli_schedule *schedule)
+{
+    if (schedule->draining) {
+        tli_drain(schedule);
+    } else if (schedule->first_offer < schedule->offers.count) {
+        tli_take_in_offers(schedule, schedule->offers.count);
+    } else if (schedule->stage == TLI_STREAM_ENDED) {
+        if (give_up_on_some(schedule))
+            reach_stage(schedule, TLI_GAVE_UP);
+    } else if (schedule->awaited) {
+        return TL_WAITING;
+    } else if (!schedule->hold_count) {
+        return TL_OK;
+    } else if (!schedule->lenient) {
+        tli_fail_with_circle(schedule);
+    } else if (release_some(schedule)) {
+        reach_stage(schedule, TLI_DOOMED);
+    }
+    return TL_MORE;
+}
+
+tl_status tli_schedule_advance(tli_schedule *schedule)
+{
+    tl_reader *reader = schedule->reader;
+    tl_status status = TL_MORE;
+    reader->again = false;
+    if (tli_failed(&reader->error))
+        return reader->error.status;
+    if (schedule->cursor == &schedule->replay)
+        tli_replay_advance(schedule);
+    else if (schedule->stage == TLI_STREAMING)
+        stream_on(schedule);
+    else if (schedule->stage == TLI_STARTING)
+        start(schedule);
+    else
+        status = conclude(schedule);
+    return tli_failed(&reader->error) ? reader->error.status : reader->again ? TL_AGAIN : status;
+}
+
+bool tli_schedule_fail_duplicate(const tli_schedule *schedule, tl_error *error, uint64_t id)
+{
+    tli_cell cell = tli_ids_find(&schedule->queue.ids, id);
+    return tli_fail_duplicate(error, id, cell.tag && (*cell.tag & TLI_FROM_ENGINE));
+}
+
+bool tli_schedule_await_children(tli_schedule *schedule, tli_frame *frame, tli_cell cell)
+{
+    uint32_t family = tli_cursor_keep(schedule->cursor, &schedule->families, frame);
+    if (!family)
+        return false;
+    tli_family_at(&schedule->families, family)->awaits_children = true;
+    tli_cell_mark(cell, TLI_MADE, family);
+    return true;
+}
+
+tli_answer tli_schedule_find(const tli_schedule *schedule, uint64_t id, uint32_t *kind,
+                             tl_object *object)
+{
+    tli_cell cell = tli_ids_find(&schedule->queue.ids, id);
+    switch (tli_cell_state(cell)) {
+    case TLI_READY:
+        *kind = tli_cell_kind(cell);
+        *object = *cell.value;
+        return TLI_FOUND;
+    case TLI_MADE: {
+        /* It waits for its children, so they must not wait for it. */
+        const tli_family *family = tli_family_at(&schedule->families, (uint32_t)tli_cell_details(cell));
+        uint64_t number = schedule->cursor->number;
+        *kind = family->frame.kind;
+        *object = family->frame.object;
+        return family->frame.number < number && number < family->end_number ? TLI_FOUND : TLI_NOT_YET;
+    }
+    case TLI_WANTED:
+        return schedule->stage >= TLI_GAVE_UP ? TLI_NEVER : TLI_NOT_YET;
+    case TLI_GONE:
+        return TLI_NEVER;
+    default:
+        return TLI_NOT_YET;
+    }
+}
+
+void tli_schedule_place_error(const tli_schedule *schedule, tl_error *error, const char *field)
+{
+    const tli_cursor *cursor = schedule->cursor;
+    const tli_head *head = cursor->head;
+    const tli_frame *parent = &cursor->frames.items[head->depth - cursor->base_depth];
+    tli_step node = {head->layout->shape.class_name, head->id, cursor->number, parent->children, false};
+    tli_error_path(error, &schedule->families, parent, node, field);
+}
+
+const tl_stats *tli_schedule_stats(tli_schedule *schedule)
+{
+    const tl_reader *reader = schedule->reader;
+    schedule->stats.nodes = reader->feed.expected.nodes_before;
+    schedule->stats.entities = reader->feed.entities;
+    schedule->stats.memory = reader->memory.used;
+    schedule->stats.peak_memory = reader->memory.peak;
+    return &schedule->stats;
+}
+
+bool tli_schedule_release_block(tli_schedule *schedule)
+{
+    tli_memory *memory = schedule->memory;
+    if (tli_store_release_block(&schedule->store) || tli_pool_release_page(memory, &schedule->holds) ||
+        tli_pool_release_page(memory, &schedule->families.pool) ||
+        tli_queue_release_block(&schedule->queue))
+        return true;
+    tli_batch_release(memory, &schedule->batch);
+    TLI_ARRAY_RELEASE(memory, &schedule->stream.frames);
+    TLI_ARRAY_RELEASE(memory, &schedule->replay.frames);
+    TLI_ARRAY_RELEASE(memory, &schedule->waits);
+    TLI_ARRAY_RELEASE(memory, &schedule->open_extents);
+    TLI_ARRAY_RELEASE(memory, &schedule->extents);
+    TLI_ARRAY_RELEASE(memory, &schedule->externals);
+    TLI_ARRAY_RELEASE(memory, &schedule->offers);
+    return false;
+}

@@ -1,0 +1,262 @@
+#include "pending/store.h"
+
+enum {
+    DEFAULT_BUDGET = 64 << 20,
+    /* Reading ahead stops once this many times the spilled bytes have been read. */
+    READ_ALLOWANCE = 3,
+    SLOTS_CUT_AT_ONCE = 16
+};
+
+void tli_store_init(tli_store *store, tli_memory *memory, tl_stats *stats, uint64_t budget,
+                    const tl_scratch *scratch)
+{
+    *store = (tli_store){.memory = memory,
+                         .stats = stats,
+                         .budget = budget ? budget : DEFAULT_BUDGET,
+                         .has_scratch = scratch != NULL};
+    tli_copy_sized(&store->scratch, sizeof store->scratch, scratch);
+}
+
+/* ---- Scratch storage ---- */
+
+static uint64_t scratch_offset(const tli_block *block, uint64_t position)
+{
+    return (uint64_t)(block->slot - 1) * TLI_BLOCK_SIZE + position % TLI_BLOCK_SIZE;
+}
+
+static bool scratch_failed(const tli_store *store, const char *verb)
+{
+    tl_error *error = store->memory->error;
+    tli_fail(error, TL_ERR_IO, "the scratch storage's callback failed");
+    tli_error_prepend(error, "cannot %s held subtrees past hold_budget (%" PRIu64 " bytes): ", verb,
+                      store->budget);
+    return false;
+}
+
+static bool scratch_write(tli_store *store, uint64_t offset, const void *data, size_t size)
+{
+    const tl_scratch *scratch = &store->scratch;
+    if (store->has_scratch && (!scratch->write || !scratch->read))
+        return tli_fail(store->memory->error, TL_ERR_LIMIT,
+                        "held subtrees exceed the limit of %" PRIu64
+                        " bytes (hold_budget), and there is no scratch storage",
+                        store->budget);
+    if (!store->has_scratch && !store->file)
+        store->file = tli_temporary_open(store->memory);
+    if (store->has_scratch ? !scratch->write(scratch->user, offset, data, size)
+                           : !store->file || !tli_temporary_write(store->file, offset, data, size))
+        return scratch_failed(store, "spill");
+    store->stats->spilled += size;
+    return true;
+}
+
+static bool scratch_read(tli_store *store, uint64_t position, void *data, size_t size)
+{
+    uint64_t offset = scratch_offset(tli_store_block(store, position), position);
+    store->stats->read_back += size;
+    return (store->has_scratch ? store->scratch.read(store->scratch.user, offset, data, size)
+                               : tli_temporary_read(store->file, offset, data, size)) ||
+           scratch_failed(store, "read back");
+}
+
+/* Writes out the oldest block in memory, and returns its buffer. */
+static uint8_t *spill(tli_store *store)
+{
+    store->first_resident = TLI_MAX(store->first_resident, store->first_block);
+    while (!tli_store_block(store, store->first_resident << TLI_BLOCK_BITS)->data)
+        store->first_resident++;
+    tli_block *block = tli_store_block(store, store->first_resident << TLI_BLOCK_BITS);
+    /* With room for every slot, giving one back cannot fail. */
+    if (!store->free_slots.count && !TLI_RESERVE(store->memory, &store->free_slots, store->slots + 1))
+        return NULL;
+    block->slot = store->free_slots.count ? store->free_slots.items[--store->free_slots.count]
+                                          : ++store->slots;
+    uint8_t *data = block->data;
+    if (!scratch_write(store, scratch_offset(block, 0), data, TLI_BLOCK_SIZE))
+        return NULL;
+    block->data = NULL;
+    store->resident--;
+    return data;
+}
+
+/* ---- The log ---- */
+
+static bool add_block(tli_store *store)
+{
+    if (!TLI_RESERVE(store->memory, &store->blocks, 1))
+        return false;
+    uint8_t *data = store->spare;
+    store->spare = NULL;
+    if (!data && store->resident && (store->resident + 1) * TLI_BLOCK_SIZE > store->budget)
+        data = spill(store);
+    else if (!data) /* Zeroed, since its unused end may be spilled. */
+        data = tli_allocate_zeroed(store->memory, 1, TLI_BLOCK_SIZE);
+    if (!data)
+        return false;
+    store->blocks.items[store->blocks.count++] = (tli_block){.data = data};
+    store->resident++;
+    return true;
+}
+
+static size_t part_in_block(uint64_t position, uint64_t size)
+{
+    return (size_t)TLI_MIN(size, TLI_BLOCK_SIZE - position % TLI_BLOCK_SIZE);
+}
+
+bool tli_store_append(tli_store *store, const void *data, size_t size)
+{
+    store->stats->held += size;
+    store->stats->peak_held = TLI_MAX(store->stats->peak_held, store->stats->held);
+    for (const uint8_t *from = data; size > 0;) {
+        if (!tli_store_covers(store, store->end) && !add_block(store))
+            return false;
+        tli_block *block = tli_store_block(store, store->end);
+        size_t part = part_in_block(store->end, size);
+        memcpy(block->data + store->end % TLI_BLOCK_SIZE, from, part);
+        block->live += (uint32_t)part;
+        store->end += part;
+        from += part;
+        size -= part;
+    }
+    return true;
+}
+
+static bool in_window(const tli_store *store, uint64_t position, size_t size)
+{
+    return position >= store->window_start && position + size <= store->window_end;
+}
+
+static bool may_read_ahead(const tli_store *store, size_t size)
+{
+    return store->stats->read_back + size <= READ_ALLOWANCE * store->stats->spilled;
+}
+
+static bool fill_window(tli_store *store, uint64_t position, size_t size)
+{
+    if (!store->window && !(store->window = tli_allocate(store->memory, TLI_BLOCK_SIZE)))
+        return false;
+    store->window_start = position;
+    store->window_end = position + size;
+    return scratch_read(store, position, store->window, size);
+}
+
+bool tli_store_expect_block(tli_store *store, uint64_t position)
+{
+    position -= position % TLI_BLOCK_SIZE;
+    return tli_store_block(store, position)->data || in_window(store, position, TLI_BLOCK_SIZE) ||
+           !may_read_ahead(store, TLI_BLOCK_SIZE) || fill_window(store, position, TLI_BLOCK_SIZE);
+}
+
+bool tli_store_read(tli_store *store, uint64_t position, void *data, size_t size, uint64_t ahead)
+{
+    for (uint8_t *to = data; size > 0;) {
+        const tli_block *block = tli_store_block(store, position);
+        size_t part = part_in_block(position, size);
+        if (!block->data && !in_window(store, position, part)) {
+            size_t wide = part_in_block(position, size + ahead);
+            if (wide > part && may_read_ahead(store, wide) && !fill_window(store, position, wide))
+                return false;
+        }
+        if (block->data)
+            memcpy(to, block->data + position % TLI_BLOCK_SIZE, part);
+        else if (in_window(store, position, part))
+            memcpy(to, store->window + (position - store->window_start), part);
+        else if (!scratch_read(store, position, to, part))
+            return false;
+        position += part;
+        to += part;
+        size -= part;
+    }
+    return true;
+}
+
+bool tli_store_overwrite(tli_store *store, uint64_t position, const void *data, size_t size)
+{
+    if (position < store->window_end && position + size > store->window_start)
+        store->window_end = 0;
+    for (const uint8_t *from = data; size > 0;) {
+        const tli_block *block = tli_store_block(store, position);
+        size_t part = part_in_block(position, size);
+        if (block->data)
+            memcpy(block->data + position % TLI_BLOCK_SIZE, from, part);
+        else if (!scratch_write(store, scratch_offset(block, position), from, part))
+            return false;
+        position += part;
+        from += part;
+        size -= part;
+    }
+    return true;
+}
+
+static void free_block(tli_store *store, tli_block *block)
+{
+    if (block->slot) {
+        store->free_slots.items[store->free_slots.count++] = block->slot;
+        if (store->window_end && tli_store_block(store, store->window_start) == block)
+            store->window_end = 0;
+    }
+    if (block->data) {
+        store->resident--;
+        tli_release(store->memory, store->spare, TLI_BLOCK_SIZE);
+        store->spare = block->data;
+    }
+    *block = (tli_block){0};
+}
+
+/* Forgets the dead blocks at both ends of the array. */
+static void trim(tli_store *store)
+{
+    tli_block *blocks = store->blocks.items;
+    while (store->blocks.count && !blocks[store->blocks.count - 1].live)
+        store->end = (store->first_block + --store->blocks.count) << TLI_BLOCK_BITS;
+    uint64_t next_block = store->first_block + store->blocks.count;
+    store->first_resident = TLI_MIN(store->first_resident, next_block);
+    store->first_live = TLI_MIN(store->first_live, next_block);
+    while (store->first_live < next_block && !blocks[store->first_live - store->first_block].live)
+        store->first_live++;
+    size_t dead = (size_t)(store->first_live - store->first_block);
+    if (dead > store->blocks.count / 2) {
+        store->blocks.count -= dead;
+        store->first_block += dead;
+        memmove(blocks, blocks + dead, store->blocks.count * sizeof *blocks);
+    }
+}
+
+void tli_store_release(tli_store *store, uint64_t position, uint64_t size)
+{
+    store->stats->held -= size;
+    while (size > 0) {
+        tli_block *block = tli_store_block(store, position);
+        size_t part = part_in_block(position, size);
+        block->live -= (uint32_t)part;
+        if (block->live == 0) {
+            free_block(store, block);
+            trim(store);
+        }
+        position += part;
+        size -= part;
+    }
+}
+
+bool tli_store_release_block(tli_store *store)
+{
+    tli_memory *memory = store->memory;
+    if (store->blocks.count) {
+        tli_release(memory, store->blocks.items[--store->blocks.count].data, TLI_BLOCK_SIZE);
+        return true;
+    }
+    /* The system takes its time over a large file, whether it is cut or closed. */
+    if (store->file && store->slots > SLOTS_CUT_AT_ONCE) {
+        store->slots -= SLOTS_CUT_AT_ONCE;
+        tli_temporary_shrink(store->file, (uint64_t)store->slots * TLI_BLOCK_SIZE);
+        return true;
+    }
+    tli_temporary_close(store->file);
+    tli_release(memory, store->spare, TLI_BLOCK_SIZE);
+    tli_release(memory, store->window, TLI_BLOCK_SIZE);
+    TLI_ARRAY_RELEASE(memory, &store->blocks);
+    TLI_ARRAY_RELEASE(memory, &store->free_slots);
+    store->file = NULL;
+    store->spare = store->window = NULL;
+    return false;
+}

@@ -1,0 +1,76 @@
+/* Held bytes: a log in blocks, of which the oldest spill to scratch storage past the budget. A block
+ * is freed when its last byte is released. Positions never depend on the budget. */
+#ifndef TLI_STORE_H
+#define TLI_STORE_H
+
+#include "base/array.h"
+#include "base/temporary.h"
+#include "treeline/pending.h"
+
+enum { TLI_BLOCK_BITS = 16, TLI_BLOCK_SIZE = 1 << TLI_BLOCK_BITS };
+
+typedef struct tli_block {
+    uint8_t *data; /* Null if it is spilled or dead. */
+    uint32_t live;
+    uint32_t slot; /* Its place in scratch storage, plus one. */
+    /* The user's: a list of what has been released here, and its length. */
+    uint32_t released;
+    uint32_t released_count;
+} tli_block;
+
+typedef struct tli_store {
+    tli_memory *memory;
+    tl_stats *stats; /* Keeps `held`, `peak_held`, `spilled` and `read_back`. */
+    uint64_t budget;
+    tl_scratch scratch;
+    bool has_scratch; /* Otherwise it is `file`. */
+    tli_temporary *file;
+
+    TLI_ARRAY(tli_block) blocks;
+    uint64_t first_block; /* The number of the first in the array. */
+    uint64_t first_live;
+    uint64_t first_resident; /* No block before this one is in memory. */
+    uint64_t end;
+    uint64_t resident;
+    uint8_t *spare;
+    uint32_t slots;
+    TLI_ARRAY(uint32_t) free_slots;
+
+    uint8_t *window; /* A copy of part of one spilled block. */
+    uint64_t window_start;
+    uint64_t window_end;
+} tli_store;
+
+void tli_store_init(tli_store *store, tli_memory *memory, tl_stats *stats, uint64_t budget,
+                    const tl_scratch *scratch);
+
+TLI_INLINE tli_block *tli_store_block(const tli_store *store, uint64_t position)
+{
+    return &store->blocks.items[(position >> TLI_BLOCK_BITS) - store->first_block];
+}
+
+/* Whether `position` is in a block of the array. */
+TLI_INLINE bool tli_store_covers(const tli_store *store, uint64_t position)
+{
+    return (position >> TLI_BLOCK_BITS) - store->first_block < store->blocks.count;
+}
+
+/* Moves the end, if need be, so that the next `size` bytes lie in one block. */
+TLI_INLINE void tli_store_keep_together(tli_store *store, size_t size)
+{
+    size_t room = TLI_BLOCK_SIZE - store->end % TLI_BLOCK_SIZE;
+    store->end += size > room ? room : 0;
+}
+
+bool tli_store_append(tli_store *store, const void *data, size_t size);
+/* The caller expects to read `ahead` more bytes after these. */
+bool tli_store_read(tli_store *store, uint64_t position, void *data, size_t size, uint64_t ahead);
+bool tli_store_overwrite(tli_store *store, uint64_t position, const void *data, size_t size);
+/* Much of the block at `position` is about to be read. */
+bool tli_store_expect_block(tli_store *store, uint64_t position);
+/* Each byte is released once. */
+void tli_store_release(tli_store *store, uint64_t position, uint64_t size);
+/* Frees one block's worth of everything. False once nothing is left. */
+bool tli_store_release_block(tli_store *store);
+
+#endif
