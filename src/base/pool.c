@@ -34,7 +34,7 @@ static void *at(const tli_pool *pool, uint32_t n)
     return tli_pool_item(pool, pool->item_size, n);
 }
 
-void tli_heap_push(tli_pool *pool, uint32_t count, tli_before *before)
+static void push(tli_pool *pool, uint32_t count, tli_before *before)
 {
     uint64_t item[TLI_LARGEST_ITEM / sizeof(uint64_t)];
     memcpy(item, at(pool, count), pool->item_size);
@@ -44,8 +44,20 @@ void tli_heap_push(tli_pool *pool, uint32_t count, tli_before *before)
     memcpy(at(pool, hole), item, pool->item_size);
 }
 
-void tli_heap_pop(tli_pool *pool, uint32_t count, tli_before *before)
+bool tli_heap_build_some(tli_pool *pool, tli_heap *heap, tli_before *before)
 {
+    enum { AT_ONCE = 256 };
+    if (heap->built == pool->last)
+        return false;
+    for (int i = 0; i < AT_ONCE && heap->built < pool->last; i++)
+        push(pool, ++heap->built, before);
+    heap->count = heap->built;
+    return true;
+}
+
+void tli_heap_pop(tli_pool *pool, tli_heap *heap, tli_before *before)
+{
+    uint32_t count = heap->count--;
     const void *item = at(pool, count);
     uint32_t hole = 1;
     for (uint32_t child = 2; child < count; hole = child, child *= 2) {

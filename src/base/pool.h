@@ -58,12 +58,18 @@ TLI_INLINE void tli_pool_give(tli_pool *pool, uint32_t n)
 bool tli_pool_release_page(tli_memory *memory, tli_pool *pool);
 void tli_pool_release(tli_memory *memory, tli_pool *pool);
 
-/* A binary heap in records 1 to `count`, with the first in order at 1. It sorts in place, in steps
- * of any size, so it serves when neither memory nor time can be had. */
+/* A binary heap of all of a pool's records, free ones too, with the first in order at number 1. It
+ * sorts in place and in small steps, so it serves when neither memory nor time can be had. Zeroed,
+ * it is ready to be built. */
+typedef struct tli_heap {
+    uint32_t built; /* The records taken in. */
+    uint32_t count; /* Of those, the ones not popped. */
+} tli_heap;
+
 typedef bool tli_before(const void *a, const void *b);
-/* Takes record `count` into the heap of those before it. */
-void tli_heap_push(tli_pool *pool, uint32_t count, tli_before *before);
-/* Overwrites record 1, leaving a heap of one record fewer. */
-void tli_heap_pop(tli_pool *pool, uint32_t count, tli_before *before);
+/* Takes in a few more records. False if there were none left. */
+bool tli_heap_build_some(tli_pool *pool, tli_heap *heap, tli_before *before);
+/* Overwrites record 1 with the next in order. */
+void tli_heap_pop(tli_pool *pool, tli_heap *heap, tli_before *before);
 
 #endif

@@ -2,14 +2,14 @@
 
 static void place(tli_scope *scope, uint32_t field)
 {
-    const tl_node *node = &((tli_node *)((char *)scope - offsetof(tli_node, scope)))->node;
+    const tl_node *node = scope->owner;
     tli_error_place(scope->error, node->number, node->id, node->class_name,
                     field < node->layout->field_count ? node->layout->fields[field].name : NULL);
 }
 
 void tli_node_init(tli_node *node, const tli_schema *schema, tl_error *error)
 {
-    *node = (tli_node){.scope = {error, &schema->names, place}};
+    *node = (tli_node){.scope = {error, &schema->names, place, &node->node}};
 }
 
 bool tli_node_reserve(tli_node *node, const tli_schema *schema)

@@ -14,6 +14,7 @@ typedef struct tli_scope {
     const tli_names *names;
     /* Optional. Adds the place to an error that has just been recorded. */
     void (*place)(struct tli_scope *scope, uint32_t field);
+    void *owner; /* For `place`. */
 } tli_scope;
 
 /* The item from `at` to `end`, in a field of type `declared`. Use TL_TYPE_ABSENT for an item that

@@ -32,7 +32,7 @@ static bool wake_some(tli_schedule *schedule)
     if (schedule->stage == TLI_DOOMED)
         return count > 0;
     for (size_t i = 0; i < count; i++)
-        TLI_PREFETCH(&tli_hold_at(schedule, woken[i].waiter)->waits);
+        TLI_PREFETCH(&tli_hold_at(schedule, woken[i].waiter)->next);
     for (size_t i = 0; i < count; i++) {
         tli_hold *hold = tli_hold_at(schedule, woken[i].waiter);
         if (--hold->waits > 0)

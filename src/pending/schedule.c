@@ -106,6 +106,7 @@ static bool give_up_on_some(tli_schedule *schedule)
 
 static bool release_some(tli_schedule *schedule)
 {
+    schedule->stage = TLI_DOOMED;
     for (int i = 0; i < VISITS_AT_ONCE && schedule->visited < schedule->holds.last; i++)
         if (tli_hold_at(schedule, ++schedule->visited)->size)
             tli_hold_release(schedule, schedule->visited);
@@ -123,6 +124,8 @@ static void reach_stage(tli_schedule *schedule, tli_stage stage)
 static tl_status conclude(tli_schedule *schedule)
 {
     if (schedule->draining) {
+        if (schedule->stage == TLI_STREAM_ENDED)
+            schedule->visited = 0; /* Replaying makes new requests. */
         tli_drain(schedule);
     } else if (schedule->first_offer < schedule->offers.count) {
         tli_take_in_offers(schedule, schedule->offers.count);

@@ -74,7 +74,6 @@ bool tli_ids_grow(tli_ids *ids, uint64_t id)
     tli_shard larger = {first_line(block), count, room_in(count)};
     for (uint32_t i = 0; i < shard->count; i++)
         move_bucket(&shard->buckets[i], &larger, ids->secret);
-    ids->moved += room_in(shard->count);
     tli_release(ids->memory, ids->blocks[index], block_size(shard->count));
     ids->blocks[index] = block;
     *shard = larger;

@@ -34,7 +34,6 @@ typedef struct tli_ids {
     void *slab;
     uint32_t slab_buckets; /* For each shard. */
     uint32_t prepared;     /* Shards that are ready for use. */
-    uint64_t moved;        /* Cells moved by growth so far: a measure of time spent. */
 } tli_ids;
 
 /* What the table holds for one id. Both pointers are null for none, and last until an id is added.

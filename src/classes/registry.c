@@ -1,0 +1,210 @@
+/* Adding to the registry and finding in it. resolve.c works out how the classes relate. */
+#include "classes/registry.h"
+
+#include "base/utf8.h"
+
+enum { DEEPEST_STRUCT = 32 };
+
+tl_registry *tl_registry_create(const tl_allocator *allocator)
+{
+    tl_registry *registry = tli_handle_allocate(allocator, sizeof *registry);
+    if (registry)
+        tli_memory_init(&registry->memory, allocator, UINT64_MAX, &registry->error);
+    return registry;
+}
+
+void tl_registry_destroy(tl_registry *registry)
+{
+    if (!registry)
+        return;
+    tli_memory memory = registry->memory;
+    tli_arena_release(&memory, &registry->descriptions);
+    tli_arena_release(&memory, &registry->resolved);
+    tli_strings_release(&memory, &registry->names);
+    TLI_ARRAY_RELEASE(&memory, &registry->classes);
+    TLI_ARRAY_RELEASE(&memory, &registry->kind_by_name);
+    TLI_ARRAY_RELEASE(&memory, &registry->catalogs);
+    tli_handle_release(&memory, registry, sizeof *registry);
+}
+
+static bool mistake(tl_registry *registry, const char *class_name, const char *field,
+                    const char *problem)
+{
+    if (!tli_failed(&registry->error)) {
+        tli_fail(&registry->error, TL_ERR_USAGE, "%s", problem);
+        tli_error_place(&registry->error, 0, 0, class_name, field);
+    }
+    return false;
+}
+
+static bool adopt(tl_registry *registry, const char **text)
+{
+    if (*text && !tli_utf8_valid(*text, strlen(*text)))
+        return tli_fail(&registry->error, TL_ERR_USAGE, "the name \"%.63s\" is not UTF-8", *text);
+    return tli_arena_adopt(&registry->memory, &registry->descriptions, text);
+}
+
+static void *allocate(tl_registry *registry, size_t count, size_t size)
+{
+    return tli_arena_allocate(&registry->memory, &registry->descriptions, count, size);
+}
+
+static bool copy_values(tl_registry *registry, const tl_class *owner, tl_field *field)
+{
+    tl_enum_value *values = allocate(registry, field->value_count, sizeof *values);
+    for (size_t i = 0; values && i < field->value_count; i++) {
+        values[i] = field->values[i];
+        if (!values[i].name)
+            return mistake(registry, owner->name, field->name, "an enum value has no name");
+        for (size_t j = 0; j < i; j++)
+            if (strcmp(values[j].name, values[i].name) == 0)
+                return mistake(registry, owner->name, field->name, "two enum values have one name");
+        if (!adopt(registry, &values[i].name) || !adopt(registry, &values[i].was))
+            return false;
+    }
+    field->values = values;
+    return values != NULL;
+}
+
+static const char *problem_in_table(const tl_field *fields, size_t index, size_t room, int depth)
+{
+    const tl_field *field = &fields[index];
+    const char *problem = field->name ? tli_field_problem(field) : "a field has no name";
+    size_t count = TLI_MAX(field->count, 1);
+    if (problem)
+        return problem;
+    if (room && (field->offset > room || field->size > (room - field->offset) / count))
+        return "it lies outside the struct";
+    if (field->kind == TL_KIND_ID && (depth > 0 || field->count))
+        return "an id must be a plain field of its class";
+    for (size_t i = 0; depth > 0 && i < index; i++)
+        if (strcmp(fields[i].name, field->name) == 0)
+            return "the struct has two members of this name";
+    return depth < DEEPEST_STRUCT ? NULL : "structs nest too deep; does one contain itself?";
+}
+
+/* Replaces a table, of a struct of `room` bytes, with a checked copy that has today's layout. */
+static bool copy_fields(tl_registry *registry, const tl_class *owner, const tl_field **table,
+                        size_t count, size_t room, int depth)
+{
+    size_t stride = owner->field_size ? owner->field_size : sizeof(tl_field);
+    tl_field *fields = allocate(registry, count, sizeof *fields);
+    for (size_t i = 0; fields && i < count; i++) {
+        tl_field *field = &fields[i];
+        memcpy(field, (const char *)*table + i * stride, TLI_MIN(stride, sizeof *field));
+        field->name = tli_field_name(field);
+        const char *problem = problem_in_table(fields, i, room, depth);
+        if (problem)
+            return mistake(registry, owner->name, field->name, problem);
+        if (!adopt(registry, &field->member) || !adopt(registry, &field->name) ||
+            !adopt(registry, &field->was) || !adopt(registry, &field->target) ||
+            (field->kind == TL_KIND_ENUM && !copy_values(registry, owner, field)) ||
+            (field->kind == TL_KIND_STRUCT &&
+             !copy_fields(registry, owner, &field->fields, field->field_count, field->size, depth + 1)))
+            return false;
+    }
+    *table = fields;
+    return fields != NULL;
+}
+
+static bool copy_class(tl_registry *registry, tl_class *copy)
+{
+    if (!copy->name || !*copy->name)
+        return tli_fail(&registry->error, TL_ERR_USAGE, "a class has no name");
+    if ((copy->field_count && !copy->fields) || (copy->base_count && !copy->bases))
+        return mistake(registry, copy->name, NULL, "it has a count without its array");
+    tl_base *bases = allocate(registry, copy->base_count, sizeof *bases);
+    bool good = bases && adopt(registry, &copy->name) && adopt(registry, &copy->was) &&
+                adopt(registry, &copy->retired) && adopt(registry, &copy->base) &&
+                adopt(registry, &copy->child_class) &&
+                copy_fields(registry, copy, &copy->fields, copy->field_count, copy->size, 0);
+    for (size_t i = 0; good && i < copy->base_count; i++) {
+        bases[i] = copy->bases[i];
+        good = bases[i].name ? adopt(registry, &bases[i].name)
+                             : mistake(registry, copy->name, NULL, "a base has no name");
+    }
+    copy->bases = bases;
+    copy->field_size = sizeof(tl_field);
+    return good;
+}
+
+static bool add_name(tl_registry *registry, const tli_class *added, tl_text name)
+{
+    if (tli_strings_find(&registry->names, name.data, name.size)) {
+        tli_fail(&registry->error, TL_ERR_USAGE, "the class name \"%.*s\" is registered twice",
+                 (int)TLI_MIN(name.size, 63), name.data);
+        tli_error_place(&registry->error, 0, 0, added->description.name, NULL);
+        return false;
+    }
+    return TLI_PUSH(&registry->memory, &registry->kind_by_name, added->kind) &&
+           tli_strings_add(&registry->memory, &registry->names, name.data, name.size);
+}
+
+uint32_t tl_registry_add(tl_registry *registry, const tl_class *description)
+{
+    if (!registry || tli_failed(&registry->error))
+        return 0;
+    registry->checked = false;
+    if (registry->classes.count == TLI_MOST_CLASSES)
+        return tli_fail(&registry->error, TL_ERR_LIMIT, "more than 2^24 classes");
+    tli_class *added = allocate(registry, 1, sizeof *added);
+    if (!added)
+        return 0;
+    tl_class *copy = &added->description;
+    tli_copy_sized(copy, sizeof *copy, description);
+    added->kind = (uint32_t)registry->classes.count + 1;
+    bool good = copy_class(registry, copy) && TLI_PUSH(&registry->memory, &registry->classes, added) &&
+                add_name(registry, added, (tl_text){copy->name, strlen(copy->name)});
+    const char *aliases = copy->was;
+    for (tl_text alias; good && tli_next_alias(&aliases, &alias);)
+        good = add_name(registry, added, alias);
+    return good ? added->kind : 0;
+}
+
+void tl_registry_add_catalog(tl_registry *registry, const tl_catalog *catalog)
+{
+    if (!registry || tli_failed(&registry->error))
+        return;
+    registry->checked = false;
+    tl_catalog copy;
+    tli_copy_sized(&copy, sizeof copy, catalog);
+    const char *problem = NULL;
+    if (!copy.name || !copy.find || !copy.name_of)
+        problem = "it must have a name, `find` and `name_of`";
+    else if (tli_registry_catalog(registry, copy.name))
+        problem = "it is registered twice";
+    else if (copy.missing == TL_MISSING_FALLBACK && !copy.fallback)
+        problem = "it falls back, but names no `fallback`";
+    if (problem)
+        tli_fail(&registry->error, TL_ERR_USAGE, "catalog \"%.63s\": %s", copy.name ? copy.name : "", problem);
+    else if (adopt(registry, &copy.name) && adopt(registry, &copy.fallback))
+        (void)TLI_PUSH(&registry->memory, &registry->catalogs, copy);
+}
+
+uint32_t tl_registry_find(const tl_registry *registry, const char *name)
+{
+    uint32_t number = registry && name ? tli_strings_find(&registry->names, name, strlen(name)) : 0;
+    return number ? registry->kind_by_name.items[number - 1] : 0;
+}
+
+const tl_class *tl_registry_class(const tl_registry *registry, uint32_t number)
+{
+    bool exists = registry && number && number <= registry->classes.count;
+    return exists ? &tli_registry_class(registry, number)->description : NULL;
+}
+
+const tl_catalog *tli_registry_catalog(const tl_registry *registry, const char *name)
+{
+    for (size_t i = 0; i < registry->catalogs.count; i++)
+        if (strcmp(registry->catalogs.items[i].name, name) == 0)
+            return &registry->catalogs.items[i];
+    return NULL;
+}
+
+bool tli_class_retired(const tli_class *of, tl_text name)
+{
+    for (size_t i = 0; i < of->part_count; i++)
+        if (tli_aliases_have(of->parts[i].of->description.retired, name))
+            return true;
+    return false;
+}

@@ -1,0 +1,113 @@
+/* What a node waits for, in every case but the common one. */
+#include "objects/loader.h"
+#include "requests/faults.h"
+
+bool tli_interrupt_with_fault(tl_loader *loader)
+{
+    loader->aside = TLI_DROPPED;
+    loader->call.interrupted = true;
+    return false;
+}
+
+static bool wait_for(tl_loader *loader, uint64_t id)
+{
+    tl_call *call = &loader->call;
+    if (loader->loose_class)
+        return tli_fail(call->error, TL_ERR_USAGE,
+                        "entity %" PRIu64 " is needed but not ready, and the object exists "
+                        "already; await it in `create`", id);
+    call->interrupted = true;
+    tli_schedule_wait(&loader->schedule, id);
+    return false;
+}
+
+bool tli_require(tl_loader *loader, uint64_t id, uint32_t target, bool weak, tl_object *object)
+{
+    const tl_registry *registry = loader->call.registry;
+    uint32_t kind = 0;
+    if (loader->aside)
+        return false;
+    tli_answer answer = tli_schedule_find(&loader->schedule, id, &kind, object);
+    if (answer == TLI_NOT_YET)
+        return wait_for(loader, id);
+    bool exists = answer == TLI_FOUND && kind <= TLI_MOST_CLASSES;
+    if (exists && tli_cast(registry, kind, target, object))
+        return true;
+    if (weak && !exists)
+        return false;
+    if (answer == TLI_FOUND && !exists) {
+        loader->aside = kind;
+        loader->call.interrupted = true;
+        return false;
+    }
+    loader->fault.status = TL_OK;
+    if (exists)
+        tli_fail_wrong_class(&loader->fault, id, tli_kind_name(registry, kind), tli_kind_name(registry, target));
+    else
+        tli_fail_missing(&loader->fault, id);
+    return tli_interrupt_with_fault(loader);
+}
+
+/* The member of a struct that `field` will be read from; absent if there is none. */
+static tl_value find_member(tl_value from, const tl_field *field)
+{
+    tl_value found = tl_value_find(from, field->name);
+    tl_items items = tl_value_items(from);
+    for (tl_value name, item; found.type == TL_TYPE_ABSENT && tl_items_next(&items, &name) &&
+                              tl_items_next(&items, &item);)
+        if ((name.type == TL_TYPE_NAME || name.type == TL_TYPE_TEXT) &&
+            tli_aliases_have(field->was, tl_value_text(name)))
+            found = item;
+    return found;
+}
+
+/* Values of the wrong shape are passed over here, and refused when they are read. */
+static void require_as_tabled(tl_loader *loader, tl_value value, const tl_field *field, bool is_item)
+{
+    uint32_t target;
+    tl_object object;
+    if (field->count && !is_item) {
+        tl_items items = value.type == TL_TYPE_LIST ? tl_value_items(value) : (tl_items){0};
+        for (tl_value item; tl_items_next(&items, &item);)
+            require_as_tabled(loader, item, field, true);
+    } else if (field->kind == TL_KIND_STRUCT && (value.type == TL_TYPE_STRUCT || value.type == TL_TYPE_MAP)) {
+        for (size_t i = 0; i < field->field_count; i++)
+            if (tli_field_has_needs(&field->fields[i]))
+                require_as_tabled(loader, find_member(value, &field->fields[i]), &field->fields[i], false);
+    } else if (field->kind == TL_KIND_NEED && tli_is_reference(value.type) && tl_value_id(value) &&
+               tli_call_kind(&loader->call, field->target, &target)) {
+        tli_require(loader, tl_value_id(value), target, field->weak, &object);
+    }
+}
+
+/* A need on something skipped or kept may be in a field that the class will not read, so it counts
+ * only if it is read. */
+static void require_as_saved(tl_loader *loader, const tl_reference *need)
+{
+    uint32_t kind;
+    tl_object object;
+    if (tli_schedule_find(&loader->schedule, need->id, &kind, &object) != TLI_FOUND)
+        tli_require(loader, need->id, 0, need->type == TL_TYPE_WEAK_NEED, &object);
+}
+
+void tli_require_the_rest(tl_loader *loader, bool all)
+{
+    const tli_plan *plan = loader->plan;
+    const tli_head *head = tli_loader_head(loader);
+    for (uint32_t i = 0; (all || plan->waits_as_tabled) && i < plan->op_count && !loader->aside; i++) {
+        const tli_op *op = &plan->ops[i];
+        tli_waiting waiting = plan->matches[op->field].waiting;
+        if (waiting == TLI_WAIT_AS_TABLED || (all && waiting == TLI_WAIT_DIRECTLY))
+            require_as_tabled(loader, tl_node_field(tli_loader_node(loader), op->field), &op->member->field, false);
+        if (loader->aside)
+            tli_blame(&loader->call, op->member->field.name);
+    }
+    const tl_reference *references = loader->schedule.cursor->batch->references.items;
+    for (uint32_t i = head->references; i < head[1].references && !loader->aside; i++) {
+        const tl_reference *need = &references[i];
+        if (need->type >= TL_TYPE_NEED && plan->matches[need->field].waiting == TLI_WAIT_AS_SAVED)
+            require_as_saved(loader, need);
+        if (loader->aside)
+            tli_blame(&loader->call, tli_loader_field_name(loader, need->field));
+    }
+}

@@ -1,0 +1,216 @@
+#include "objects/saver.h"
+
+static bool is_a(const void *registry, uint32_t kind, uint32_t target)
+{
+    return tli_class_part(tli_registry_class(registry, kind), target) != NULL;
+}
+
+static const char *kind_name(const void *registry, uint32_t kind)
+{
+    return tli_kind_name(registry, kind);
+}
+
+static void prepare(tl_saver *saver, tl_registry *registry)
+{
+    tl_call *call = &saver->call;
+    tl_save_options *options = &saver->options;
+    const tl_kept *kept = options->kept;
+    tl_error mistake;
+    if (!tl_registry_check(registry, &mistake))
+        tli_fail_with(call->error, &mistake);
+    else if (options->needs_first && !options->reachable)
+        tli_fail(call->error, TL_ERR_USAGE, "needs_first works only with reachable");
+    else if (kept && kept->registry && kept->registry != registry)
+        tli_fail(call->error, TL_ERR_USAGE, "the kept data was loaded with another registry");
+    if (tli_failed(call->error))
+        return;
+    /* No chunk has gone out yet, so no job is reading this. */
+    saver->writer->packer.kinds = (tli_kinds){is_a, kind_name, registry};
+    saver->classes = tli_arena_allocate(call->memory, &saver->arena, registry->classes.count, sizeof *saver->classes);
+    saver->next_kept_id = options->first_kept_id;
+    if (tl_kept_count(kept))
+        tli_list_kept_trees(saver, kept->first_root, &saver->kept_roots);
+    else
+        options->kept = NULL;
+}
+
+tl_saver *tl_saver_open_sink(const tl_sink *sink, tl_registry *registry, void *user,
+                             const tl_save_options *given)
+{
+    tl_save_options options;
+    tli_copy_sized(&options, sizeof options, given);
+    tl_writer *writer = tl_writer_open_sink(sink, &(tl_write_options){.header = options.header,
+                                                                      .allocator = options.allocator,
+                                                                      .limits = options.limits,
+                                                                      .jobs = options.jobs,
+                                                                      .compression = options.compression,
+                                                                      .backups = options.backups,
+                                                                      .read_back = options.read_back,
+                                                                      .background = options.background,
+                                                                      .unchecked = options.unchecked});
+    tl_saver *saver = writer ? tli_handle_allocate(options.allocator, sizeof *saver) : NULL;
+    if (!saver) {
+        tl_writer_abort(writer);
+        return NULL;
+    }
+    saver->writer = writer;
+    saver->options = options;
+    saver->call = (tl_call){.user = user,
+                            .error = &writer->error,
+                            .memory = &writer->memory,
+                            .registry = registry,
+                            .saver = saver};
+    prepare(saver, registry);
+    return saver;
+}
+
+tl_saver *tl_saver_open(const char *path, tl_registry *registry, void *user,
+                        const tl_save_options *options)
+{
+    return tl_saver_open_sink(&(tl_sink){.path = path}, registry, user, options);
+}
+
+/* ---- The order of trees ---- */
+
+static bool write_root(tl_saver *saver, tli_known root)
+{
+    if (saver->options.kept && !tli_restore_trees(saver, &saver->kept_roots, 0, &saver->roots, false))
+        return false;
+    saver->roots++;
+    return tli_save_tree(saver, root);
+}
+
+/* Finds what the tree needs, and puts the trees of those that are not dealt with in line before it. */
+static bool probe(tl_saver *saver, tli_known root)
+{
+    saver->needed.count = 0;
+    saver->writer->dry = true;
+    bool good = tli_save_tree(saver, root);
+    saver->writer->dry = false;
+    for (size_t i = saver->needed.count; good && i-- > 0;) {
+        tli_known needed = saver->needed.items[i];
+        if (!tli_has_mark(saver, needed, TLI_PROBED | TLI_WRITTEN))
+            good = tli_find_root(saver, &needed) &&
+                   TLI_PUSH(saver->call.memory, &saver->waiting, (tli_waiting_tree){needed, false});
+    }
+    return good;
+}
+
+/* Depth first along needs. In a circle, which the checks will report, a tree is met again once probed. */
+static bool write_needs_first(tl_saver *saver, tli_known root)
+{
+    bool good = TLI_PUSH(saver->call.memory, &saver->waiting, (tli_waiting_tree){root, false});
+    while (good && saver->waiting.count) {
+        tli_waiting_tree *top = &saver->waiting.items[saver->waiting.count - 1];
+        if (top->probed || tli_has_mark(saver, top->root, TLI_PROBED | TLI_WRITTEN)) {
+            saver->waiting.count--;
+            good = !top->probed || write_root(saver, top->root);
+        } else {
+            top->probed = true;
+            good = probe(saver, top->root);
+        }
+    }
+    return good;
+}
+
+static bool add_root(tl_saver *saver, tli_known root)
+{
+    return saver->options.needs_first ? write_needs_first(saver, root) : write_root(saver, root);
+}
+
+static bool enter(tl_saver *saver)
+{
+    if (!saver || tli_failed(saver->call.error) || saver->concluded)
+        return false;
+    if (saver->busy)
+        return tli_fail(saver->call.error, TL_ERR_USAGE, "the saver was called from one of its callbacks");
+    saver->busy = true;
+    return true;
+}
+
+void tl_saver_add_handle(tl_saver *saver, const char *class_name, tl_object root)
+{
+    if (!enter(saver))
+        return;
+    tl_call *call = &saver->call;
+    uint32_t kind;
+    tli_known known;
+    if (!tli_call_kind(call, class_name, &kind) || !tli_identify(saver, kind, root, false, &known))
+        tli_error_prepend(call->error, "root %" PRIu64 ": ", saver->roots);
+    else if (known.of)
+        add_root(saver, known);
+    saver->busy = false;
+}
+
+void tl_saver_add_tree(tl_saver *saver, const char *class_name, const void *root)
+{
+    if (saver && !root && !saver->concluded)
+        tli_fail(saver->call.error, TL_ERR_USAGE, "the root of a tree is a null pointer");
+    tl_saver_add_handle(saver, class_name, tl_object_of(root));
+}
+
+void tl_saver_add_external(tl_saver *saver, uint64_t id)
+{
+    if (saver)
+        tl_writer_add_external(saver->writer, id);
+}
+
+/* Writes what is kept and what is reachable; each may add to the latter. */
+static void conclude(tl_saver *saver)
+{
+    if (!enter(saver))
+        return;
+    bool good = !saver->options.kept || tli_restore_trees(saver, &saver->kept_roots, 0, &saver->roots, true);
+    for (size_t i = 0; good && i < saver->reached.count; i++) {
+        tli_known known = saver->reached.items[i];
+        if (tli_has_mark(saver, known, TLI_WRITTEN))
+            continue;
+        good = tli_find_root(saver, &known) && (tli_has_mark(saver, known, TLI_WRITTEN) || add_root(saver, known));
+    }
+    saver->busy = false;
+    saver->concluded = true;
+}
+
+/* ---- The end ---- */
+
+tl_status tl_saver_status(const tl_saver *saver)
+{
+    return tl_writer_status(saver ? saver->writer : NULL);
+}
+
+tl_status tl_saver_poll(tl_saver *saver)
+{
+    conclude(saver);
+    return saver && !saver->busy ? tl_writer_poll(saver->writer) : tl_saver_status(saver);
+}
+
+/* Frees the saver, and returns its writer. */
+static tl_writer *destroy(tl_saver *saver)
+{
+    if (!saver)
+        return NULL;
+    tl_writer *writer = saver->writer;
+    tli_memory *memory = saver->call.memory;
+    tli_arena_release(memory, &saver->arena);
+    tli_map_release(memory, &saver->objects);
+    tli_map_release(memory, &saver->kept_ids);
+    TLI_ARRAY_RELEASE(memory, &saver->open);
+    TLI_ARRAY_RELEASE(memory, &saver->levels);
+    TLI_ARRAY_RELEASE(memory, &saver->reached);
+    TLI_ARRAY_RELEASE(memory, &saver->needed);
+    TLI_ARRAY_RELEASE(memory, &saver->waiting);
+    TLI_ARRAY_RELEASE(memory, &saver->kept_order);
+    tli_handle_release(memory, saver, sizeof *saver);
+    return writer;
+}
+
+bool tl_saver_commit(tl_saver *saver, tl_error *error)
+{
+    conclude(saver);
+    return tl_writer_commit(destroy(saver), error);
+}
+
+void tl_saver_abort(tl_saver *saver)
+{
+    tl_writer_abort(destroy(saver));
+}

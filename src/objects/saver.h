@@ -1,0 +1,128 @@
+/* The saver's insides. Its files:
+ *
+ *     saver.c     opening and committing, and the order of trees
+ *     walk.c      one tree, without recursion
+ *     identify.c  objects to classes and ids
+ *     encode.c    one object's fields
+ *     put.c       fields into values
+ *     restore.c   writing kept data back
+ */
+#ifndef TLI_SAVER_H
+#define TLI_SAVER_H
+
+#include "classes/plan.h"
+#include "objects/call.h"
+#include "objects/kept.h"
+#include "stream/writer.h"
+
+/* An object whose class and id are known. */
+typedef struct tli_known {
+    const tli_class *of; /* Null if it is dead or external. */
+    tl_object object;
+    uint64_t id;
+} tli_known;
+
+/* What the saver keeps for each class that it has met. */
+typedef struct tli_saved_class {
+    uint32_t twig;
+    size_t direct_size;         /* The most bytes that its plain fields take. */
+    tli_remembered *remembered; /* TLI_REMEMBERED_NAMES for each member. */
+} tli_saved_class;
+
+/* The kept children of one parent that are still to be written: a range of `kept_order`. */
+typedef struct tli_kept_range {
+    size_t first;
+    size_t next;
+    size_t end;
+} tli_kept_range;
+
+typedef struct tli_open_object {
+    tli_known known;
+    uint64_t number;
+    uint64_t index;    /* Among its parent's children. */
+    uint64_t children; /* Written so far, kept ones too. */
+    tl_child child;
+    tli_kept_range kept;
+} tli_open_object;
+
+/* A tree that waits for those that it needs to be written. */
+typedef struct tli_waiting_tree {
+    tli_known root;
+    bool probed;
+} tli_waiting_tree;
+
+/* The `flags` of an object in `objects`. */
+enum { TLI_QUEUED = 1, TLI_PROBED = 2, TLI_WRITTEN = 4 };
+
+typedef struct tli_visit_level {
+    tl_type type;
+    uint64_t expected; /* Items, for a list or a map; the ordinal, for a struct. */
+} tli_visit_level;
+
+struct tl_saver {
+    tl_call call;
+    tl_writer *writer;
+    tl_save_options options;
+    bool busy; /* A tree is being saved. */
+    bool concluded;
+    tli_saved_class *classes;
+    tli_arena arena;
+
+    TLI_ARRAY(tli_open_object) open;
+    uint64_t roots;
+    uint32_t owner; /* The current object's, in the kept data. */
+    TLI_ARRAY(tli_visit_level) levels;
+
+    tli_map objects; /* By object and kind, with automatic ids or `reachable`. The value is its id. */
+    uint64_t last_id;
+    TLI_ARRAY(tli_known) reached;
+    TLI_ARRAY(tli_known) needed; /* By the tree being probed. */
+    TLI_ARRAY(tli_waiting_tree) waiting;
+
+    TLI_ARRAY(const tli_kept_tree *) kept_order;
+    tli_kept_range kept_roots;
+    tli_map kept_ids;
+    uint64_t next_kept_id;
+};
+
+/* ---- walk.c ---- */
+
+/* Writes the tree, or only goes through the motions if the writer is dry. */
+bool tli_save_tree(tl_saver *saver, tli_known root);
+
+/* ---- identify.c ---- */
+
+/* `declared` may be zero. With `referred`, the object must have an id. */
+bool tli_identify(tl_saver *saver, uint32_t declared, tl_object object, bool referred, tli_known *known);
+/* The id to save for a reference to `object`, which is not null; zero if it is dead or on failure. */
+uint64_t tli_refer(tl_saver *saver, uint32_t target, tl_object object, bool is_need);
+/* Sets `flag` on the object, and returns the flags it had. */
+uint32_t tli_mark(tl_saver *saver, tli_known known, uint32_t flag);
+bool tli_has_mark(const tl_saver *saver, tli_known known, uint32_t flags);
+/* The root of the tree that the object is in. */
+bool tli_find_root(tl_saver *saver, tli_known *known);
+
+/* ---- encode.c ---- */
+
+bool tli_encode(tl_saver *saver, tli_known known, uint32_t depth, const char *slot);
+
+/* ---- put.c ---- */
+
+bool tli_put(tl_saver *saver, const tl_field *field, const void *base);
+/* The id in a reference field; zero for null, and on failure. */
+uint64_t tli_reference_id(tl_saver *saver, const tl_field *field, uint32_t target, uint64_t stored);
+bool tli_put_begin(tl_saver *saver, tl_type type, uint64_t items);
+bool tli_put_end(tl_saver *saver);
+
+/* ---- restore.c ---- */
+
+/* Lists the trees from `first` on in their saved order, at the end of `kept_order`. */
+bool tli_list_kept_trees(tl_saver *saver, uint32_t first, tli_kept_range *range);
+/* Writes those that belong before child `*children`, or with `all` the rest, and counts them. */
+bool tli_restore_trees(tl_saver *saver, tli_kept_range *range, uint32_t depth, uint64_t *children, bool all);
+bool tli_restore_fields(tl_saver *saver);
+/* For the current field of the current object: */
+bool tli_restore_members(tl_saver *saver, uint32_t ordinal);
+uint64_t tli_restore_reference(tl_saver *saver, uint32_t ordinal);
+
+#endif
