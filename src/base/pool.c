@@ -46,7 +46,9 @@ static void push(tli_pool *pool, uint32_t count, tli_before *before)
 
 bool tli_heap_build_some(tli_pool *pool, tli_heap *heap, tli_before *before)
 {
-    enum { AT_ONCE = 256 };
+    enum {
+        AT_ONCE = 256
+    };
     if (heap->built == pool->last)
         return false;
     for (int i = 0; i < AT_ONCE && heap->built < pool->last; i++)

@@ -59,7 +59,9 @@ const char *tli_field_problem(const tl_field *field)
     case TL_KIND_STRING:
         return size == sizeof(char *) ? NULL : wrong_size;
     case TL_KIND_ENUM:
-        return !integer ? wrong_size : field->values && field->value_count ? NULL : "it has no enum values";
+        return !integer                              ? wrong_size
+               : field->values && field->value_count ? NULL
+                                                     : "it has no enum values";
     case TL_KIND_CATALOG:
         return !integer ? wrong_size : field->target ? NULL : "it names no catalog";
     case TL_KIND_LINK:

@@ -55,7 +55,8 @@ static void match_members(tli_plan *plan, const tl_layout *layout)
         bool wanted = of->members[m].field.was != NULL;
         for (size_t i = 0; wanted && i < layout->field_count; i++)
             wanted = plan->matches[i].member != &of->members[m];
-        size_t i = wanted ? find_field(plan, layout, &of->members[m].field, true) : layout->field_count;
+        size_t i =
+            wanted ? find_field(plan, layout, &of->members[m].field, true) : layout->field_count;
         if (i < layout->field_count)
             plan->matches[i].member = &of->members[m];
     }
@@ -75,7 +76,8 @@ static tli_op make_op(const tli_member *member, tl_type saved)
                  .range = UINT64_MAX,
                  .member = member};
     tl_type own = tli_field_type(field);
-    if ((own == TL_TYPE_INT || own == TL_TYPE_UINT) && (saved == TL_TYPE_INT || saved == TL_TYPE_UINT)) {
+    if ((own == TL_TYPE_INT || own == TL_TYPE_UINT) &&
+        (saved == TL_TYPE_INT || saved == TL_TYPE_UINT)) {
         uint64_t most = tli_mask(field->size) >> (own == TL_TYPE_INT);
         most = saved == TL_TYPE_INT ? TLI_MIN(most, INT64_MAX) : most;
         op.least = own == TL_TYPE_INT && saved == TL_TYPE_INT ? ~most : 0;
@@ -104,7 +106,8 @@ static bool add_op(tli_memory *memory, tli_arena *arena, tli_plan *plan, const t
     if (op.move == TLI_MOVE_NEED && plan->need_count == TLI_MOST_DIRECT_NEEDS)
         op.move = TLI_MOVE_GENERAL;
     if (op.move == TLI_MOVE_ENUM &&
-        !(op.remembered = tli_arena_allocate(memory, arena, TLI_REMEMBERED_NAMES, sizeof *op.remembered)))
+        !(op.remembered =
+              tli_arena_allocate(memory, arena, TLI_REMEMBERED_NAMES, sizeof *op.remembered)))
         return false;
     size_t place = plan->op_count++;
     if (op.move == TLI_MOVE_NEED) {
@@ -143,7 +146,8 @@ tli_plan *tli_plan_make(tli_memory *memory, tli_arena *arena, const tl_registry 
     plan->kind = of ? of->kind : 0;
     plan->ops = tli_arena_allocate(memory, arena, most_ops, sizeof *plan->ops);
     plan->matches = tli_arena_allocate(memory, arena, layout->field_count, sizeof *plan->matches);
-    if (!plan->ops || !plan->matches || (of && !compare_versions(memory, arena, registry, plan, layout)))
+    if (!plan->ops || !plan->matches ||
+        (of && !compare_versions(memory, arena, registry, plan, layout)))
         return NULL;
     if (of)
         match_members(plan, layout);

@@ -18,7 +18,10 @@ typedef enum tli_move {
     TLI_MOVE_NEED
 } tli_move;
 
-enum { TLI_MOST_DIRECT_NEEDS = 8, TLI_REMEMBERED_NAMES = 16 };
+enum {
+    TLI_MOST_DIRECT_NEEDS = 8,
+    TLI_REMEMBERED_NAMES = 16
+};
 
 /* An enum value with the number that the file gives its name. */
 typedef struct tli_remembered {

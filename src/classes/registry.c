@@ -3,7 +3,9 @@
 
 #include "base/utf8.h"
 
-enum { DEEPEST_STRUCT = 32 };
+enum {
+    DEEPEST_STRUCT = 32
+};
 
 tl_registry *tl_registry_create(const tl_allocator *allocator)
 {
@@ -100,7 +102,8 @@ static bool copy_fields(tl_registry *registry, const tl_class *owner, const tl_f
             !adopt(registry, &field->was) || !adopt(registry, &field->target) ||
             (field->kind == TL_KIND_ENUM && !copy_values(registry, owner, field)) ||
             (field->kind == TL_KIND_STRUCT &&
-             !copy_fields(registry, owner, &field->fields, field->field_count, field->size, depth + 1)))
+             !copy_fields(registry, owner, &field->fields, field->field_count, field->size,
+                          depth + 1)))
             return false;
     }
     *table = fields;
@@ -153,7 +156,8 @@ uint32_t tl_registry_add(tl_registry *registry, const tl_class *description)
     tl_class *copy = &added->description;
     tli_copy_sized(copy, sizeof *copy, description);
     added->kind = (uint32_t)registry->classes.count + 1;
-    bool good = copy_class(registry, copy) && TLI_PUSH(&registry->memory, &registry->classes, added) &&
+    bool good = copy_class(registry, copy) &&
+                TLI_PUSH(&registry->memory, &registry->classes, added) &&
                 add_name(registry, added, (tl_text){copy->name, strlen(copy->name)});
     const char *aliases = copy->was;
     for (tl_text alias; good && tli_next_alias(&aliases, &alias);)
@@ -176,7 +180,8 @@ void tl_registry_add_catalog(tl_registry *registry, const tl_catalog *catalog)
     else if (copy.missing == TL_MISSING_FALLBACK && !copy.fallback)
         problem = "it falls back, but names no `fallback`";
     if (problem)
-        tli_fail(&registry->error, TL_ERR_USAGE, "catalog \"%.63s\": %s", copy.name ? copy.name : "", problem);
+        tli_fail(&registry->error, TL_ERR_USAGE, "catalog \"%.63s\": %s",
+                 copy.name ? copy.name : "", problem);
     else if (adopt(registry, &copy.name) && adopt(registry, &copy.fallback))
         (void)TLI_PUSH(&registry->memory, &registry->catalogs, copy);
 }

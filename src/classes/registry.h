@@ -6,7 +6,12 @@
 #include "classes/field.h"
 
 /* Kinds that are no class: zero is any class, and these are for nodes that are not created. */
-enum { TLI_MOST_CLASSES = 1 << 24, TLI_SKIPPED, TLI_KEPT, TLI_DROPPED };
+enum {
+    TLI_MOST_CLASSES = 1 << 24,
+    TLI_SKIPPED,
+    TLI_KEPT,
+    TLI_DROPPED
+};
 
 typedef struct tli_class tli_class;
 
@@ -29,7 +34,11 @@ struct tli_class {
     uint32_t kind;
 
     /* The rest is worked out by tl_registry_check. */
-    enum { TLI_UNRESOLVED, TLI_RESOLVING, TLI_RESOLVED } state;
+    enum {
+        TLI_UNRESOLVED,
+        TLI_RESOLVING,
+        TLI_RESOLVED
+    } state;
     const tli_part *parts; /* Bases first, and itself last. */
     size_t part_count;
     const tli_member *members;

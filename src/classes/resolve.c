@@ -37,14 +37,18 @@ static tli_part *list_parts(tl_registry *registry, tli_class *of)
         const char *name = base_at(description, i).name;
         tli_class *base = class_named(registry, name);
         if (!base || base->state == TLI_RESOLVING) {
-            mistake(registry, of, NULL, base ? "it derives from itself through base" : "no class is registered as its base", name);
+            mistake(registry, of, NULL,
+                    base ? "it derives from itself through base"
+                         : "no class is registered as its base",
+                    name);
             return NULL;
         }
         if (!resolve(registry, base))
             return NULL;
         count += base->part_count;
     }
-    tli_part *parts = tli_arena_allocate(&registry->memory, &registry->resolved, count, sizeof *parts);
+    tli_part *parts =
+        tli_arena_allocate(&registry->memory, &registry->resolved, count, sizeof *parts);
     if (!parts)
         return NULL;
     for (size_t i = 0; i < base_count(description); i++) {
@@ -80,7 +84,8 @@ static void inherit(const tl_registry *registry, tli_class *of)
             *hook = of->parts[of->part_count - 1];
         for (size_t i = 0; !hook->of && i < base_count(own); i++) {
             tl_base base = base_at(own, i);
-            *hook = *(const tli_part *)((const char *)class_named(registry, base.name) + hooks[h].at);
+            *hook =
+                *(const tli_part *)((const char *)class_named(registry, base.name) + hooks[h].at);
             hook->offset += base.offset;
         }
     }
@@ -120,7 +125,8 @@ static bool find_targets(tl_registry *registry, const tli_class *of, const tl_fi
     if (tli_field_is_reference(field) && field->target) {
         tli_class *target = class_named(registry, field->target);
         if (!target)
-            return mistake(registry, of, field->name, "no class is registered as its target", field->target);
+            return mistake(registry, of, field->name, "no class is registered as its target",
+                           field->target);
         target->is_target = true;
     }
     for (size_t i = 0; field->kind == TL_KIND_STRUCT && i < field->field_count; i++)
@@ -140,7 +146,8 @@ static bool add_member(tl_registry *registry, tli_class *of, tli_member *members
     }
     for (size_t i = 0; i < of->member_count; i++)
         if (strcmp(members[i].field.name, field.name) == 0)
-            return mistake(registry, of, field.name, "with its bases it has two fields called", field.name);
+            return mistake(registry, of, field.name, "with its bases it has two fields called",
+                           field.name);
     uint32_t target = tli_field_is_reference(&field) ? tl_registry_find(registry, field.target) : 0;
     members[of->member_count++] = (tli_member){field, target};
     return find_targets(registry, of, &field);
@@ -151,7 +158,8 @@ static bool list_members(tl_registry *registry, tli_class *of)
     size_t count = 0;
     for (size_t i = 0; i < of->part_count; i++)
         count += of->parts[i].of->description.field_count;
-    tli_member *members = tli_arena_allocate(&registry->memory, &registry->resolved, count, sizeof *members);
+    tli_member *members =
+        tli_arena_allocate(&registry->memory, &registry->resolved, count, sizeof *members);
     of->members = members;
     for (size_t i = 0; members && i < of->part_count; i++) {
         const tl_class *part = &of->parts[i].of->description;
@@ -194,8 +202,8 @@ static bool resolve_all(tl_registry *registry)
             return false;
     for (size_t i = 0; i < registry->classes.count; i++)
         for (size_t j = 0; j < classes[i]->part_count; j++)
-            classes[i]->referable |=
-                classes[i]->parts[j].of->is_target || classes[i]->parts[j].of->description.referable;
+            classes[i]->referable |= classes[i]->parts[j].of->is_target ||
+                                     classes[i]->parts[j].of->description.referable;
     return true;
 }
 
@@ -207,5 +215,6 @@ bool tl_registry_check(tl_registry *registry, tl_error *error)
         registry->check_error = (tl_error){0};
         registry->checked = resolve_all(registry);
     }
-    return tli_error_report(tli_failed(&registry->error) ? &registry->error : &registry->check_error, error);
+    return tli_error_report(
+        tli_failed(&registry->error) ? &registry->error : &registry->check_error, error);
 }

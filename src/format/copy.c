@@ -170,9 +170,14 @@ void tl_put_cbor(tl_out *out, const void *cbor, size_t size)
         return;
     const uint8_t *start = cbor ? cbor : (const void *)"";
     copier copy = {.out = out, .at = start, .end = start + (cbor ? size : 0)};
+    uint32_t field = out->field;
+    bool has_key = out->has_key;
     copy_item(&copy);
-    if (copy.at != copy.end)
+    if (copy.at != copy.end && !tli_failed(out->error)) {
+        out->field = field; /* Back to the field at fault. */
+        out->has_key = has_key;
         refuse(&copy, "bytes follow the item");
+    }
 }
 
 void tli_put_mapped(tl_out *out, tl_value value, tli_id_map *map, void *context)

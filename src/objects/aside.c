@@ -21,7 +21,8 @@ static uint32_t keep_node(tl_loader *loader)
     const tl_node *node = tli_loader_node(loader);
     uint32_t tree = (uint32_t)parent->object;
     if (parent->kind != TLI_KEPT) {
-        uint32_t owner = parent->layout ? tli_kept_add_owner(kept, parent->kind, parent->object) : 0;
+        uint32_t owner =
+            parent->layout ? tli_kept_add_owner(kept, parent->kind, parent->object) : 0;
         tree = tli_kept_add_tree(kept, owner, node->depth, parent->children);
     }
     while (loader->kept_layouts.count <= node->layout_number)
@@ -43,13 +44,15 @@ void tli_set_aside(tl_loader *loader, tli_cell cell, uint32_t kind)
     tli_abandon_place(loader, parent, tli_schedule_place(schedule, parent));
     tli_schedule_pass(schedule, parent, kind, tree);
     if (cell.tag)
-        tli_queue_settle(&schedule->queue, cell, kind == TLI_DROPPED ? TLI_GONE : tli_ready_tag(kind), 0);
+        tli_queue_settle(&schedule->queue, cell,
+                         kind == TLI_DROPPED ? TLI_GONE : tli_ready_tag(kind), 0);
 }
 
 static bool refuse(tl_loader *loader, uint32_t field, const char *what, tl_text name)
 {
     tli_fail(loader->call.error, TL_ERR_UNKNOWN,
-             "the class does not read the saved %s \"%.*s\"; list it as `retired`, or set unknown_fields",
+             "the class does not read the saved %s \"%.*s\"; list it as `retired`, or set "
+             "unknown_fields",
              what, (int)TLI_MIN(name.size, 63), name.data);
     return tli_blame(&loader->call, tli_loader_field_name(loader, field));
 }
@@ -80,8 +83,8 @@ bool tli_settle_strangers(tl_loader *loader)
     const tli_match *matches = loader->plan->matches;
     size_t count = tli_loader_head(loader)->layout->shape.field_count;
     for (uint32_t i = 0; i < count; i++)
-        if (loader->read_in.items[i] != loader->attempt && !matches[i].member && !matches[i].retired &&
-            !settle_field(loader, i))
+        if (loader->read_in.items[i] != loader->attempt && !matches[i].member &&
+            !matches[i].retired && !settle_field(loader, i))
             return false;
     return true;
 }
@@ -90,14 +93,17 @@ bool tli_settle_member(tl_loader *loader, const tli_level *level, const tli_pair
 {
     tl_unknown policy = loader->options.unknown_fields;
     /* In `create` there is no owner yet, and the struct is only being looked at. */
-    if (policy == TL_UNKNOWN_SKIP || !loader->loose_class || tli_class_retired(loader->plan->of, pair->name))
+    if (policy == TL_UNKNOWN_SKIP || !loader->loose_class ||
+        tli_class_retired(loader->plan->of, pair->name))
         return true;
     if (policy != TL_UNKNOWN_KEEP)
         return refuse(loader, level->field, "member", pair->name);
     tl_kept *kept = loader->options.kept;
-    tli_spot spot = {current_owner(loader), tli_loader_field_name(loader, level->field), level->ordinal};
+    tli_spot spot = {current_owner(loader), tli_loader_field_name(loader, level->field),
+                     level->ordinal};
     bool mentioned = loader->call.ordinals.mentioned;
     loader->call.ordinals.mentioned = true;
-    return tli_kept_outcome(loader, tli_kept_add_member(kept, spot, pair->name, pair->value) &&
-                                        (mentioned || tli_kept_mention(kept, tli_loader_node(loader), level->field)));
+    return tli_kept_outcome(
+        loader, tli_kept_add_member(kept, spot, pair->name, pair->value) &&
+                    (mentioned || tli_kept_mention(kept, tli_loader_node(loader), level->field)));
 }

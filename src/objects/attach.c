@@ -1,5 +1,5 @@
-/* Attaching in saved order. A child is attached at once unless an earlier sibling is held; then each
- * takes a place in its family's line. What is in a place after a failure is discarded. */
+/* Attaching in saved order. A child is attached at once unless an earlier sibling is held; then
+ * each takes a place in its family's line. What is in a place after a failure is discarded. */
 #include "objects/loader.h"
 
 typedef struct place {
@@ -75,8 +75,9 @@ TLI_INLINE bool attach(tl_loader *loader, const tli_frame *parent, const tli_cla
         if (above->child_kind)
             child += tli_class_part(of, above->child_kind)->shift;
         tli_call_begin(call, TLI_IN_OTHER, of, above->attach.of);
-        above->attach.of->description.attach(call, call->user, parent->object + above->attach.shift, child,
-                                             slot ? loader->reader->schema.names.items[slot - 1].data : NULL);
+        above->attach.of->description.attach(
+            call, call->user, parent->object + above->attach.shift, child,
+            slot ? loader->reader->schema.names.items[slot - 1].data : NULL);
     } else {
         tli_call_begin(call, TLI_IN_OTHER, of, NULL);
         loader->options.attach_root(call, call->user, child);
@@ -87,7 +88,8 @@ TLI_INLINE bool attach(tl_loader *loader, const tli_frame *parent, const tli_cla
 
 static void place_error(tl_loader *loader, const tli_frame *parent, tli_step child)
 {
-    tli_error_path(loader->call.error, &loader->schedule.families, parent, child, tli_blamed(&loader->call));
+    tli_error_path(loader->call.error, &loader->schedule.families, parent, child,
+                   tli_blamed(&loader->call));
 }
 
 void tli_attach_due(tl_loader *loader)
@@ -98,7 +100,9 @@ void tli_attach_due(tl_loader *loader)
     if (attach(loader, child - 1, of, child->object, loader->due_slot))
         loader->loose_class = NULL;
     else
-        place_error(loader, child - 1, (tli_step){of->description.name, child->id, child->number, child->index, false});
+        place_error(
+            loader, child - 1,
+            (tli_step){of->description.name, child->id, child->number, child->index, false});
 }
 
 void tli_attach_next(tl_loader *loader)
@@ -115,7 +119,8 @@ void tli_attach_next(tl_loader *loader)
     if (first->kind != TLI_DROPPED) {
         const tli_class *of = tli_registry_class(loader->call.registry, first->kind);
         if (!attach(loader, &line->frame, of, first->object, first->slot)) {
-            place_error(loader, &line->frame, (tli_step){.class_name = of->description.name, .index = first->index});
+            place_error(loader, &line->frame,
+                        (tli_step){.class_name = of->description.name, .index = first->index});
             return;
         }
     }
@@ -151,7 +156,8 @@ static bool is_newer(const void *a, const void *b)
     return ((const place *)a)->sequence > ((const place *)b)->sequence;
 }
 
-/* The lines no longer matter, so the places are sorted where they lie, with no memory to ask for. */
+/* The lines no longer matter, so the places are sorted where they lie, with no memory to ask for.
+ */
 bool tli_discard_some(tl_loader *loader)
 {
     tli_pool *places = &loader->places;

@@ -29,7 +29,8 @@ static size_t find_field(const tl_layout *layout, size_t guess, const char *name
         return guess;
     size_t index = tli_layout_find(layout, name);
     for (size_t i = 0; was && index == layout->field_count && i < layout->field_count; i++)
-        if (tli_aliases_have(was, (tl_text){layout->fields[i].name, strlen(layout->fields[i].name)}))
+        if (tli_aliases_have(was,
+                             (tl_text){layout->fields[i].name, strlen(layout->fields[i].name)}))
             index = i;
     return index;
 }
@@ -72,7 +73,8 @@ static tl_value find_member(tl_loader *loader, tli_level *level, const char *nam
     return pairs[index].value;
 }
 
-static bool fail_in(tl_loader *loader, const tli_level *level, tl_status status, const char *problem)
+static bool fail_in(tl_loader *loader, const tli_level *level, tl_status status,
+                    const char *problem)
 {
     tli_fail(loader->call.error, status, "%s", problem);
     return tli_blame(&loader->call, tli_loader_field_name(loader, level->field));
@@ -107,9 +109,12 @@ bool tli_browse_into(tl_loader *loader, tl_value container, tl_type type)
                        .items = tl_value_items(container),
                        .first_pair = loader->pairs.count};
     if (is_struct)
-        level.ordinal = tli_call_ordinals(call, loader->schedule.cursor->number, level.field)->structs++;
-    for (tl_value name, item; is_struct && tl_items_next(&level.items, &name) && tl_items_next(&level.items, &item);)
-        if (!TLI_PUSH(call->memory, &loader->pairs, (tli_pair){tli_value_string(name), item, false}))
+        level.ordinal =
+            tli_call_ordinals(call, loader->schedule.cursor->number, level.field)->structs++;
+    for (tl_value name, item;
+         is_struct && tl_items_next(&level.items, &name) && tl_items_next(&level.items, &item);)
+        if (!TLI_PUSH(call->memory, &loader->pairs,
+                      (tli_pair){tli_value_string(name), item, false}))
             return false;
     return !tli_failed(call->error) && TLI_PUSH(call->memory, &loader->levels, level);
 }

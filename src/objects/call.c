@@ -16,12 +16,14 @@ bool tli_call_kind(tl_call *call, const char *name, uint32_t *kind)
     *kind = 0;
     if (!name)
         return true;
-    const tli_class **recent = &call->recent[(uintptr_t)name * 0x9e3779b9U >> 16 & (TLI_RECENT_CLASSES - 1)];
+    const tli_class **recent =
+        &call->recent[(uintptr_t)name * 0x9e3779b9U >> 16 & (TLI_RECENT_CLASSES - 1)];
     if (*recent && strcmp((*recent)->description.name, name) == 0)
         *kind = (*recent)->kind;
     else if ((*kind = tl_registry_find(call->registry, name)))
         *recent = tli_registry_class(call->registry, *kind);
-    return *kind || tli_fail(call->error, TL_ERR_USAGE, "no class is registered as \"%.63s\"", name);
+    return *kind ||
+           tli_fail(call->error, TL_ERR_USAGE, "no class is registered as \"%.63s\"", name);
 }
 
 const char *tli_kind_name(const tl_registry *registry, uint32_t kind)
@@ -51,9 +53,10 @@ void *tli_call_locate_handle(tl_call *call, const tli_class *of, tl_object objec
         address = by->description.locate(call, call->user, object);
     }
     if (!address)
-        tli_fail(call->error, TL_ERR_CALLBACK, "%s",
-                 by ? "`locate` returned null"
-                    : "the object is a null pointer; a class of handles with a table needs `locate`");
+        tli_fail(
+            call->error, TL_ERR_CALLBACK, "%s",
+            by ? "`locate` returned null"
+               : "the object is a null pointer; a class of handles with a table needs `locate`");
     return tli_failed(call->error) ? NULL : address;
 }
 
@@ -61,7 +64,8 @@ void tl_call_fail_as(tl_call *call, tl_status status, const char *field, const c
 {
     if (!tli_call_ok(call))
         return;
-    tli_fail(call->error, status < 0 ? status : TL_ERR_CALLBACK, "%s", message ? message : "a callback failed");
+    tli_fail(call->error, status < 0 ? status : TL_ERR_CALLBACK, "%s",
+             message ? message : "a callback failed");
     tli_blame(call, field);
 }
 

@@ -5,7 +5,12 @@
 #include "classes/registry.h"
 #include "treeline/objects.h"
 
-typedef enum tli_callback { TLI_IN_OTHER, TLI_IN_CREATE, TLI_IN_VISIT, TLI_IN_MIGRATE } tli_callback;
+typedef enum tli_callback {
+    TLI_IN_OTHER,
+    TLI_IN_CREATE,
+    TLI_IN_VISIT,
+    TLI_IN_MIGRATE
+} tli_callback;
 
 /* Counts the references and structs inside one field. Kept data finds its way back by these. */
 typedef struct tli_ordinals {
@@ -16,7 +21,9 @@ typedef struct tli_ordinals {
     bool mentioned; /* The kept data knows of its references. */
 } tli_ordinals;
 
-enum { TLI_RECENT_CLASSES = 16 };
+enum {
+    TLI_RECENT_CLASSES = 16
+};
 
 struct tl_call {
     const tli_class *of; /* The class at work, */

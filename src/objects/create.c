@@ -17,14 +17,16 @@ static TLI_NOINLINE tli_plan *make_plan(tl_loader *loader, const tli_layout *lay
     const tli_class *of = kind ? tli_registry_class(call->registry, kind) : NULL;
     tl_unknown policy = loader->options.unknown_classes;
     if (of && !of->create.of)
-        tli_fail(call->error, TL_ERR_UNKNOWN, "class %s has no `create`, so it cannot be loaded", name);
+        tli_fail(call->error, TL_ERR_UNKNOWN, "class %s has no `create`, so it cannot be loaded",
+                 name);
     else if (!of && call->registry && policy != TL_UNKNOWN_SKIP && policy != TL_UNKNOWN_KEEP)
         tli_fail(call->error, TL_ERR_UNKNOWN, "the game does not know class \"%.63s\"", name);
-    while (loader->read_in.count < layout->shape.field_count && TLI_PUSH(call->memory, &loader->read_in, 0))
+    while (loader->read_in.count < layout->shape.field_count &&
+           TLI_PUSH(call->memory, &loader->read_in, 0))
         continue;
-    tli_plan *plan = tli_failed(call->error)
-                         ? NULL
-                         : tli_plan_make(call->memory, &loader->arena, call->registry, of, &layout->shape);
+    tli_plan *plan = tli_failed(call->error) ? NULL
+                                             : tli_plan_make(call->memory, &loader->arena,
+                                                             call->registry, of, &layout->shape);
     if (plan && !of && call->registry)
         plan->kind = policy == TL_UNKNOWN_KEEP ? TLI_KEPT : TLI_SKIPPED;
     loader->plans.items[layout->number] = plan;
@@ -90,7 +92,8 @@ static TLI_NOINLINE bool learn_enum(tl_loader *loader, const tli_op *op, char *b
 {
     if (!move_generally(loader, op, base))
         return false;
-    op->remembered[name % TLI_REMEMBERED_NAMES] = (tli_remembered){name + 1, tli_load_bits(base + op->offset, op->size)};
+    op->remembered[name % TLI_REMEMBERED_NAMES] =
+        (tli_remembered){name + 1, tli_load_bits(base + op->offset, op->size)};
     return true;
 }
 
@@ -131,7 +134,8 @@ TLI_INLINE bool move_fields(tl_loader *loader, const tli_plan *plan, const tli_b
             moved = store_target(op, at, cell, cell ? found[op - plan->ops] : 0);
             break;
         case TLI_MOVE_LINK:
-            if (cell && (loader->options.delay_links || !find_ready(loader, cell, op->target, &target))) {
+            if (cell &&
+                (loader->options.delay_links || !find_ready(loader, cell, op->target, &target))) {
                 store_target(op, at, 0, 0);
                 if (!tli_defer_direct_link(loader, op, cell))
                     return false;
@@ -160,7 +164,8 @@ static bool check_closed(tl_loader *loader)
 {
     if (loader->levels.count) {
         if (tli_call_ok(&loader->call))
-            tli_fail(loader->call.error, TL_ERR_USAGE, "a container is still open; close it with tl_visit_end");
+            tli_fail(loader->call.error, TL_ERR_USAGE,
+                     "a container is still open; close it with tl_visit_end");
         tli_blame(&loader->call, tli_loader_field_name(loader, loader->levels.items->field));
     }
     loader->levels.count = loader->pairs.count = 0;
@@ -187,7 +192,8 @@ static TLI_NOINLINE bool visit_and_migrate(tl_loader *loader, const tli_plan *pl
         if (!part->migrate || plan->saved_versions[i] == part->version)
             continue;
         tli_call_begin(call, TLI_IN_MIGRATE, of, of->parts[i].of);
-        part->migrate(call, call->user, loader->object + of->parts[i].shift, plan->saved_versions[i]);
+        part->migrate(call, call->user, loader->object + of->parts[i].shift,
+                      plan->saved_versions[i]);
         if (!tli_call_ok(call))
             return false;
     }
@@ -209,7 +215,8 @@ TLI_INLINE bool fill(tl_loader *loader, const tli_plan *plan, const tli_batch *b
             tli_store_bits(base + of->id_offset, of->id_size, head->id);
         if (!(TLI_UNLIKELY(head->has_absent)
                   ? move_present_fields(loader, plan, base)
-                  : move_fields(loader, plan, batch, batch->cells.items + head->cells, found, base)))
+                  : move_fields(loader, plan, batch, batch->cells.items + head->cells, found,
+                                base)))
             return false;
         loader->base = NULL;
     }
@@ -270,7 +277,8 @@ TLI_INLINE bool admit(tl_loader *loader, const tli_head *head, tli_cell *cell)
     tl_call *call = &loader->call;
     tli_schedule *schedule = &loader->schedule;
     uint32_t above = loader->parent->kind;
-    if (head->id && !(*cell = tli_schedule_claim(schedule, head->id, schedule->cursor->number)).tag) {
+    if (head->id &&
+        !(*cell = tli_schedule_claim(schedule, head->id, schedule->cursor->number)).tag) {
         loader->fault.status = TL_OK;
         tli_schedule_fail_duplicate(schedule, &loader->fault, head->id);
         return tli_interrupt_with_fault(loader);
@@ -357,12 +365,14 @@ TLI_INLINE void load_node(tl_loader *loader)
     const tli_class *of = loader->plan->of;
     uint32_t place = tli_schedule_place(schedule, parent);
     if (!tli_schedule_made(schedule, parent, cell, loader->plan->kind, loader->object,
-                           of ? of->ready_after_children : head->layout->shape.ready_after_children) ||
+                           of ? of->ready_after_children
+                              : head->layout->shape.ready_after_children) ||
         (of && of->finish.of && !tli_defer_finish(loader, parent + 1)))
         return;
     if (!tli_wants_children(loader, parent)) {
         loader->loose_class = NULL;
-    } else if (parent->family && (place || tli_family_at(&schedule->families, parent->family)->first_place)) {
+    } else if (parent->family &&
+               (place || tli_family_at(&schedule->families, parent->family)->first_place)) {
         tli_line_up(loader, parent + 1, place, head->slot);
     } else {
         loader->due = parent + 1;

@@ -6,8 +6,10 @@
 static bool add_layout(tl_saver *saver, const tli_class *of, tli_saved_class *saved)
 {
     tli_memory *memory = saver->call.memory;
-    tl_layout_field *fields = tli_arena_allocate(memory, &saver->arena, of->member_count, sizeof *fields);
-    tl_layout_base *bases = tli_arena_allocate(memory, &saver->arena, of->part_count, sizeof *bases);
+    tl_layout_field *fields =
+        tli_arena_allocate(memory, &saver->arena, of->member_count, sizeof *fields);
+    tl_layout_base *bases =
+        tli_arena_allocate(memory, &saver->arena, of->part_count, sizeof *bases);
     saved->remembered = tli_arena_allocate(memory, &saver->arena, of->member_count,
                                            TLI_REMEMBERED_NAMES * sizeof *saved->remembered);
     if (!fields || !bases || !saved->remembered)
@@ -48,14 +50,16 @@ TLI_INLINE uint8_t *write_reference(tl_saver *saver, uint8_t *at, const tli_memb
 {
     tl_writer *writer = saver->writer;
     writer->out.field = index;
-    uint64_t id = tli_reference_id(saver, &member->field, member->target, tli_load_bits(from, member->field.size));
+    uint64_t id = tli_reference_id(saver, &member->field, member->target,
+                                   tli_load_bits(from, member->field.size));
     tli_writer_log(writer, id, index, type, member->target);
     return tli_failed(saver->call.error) ? NULL : tli_head_write(at, TLI_UNSIGNED, id);
 }
 
 /* Returns the end of what it wrote; null to leave the field to the general path. */
-TLI_INLINE uint8_t *write_directly(tl_saver *saver, uint8_t *at, const tli_member *member, uint32_t index,
-                                   tl_type type, const char *from, const tli_remembered *remembered)
+TLI_INLINE uint8_t *write_directly(tl_saver *saver, uint8_t *at, const tli_member *member,
+                                   uint32_t index, tl_type type, const char *from,
+                                   const tli_remembered *remembered)
 {
     size_t size = member->field.size;
     switch (type) {
@@ -77,10 +81,14 @@ TLI_INLINE uint8_t *write_directly(tl_saver *saver, uint8_t *at, const tli_membe
     case TL_TYPE_NAME: {
         uint64_t value = tli_load_bits(from, size);
         remembered += value % TLI_REMEMBERED_NAMES;
-        return remembered->name && remembered->value == value ? tli_head_write(at, TLI_UNSIGNED, remembered->name - 1) : NULL;
+        return remembered->name && remembered->value == value
+                   ? tli_head_write(at, TLI_UNSIGNED, remembered->name - 1)
+                   : NULL;
     }
     default:
-        return tli_is_reference(type) && !saver->owner ? write_reference(saver, at, member, index, type, from) : NULL;
+        return tli_is_reference(type) && !saver->owner
+                   ? write_reference(saver, at, member, index, type, from)
+                   : NULL;
     }
 }
 
@@ -91,7 +99,8 @@ static bool make_room(tl_saver *saver, const tli_class *of, const tli_saved_clas
            TLI_RESERVE(&writer->memory, &writer->references, of->member_count);
 }
 
-static TLI_NOINLINE bool write_generally(tl_saver *saver, const tli_class *of, uint32_t index, const char *base)
+static TLI_NOINLINE bool write_generally(tl_saver *saver, const tli_class *of, uint32_t index,
+                                         const char *base)
 {
     tl_out *out = &saver->writer->out;
     const tli_saved_class *saved = &saver->classes[of->kind - 1];
@@ -102,13 +111,16 @@ static TLI_NOINLINE bool write_generally(tl_saver *saver, const tli_class *of, u
         return false;
     if (out->fields[index].type == TL_TYPE_NAME && !saver->writer->dry) {
         uint64_t value = tli_load_bits(base + field->offset, field->size);
-        uint64_t name = tli_token_at(out->bytes.items + start, out->bytes.items + out->bytes.count).argument;
-        saved->remembered[(size_t)index * TLI_REMEMBERED_NAMES + value % TLI_REMEMBERED_NAMES] = (tli_remembered){name + 1, value};
+        uint64_t name =
+            tli_token_at(out->bytes.items + start, out->bytes.items + out->bytes.count).argument;
+        saved->remembered[(size_t)index * TLI_REMEMBERED_NAMES + value % TLI_REMEMBERED_NAMES] =
+            (tli_remembered){name + 1, value};
     }
     return make_room(saver, of, saved);
 }
 
-static bool write_table(tl_saver *saver, const tli_class *of, const tli_saved_class *saved, const char *base)
+static bool write_table(tl_saver *saver, const tli_class *of, const tli_saved_class *saved,
+                        const char *base)
 {
     tl_out *out = &saver->writer->out;
     if (!base || !make_room(saver, of, saved))
@@ -117,8 +129,9 @@ static bool write_table(tl_saver *saver, const tli_class *of, const tli_saved_cl
     uint32_t count = (uint32_t)of->member_count;
     for (uint32_t i = 0; i < count; i++) {
         const tli_member *member = &of->members[i];
-        uint8_t *end = write_directly(saver, at, member, i, out->fields[i].type, base + member->field.offset,
-                                      saved->remembered + (size_t)i * TLI_REMEMBERED_NAMES);
+        uint8_t *end =
+            write_directly(saver, at, member, i, out->fields[i].type, base + member->field.offset,
+                           saved->remembered + (size_t)i * TLI_REMEMBERED_NAMES);
         if (TLI_UNLIKELY(!end)) {
             out->bytes.count = (size_t)(at - out->bytes.items);
             if (!write_generally(saver, of, i, base))
@@ -142,7 +155,8 @@ static bool visit(tl_saver *saver, tli_known known)
         tli_call_begin(call, TLI_IN_VISIT, known.of, part->of);
         part->of->description.visit(call, call->user, known.object + part->shift);
         if (saver->levels.count)
-            tli_fail(call->error, TL_ERR_USAGE, "a container is still open; close it with tl_visit_end");
+            tli_fail(call->error, TL_ERR_USAGE,
+                     "a container is still open; close it with tl_visit_end");
     }
     call->callback = TLI_IN_OTHER;
     return !tli_failed(call->error);
@@ -158,7 +172,9 @@ bool tli_encode(tl_saver *saver, tli_known known, uint32_t depth, const char *sl
     const char *base = of->member_count ? tli_call_locate(&saver->call, of, known.object) : NULL;
     writer->kind = of->kind;
     saver->call.ordinals.node = 0;
-    return !tli_failed(&writer->error) && tli_writer_begin(writer, saved->twig, depth, known.id, slot) &&
-           (!of->member_count || write_table(saver, of, saved, base)) && (!of->visits || visit(saver, known)) &&
-           (!saver->owner || tli_restore_fields(saver)) && tli_writer_end(writer);
+    return !tli_failed(&writer->error) &&
+           tli_writer_begin(writer, saved->twig, depth, known.id, slot) &&
+           (!of->member_count || write_table(saver, of, saved, base)) &&
+           (!of->visits || visit(saver, known)) && (!saver->owner || tli_restore_fields(saver)) &&
+           tli_writer_end(writer);
 }

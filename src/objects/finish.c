@@ -17,7 +17,8 @@ static bool comes_first(const void *a, const void *b)
 {
     const finish *first = a;
     const finish *second = b;
-    return first->phase != second->phase ? first->phase < second->phase : first->number < second->number;
+    return first->phase != second->phase ? first->phase < second->phase
+                                         : first->number < second->number;
 }
 
 void tli_finishes_init(tl_loader *loader)
@@ -30,8 +31,10 @@ bool tli_defer_finish(tl_loader *loader, const tli_frame *frame)
     uint32_t n = tli_pool_take(loader->call.memory, &loader->finishes);
     if (!n)
         return false;
-    *finish_at(loader, n) = (finish){frame->object, frame->number, loader->finish_phase, frame->kind};
-    loader->finishes_shuffled |= n > 1 && comes_first(finish_at(loader, n), finish_at(loader, n - 1));
+    *finish_at(loader, n) =
+        (finish){frame->object, frame->number, loader->finish_phase, frame->kind};
+    loader->finishes_shuffled |=
+        n > 1 && comes_first(finish_at(loader, n), finish_at(loader, n - 1));
     return true;
 }
 

@@ -27,7 +27,8 @@ static bool get_chars(tl_value value, char *at, size_t size)
     if (!get_string(value, &text))
         return false;
     if (text.size >= size)
-        return tli_value_fail(value, TL_ERR_RANGE, "text of %zu bytes does not fit char[%zu]", text.size, size);
+        return tli_value_fail(value, TL_ERR_RANGE, "text of %zu bytes does not fit char[%zu]",
+                              text.size, size);
     memcpy(at, text.data, text.size);
     memset(at + text.size, 0, size - text.size);
     return true;
@@ -42,7 +43,8 @@ static bool get_owned_string(tl_loader *loader, tl_value value, void *at)
         if (!get_string(value, &text))
             return false;
         if (!(copy = allocator->allocate(allocator->user, text.size + 1)))
-            return tli_value_fail(value, TL_ERR_MEMORY, "out of memory, asking for %zu bytes", text.size + 1);
+            return tli_value_fail(value, TL_ERR_MEMORY, "out of memory, asking for %zu bytes",
+                                  text.size + 1);
         memcpy(copy, text.data, text.size);
         copy[text.size] = '\0';
     }
@@ -54,7 +56,8 @@ static bool get_bytes(tl_value value, void *at, size_t size)
 {
     tl_bytes bytes = tl_value_bytes(value);
     if (bytes.size != size)
-        return tli_value_fail(value, TL_ERR_RANGE, "%zu bytes do not fit a field of %zu", bytes.size, size);
+        return tli_value_fail(value, TL_ERR_RANGE, "%zu bytes do not fit a field of %zu",
+                              bytes.size, size);
     memcpy(at, bytes.data, size);
     return true;
 }
@@ -79,7 +82,10 @@ static bool get_enum(tl_value value, const tl_field *field, void *at)
 /* Gives the catalog's entry, or its fallback. False if there is neither, or on failure. */
 static bool look_up(tl_loader *loader, const tl_catalog *catalog, tl_value value, tl_object *entry)
 {
-    enum { ASKED = 1, FOUND = 2 };
+    enum {
+        ASKED = 1,
+        FOUND = 2
+    };
     tli_memory *memory = loader->call.memory;
     tl_text name;
     tli_entry plain = {0};
@@ -92,7 +98,8 @@ static bool look_up(tl_loader *loader, const tl_catalog *catalog, tl_value value
     }
     if (answer && !answer->flags) {
         char *copy = tli_allocate_zeroed(memory, name.size + 1, 1);
-        bool found = copy && (catalog->find(catalog->data, memcpy(copy, name.data, name.size), &answer->value) ||
+        bool found = copy && (catalog->find(catalog->data, memcpy(copy, name.data, name.size),
+                                            &answer->value) ||
                               (catalog->missing == TL_MISSING_FALLBACK &&
                                catalog->find(catalog->data, catalog->fallback, &answer->value)));
         tli_release(memory, copy, name.size + 1);
@@ -101,8 +108,8 @@ static bool look_up(tl_loader *loader, const tl_catalog *catalog, tl_value value
     if (answer && answer->flags == FOUND)
         *entry = answer->value;
     else if (catalog->missing != TL_MISSING_NULL)
-        tli_value_fail(value, TL_ERR_MISSING, "catalog \"%s\" has no entry \"%.*s\"%s", catalog->name,
-                       (int)TLI_MIN(name.size, 63), name.data,
+        tli_value_fail(value, TL_ERR_MISSING, "catalog \"%s\" has no entry \"%.*s\"%s",
+                       catalog->name, (int)TLI_MIN(name.size, 63), name.data,
                        catalog->missing == TL_MISSING_FALLBACK ? ", nor its fallback" : "");
     return answer && answer->flags == FOUND;
 }
@@ -113,7 +120,8 @@ static bool get_entry(tl_loader *loader, tl_value value, const tl_field *field, 
     tl_object entry = field->null_value;
     if (catalog && value.type != TL_TYPE_NULL && look_up(loader, catalog, value, &entry) &&
         entry > tli_mask(field->size))
-        tli_value_fail(value, TL_ERR_RANGE, "the catalog's entry does not fit %zu bits", 8 * field->size);
+        tli_value_fail(value, TL_ERR_RANGE, "the catalog's entry does not fit %zu bits",
+                       8 * field->size);
     if (tli_failed(loader->call.error))
         return false;
     tli_store_bits(at, field->size, entry);
@@ -123,7 +131,8 @@ static bool get_entry(tl_loader *loader, tl_value value, const tl_field *field, 
 static bool defer(tl_loader *loader, uint32_t saved_field, const tl_field *field, uint32_t target,
                   char *at, tli_link link)
 {
-    tli_site site = {.target = target, .size = (uint32_t)field->size, .as = field->as, .weak = field->weak};
+    tli_site site = {
+        .target = target, .size = (uint32_t)field->size, .as = field->as, .weak = field->weak};
     if (field->kind == TL_KIND_NEED) {
         site.delivery = TLI_TO_NOWHERE;
     } else if (field->on_link) {
@@ -144,7 +153,8 @@ static bool get_reference(tl_loader *loader, tl_value value, const tl_field *fie
     tl_call *call = &loader->call;
     uint32_t saved_field = value.private_field;
     tli_link link = {.id = tl_value_id(value), .where = index};
-    link.ordinal = tli_call_ordinals(call, loader->schedule.cursor->number, saved_field)->references++;
+    link.ordinal =
+        tli_call_ordinals(call, loader->schedule.cursor->number, saved_field)->references++;
     uint32_t target;
     if (tli_failed(call->error) || !tli_call_kind(call, field->target, &target))
         return false;
@@ -155,11 +165,12 @@ static bool get_reference(tl_loader *loader, tl_value value, const tl_field *fie
         return true;
     uint32_t kind = 0;
     tl_object object = 0;
-    bool ready = field->kind == TL_KIND_NEED
-                     ? tli_require(loader, link.id, target, field->weak, &object)
-                     : !loader->options.delay_links && !field->on_link &&
-                           tli_schedule_find(&loader->schedule, link.id, &kind, &object) == TLI_FOUND &&
-                           kind <= TLI_MOST_CLASSES && tli_cast(call->registry, kind, target, &object);
+    bool ready =
+        field->kind == TL_KIND_NEED
+            ? tli_require(loader, link.id, target, field->weak, &object)
+            : !loader->options.delay_links && !field->on_link &&
+                  tli_schedule_find(&loader->schedule, link.id, &kind, &object) == TLI_FOUND &&
+                  kind <= TLI_MOST_CLASSES && tli_cast(call->registry, kind, target, &object);
     if (ready)
         return tli_store_reference(call->error, at, field->size, field->as, link.id, object);
     if (!tli_call_ok(call))
@@ -176,12 +187,14 @@ static bool get_struct(tl_loader *loader, tl_value value, const tl_field *field,
     for (size_t i = 0; i < field->field_count && tli_call_ok(&loader->call); i++) {
         const tl_field *member = &field->fields[i];
         if (tli_call_check_field(&loader->call, member))
-            tli_get(loader, tli_browse(loader, tli_field_name(member), member->was, TLI_TAKE), member, at);
+            tli_get(loader, tli_browse(loader, tli_field_name(member), member->was, TLI_TAKE),
+                    member, at);
     }
     return tli_browse_out(loader);
 }
 
-static bool get_one(tl_loader *loader, tl_value value, const tl_field *field, char *at, size_t index)
+static bool get_one(tl_loader *loader, tl_value value, const tl_field *field, char *at,
+                    size_t index)
 {
     switch (field->kind) {
     case TL_KIND_BOOL:
@@ -227,10 +240,12 @@ bool tli_get(tl_loader *loader, tl_value value, const tl_field *field, void *bas
     if (tl_value_count(value) > field->count)
         return tli_value_fail(value, TL_ERR_RANGE, "%zu items do not fit an array of %zu",
                               tl_value_count(value), field->count);
-    /* In `create`, every need is looked at even after one must wait, so that they are awaited as one. */
+    /* In `create`, every need is looked at even after one must wait, so that they are awaited as
+     * one. */
     tl_items items = tl_value_items(value);
     tl_value item;
-    for (size_t i = 0; tl_items_next(&items, &item) && !tli_failed(loader->call.error) && !loader->aside; i++)
+    for (size_t i = 0;
+         tl_items_next(&items, &item) && !tli_failed(loader->call.error) && !loader->aside; i++)
         get_one(loader, item, field, at + i * field->size, i);
     return tli_call_ok(&loader->call);
 }

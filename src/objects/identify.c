@@ -3,7 +3,8 @@
 
 uint32_t tli_mark(tl_saver *saver, tli_known known, uint32_t flag)
 {
-    tli_entry *entry = tli_map_add(saver->call.memory, &saver->objects, known.object, known.of->kind);
+    tli_entry *entry =
+        tli_map_add(saver->call.memory, &saver->objects, known.object, known.of->kind);
     uint32_t before = entry ? entry->flags : flag;
     if (entry)
         entry->flags |= flag;
@@ -44,7 +45,8 @@ static bool find_id(tl_saver *saver, tli_known *known, bool referred)
         known->id = entry->value;
     }
     return known->id || !referred ||
-           tli_fail(call->error, TL_ERR_USAGE, "its target, of class %s, has no id; %s", of->description.name,
+           tli_fail(call->error, TL_ERR_USAGE, "its target, of class %s, has no id; %s",
+                    of->description.name,
                     saver->options.automatic_ids ? "mark that class `referable`"
                                                  : "give it one, or set automatic_ids");
 }
@@ -61,13 +63,15 @@ static bool kind_of(tl_call *call, const tl_identity *identity, uint32_t declare
                              "an object's class is not declared, and no `identify` names it");
 }
 
-bool tli_identify(tl_saver *saver, uint32_t declared, tl_object object, bool referred, tli_known *known)
+bool tli_identify(tl_saver *saver, uint32_t declared, tl_object object, bool referred,
+                  tli_known *known)
 {
     tl_call *call = &saver->call;
     const tli_class *of = declared ? tli_registry_class(call->registry, declared) : NULL;
     const tli_class *by = of ? of->identify.of : NULL;
-    void (*identify)(tl_call *, void *, tl_identity *) =
-        by ? by->description.identify : of ? NULL : saver->options.identify;
+    void (*identify)(tl_call *, void *, tl_identity *) = by   ? by->description.identify
+                                                         : of ? NULL
+                                                              : saver->options.identify;
     size_t shift = by ? of->identify.shift : 0;
     tl_identity identity = {.object = object + shift};
     *known = (tli_known){0};
@@ -87,7 +91,9 @@ bool tli_identify(tl_saver *saver, uint32_t declared, tl_object object, bool ref
         return false;
     /* An object that `identify` left alone is where it was. */
     *known = (tli_known){tli_registry_class(call->registry, kind),
-                         identity.object == object + shift && kind == declared ? object : identity.object, identity.id};
+                         identity.object == object + shift && kind == declared ? object
+                                                                               : identity.object,
+                         identity.id};
     if (declared && kind != declared && !tli_class_part(known->of, declared))
         return tli_fail(call->error, TL_ERR_WRONG_CLASS, "an object is of class %s, not %s",
                         known->of->description.name, of->description.name);

@@ -39,7 +39,8 @@ bool tl_call_await(tl_call *call, uint64_t id, const char *target, tl_object *ob
     tl_loader *loader = loader_of(call, "tl_call_await");
     tl_object found = 0;
     uint32_t kind;
-    bool ready = may_go_on(loader) && (id || tli_fail(call->error, TL_ERR_USAGE, "zero is no id")) &&
+    bool ready = may_go_on(loader) &&
+                 (id || tli_fail(call->error, TL_ERR_USAGE, "zero is no id")) &&
                  tli_call_kind(call, target, &kind) && tli_require(loader, id, kind, false, &found);
     if (object)
         *object = ready ? found : 0;
@@ -52,10 +53,12 @@ bool tl_call_get(tl_call *call, tl_value value, const tl_field *field, void *bas
     if (!may_go_on(loader) || !tli_call_check_field(call, field) || value.type == TL_TYPE_ABSENT)
         return false;
     if (value.private_scope != &loader->reader->node.scope)
-        return tli_fail(call->error, TL_ERR_USAGE, "tl_call_get takes a value of the node being loaded");
+        return tli_fail(call->error, TL_ERR_USAGE,
+                        "tl_call_get takes a value of the node being loaded");
     if (tli_get(loader, value, field, base))
         return true;
-    return may_go_on(loader) ? false : tli_blame(call, tli_loader_field_name(loader, value.private_field));
+    return may_go_on(loader) ? false
+                             : tli_blame(call, tli_loader_field_name(loader, value.private_field));
 }
 
 void *tl_call_need(tl_call *call, const char *name, const char *target)
@@ -75,8 +78,8 @@ void *tl_call_need(tl_call *call, const char *name, const char *target)
     return pointer;
 }
 
-static bool find_ancestor(tl_call *call, const char *function, const char *class_name, size_t levels,
-                          tl_object *object)
+static bool find_ancestor(tl_call *call, const char *function, const char *class_name,
+                          size_t levels, tl_object *object)
 {
     tl_loader *loader = loader_of(call, function);
     uint32_t kind;

@@ -67,7 +67,8 @@ static uint64_t spot_key(tli_spot spot)
 static uint64_t spot_value(const tl_kept *kept, tli_spot spot, bool is_struct)
 {
     uint32_t name = tli_strings_find(&kept->field_names, spot.field, strlen(spot.field));
-    const tli_entry *entry = name ? tli_map_find(&kept->spots, spot_key(spot), 2 * name + is_struct) : NULL;
+    const tli_entry *entry =
+        name ? tli_map_find(&kept->spots, spot_key(spot), 2 * name + is_struct) : NULL;
     return entry ? entry->value : 0;
 }
 
@@ -100,7 +101,8 @@ uint32_t tli_kept_add_tree(tl_kept *kept, uint32_t owner, uint32_t depth, uint32
 {
     uint32_t *first = owner ? &tli_kept_owner(kept, owner)->first_tree : &kept->first_root;
     if (tli_failed(&kept->error) ||
-        !TLI_PUSH(&kept->memory, &kept->trees, (tli_kept_tree){NULL, NULL, depth, index, owner, *first}))
+        !TLI_PUSH(&kept->memory, &kept->trees,
+                  (tli_kept_tree){NULL, NULL, depth, index, owner, *first}))
         return 0;
     *first = (uint32_t)kept->trees.count;
     return *first;
@@ -108,7 +110,8 @@ uint32_t tli_kept_add_tree(tl_kept *kept, uint32_t owner, uint32_t depth, uint32
 
 static void *allocate(tl_kept *kept, size_t count, size_t size)
 {
-    return tli_failed(&kept->error) ? NULL : tli_arena_allocate(&kept->memory, &kept->arena, count, size);
+    return tli_failed(&kept->error) ? NULL
+                                    : tli_arena_allocate(&kept->memory, &kept->arena, count, size);
 }
 
 /* Makes `*value` a copy that outlives its reader. Its names keep their numbers. */
@@ -122,7 +125,8 @@ static bool adopt(tl_kept *kept, tl_value *value)
             return false;
     }
     value->private_scope = &kept->scope;
-    value->private_data = tli_arena_copy(&kept->memory, &kept->arena, value->private_data, value->private_size);
+    value->private_data =
+        tli_arena_copy(&kept->memory, &kept->arena, value->private_data, value->private_size);
     return value->private_data != NULL;
 }
 
@@ -149,7 +153,8 @@ bool tli_kept_add_node(tl_kept *kept, uint32_t tree, const tl_node *node, const 
     *(in->first ? &in->last->next : &in->first) = added;
     in->last = added;
     kept->count++;
-    return !tli_failed(&kept->error) && tli_arena_adopt(&kept->memory, &kept->arena, &added->slot) &&
+    return !tli_failed(&kept->error) &&
+           tli_arena_adopt(&kept->memory, &kept->arena, &added->slot) &&
            tli_kept_mention(kept, node, UINT32_MAX);
 }
 
@@ -177,8 +182,11 @@ bool tli_kept_add_field(tl_kept *kept, uint32_t owner, const char *name, tl_valu
 
 static tli_entry *add_spot(tl_kept *kept, tli_spot spot, bool is_struct)
 {
-    uint32_t name = tli_strings_add(&kept->memory, &kept->field_names, spot.field, strlen(spot.field));
-    return tli_failed(&kept->error) ? NULL : tli_map_add(&kept->memory, &kept->spots, spot_key(spot), 2 * name + is_struct);
+    uint32_t name =
+        tli_strings_add(&kept->memory, &kept->field_names, spot.field, strlen(spot.field));
+    return tli_failed(&kept->error)
+               ? NULL
+               : tli_map_add(&kept->memory, &kept->spots, spot_key(spot), 2 * name + is_struct);
 }
 
 bool tli_kept_add_member(tl_kept *kept, tli_spot spot, tl_text name, tl_value value)
@@ -222,7 +230,8 @@ bool tli_kept_mention(tl_kept *kept, const tl_node *node, uint32_t field)
 bool tli_kept_resolve(tl_kept *kept, uint64_t id, tli_fate fate, uint32_t kind, tl_object object)
 {
     uint32_t owner = fate == TLI_FATE_OBJECT ? tli_kept_add_owner(kept, kind, object) : 0;
-    tli_entry *target = tli_failed(&kept->error) ? NULL : tli_map_add(&kept->memory, &kept->targets, id, 1);
+    tli_entry *target =
+        tli_failed(&kept->error) ? NULL : tli_map_add(&kept->memory, &kept->targets, id, 1);
     if (!target)
         return false;
     if (owner)

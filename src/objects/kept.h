@@ -99,7 +99,8 @@ const tli_kept_value *tli_kept_members_at(const tl_kept *kept, tli_spot spot);
 uint32_t tli_kept_add_owner(tl_kept *kept, uint32_t kind, tl_object object);
 uint32_t tli_kept_add_tree(tl_kept *kept, uint32_t owner, uint32_t depth, uint32_t index);
 /* `*layout` is the copy of the node's layout, or null before its first node. */
-bool tli_kept_add_node(tl_kept *kept, uint32_t tree, const tl_node *node, const tli_layout **layout);
+bool tli_kept_add_node(tl_kept *kept, uint32_t tree, const tl_node *node,
+                       const tli_layout **layout);
 bool tli_kept_add_field(tl_kept *kept, uint32_t owner, const char *name, tl_value value);
 bool tli_kept_add_member(tl_kept *kept, tli_spot spot, tl_text name, tl_value value);
 bool tli_kept_add_reference(tl_kept *kept, tli_spot spot, uint64_t id);

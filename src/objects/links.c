@@ -2,12 +2,15 @@
  * which can prefetch, and which needs no list of waiters.
  *
  * An entry is three words: the target's id, the owner, and the site and node number with two flags.
- * The owner's id follows if it differs from the last entry's. Then come `where` and the ordinal, and a
- * callback's data, unless the link is a whole field of the table. */
+ * The owner's id follows if it differs from the last entry's. Then come `where` and the ordinal,
+ * and a callback's data, unless the link is a whole field of the table. */
 #include "objects/loader.h"
 #include "requests/faults.h"
 
-enum { SITE_BITS = 22, NUMBER_SHIFT = SITE_BITS + 2 };
+enum {
+    SITE_BITS = 22,
+    NUMBER_SHIFT = SITE_BITS + 2
+};
 static const uint64_t NEW_OWNER = (uint64_t)1 << SITE_BITS;
 static const uint64_t DETAILED = (uint64_t)2 << SITE_BITS;
 
@@ -15,7 +18,8 @@ TLI_INLINE bool put_word(tl_loader *loader, uint64_t word)
 {
     tli_pool *words = &loader->links.words;
     /* Entries that were taken back may have left a page to spare. */
-    if ((words->last + 1) >> TLI_PAGE_BITS >= words->pages.count && !tli_pool_add_page(loader->call.memory, words))
+    if ((words->last + 1) >> TLI_PAGE_BITS >= words->pages.count &&
+        !tli_pool_add_page(loader->call.memory, words))
         return false;
     *TLI_POOL_AT(words, uint64_t, ++words->last) = word;
     return true;
@@ -32,15 +36,17 @@ static bool put_entry(tl_loader *loader, uint64_t id, uint32_t site, uint64_t fl
     bool new_owner = owner_id != loader->links.last_owner_id || loader->links.owner_unknown;
     loader->links.last_owner_id = owner_id;
     loader->links.owner_unknown = false;
-    uint64_t word = loader->schedule.cursor->number << NUMBER_SHIFT | flags | (new_owner ? NEW_OWNER : 0) | site;
+    uint64_t word = loader->schedule.cursor->number << NUMBER_SHIFT | flags |
+                    (new_owner ? NEW_OWNER : 0) | site;
     return put_word(loader, id) && put_word(loader, loader->object) && put_word(loader, word) &&
            (!new_owner || put_word(loader, owner_id));
 }
 
 static bool same_site(const tli_site *a, const tli_site *b)
 {
-    return a->delivery == b->delivery && a->target == b->target && a->size == b->size && a->as == b->as &&
-           a->weak == b->weak && a->on_link == b->on_link && a->offset == b->offset;
+    return a->delivery == b->delivery && a->target == b->target && a->size == b->size &&
+           a->as == b->as && a->weak == b->weak && a->on_link == b->on_link &&
+           a->offset == b->offset;
 }
 
 /* The site's number, from 1; zero on failure. */
@@ -52,7 +58,8 @@ static uint32_t find_site(tl_loader *loader, uint32_t field, tli_site site)
         if (same_site(&links->sites.items[n - 1], &site))
             return n;
     if (links->sites.count + 1 == NEW_OWNER)
-        return tli_fail(loader->call.error, TL_ERR_LIMIT, "more than 2^22 different fields hold links");
+        return tli_fail(loader->call.error, TL_ERR_LIMIT,
+                        "more than 2^22 different fields hold links");
     site.class_name = tli_loader_head(loader)->layout->shape.class_name;
     site.field = tli_loader_field_name(loader, field);
     site.kind = loader->plan->kind;
@@ -122,7 +129,8 @@ static void deliver(tl_loader *loader, const tli_site *site, const tli_link *lin
     const tli_class *of = tli_registry_class(call->registry, site->kind);
     if (site->delivery == TLI_TO_CALLBACK) {
         tli_call_begin(call, TLI_IN_OTHER, of, NULL);
-        site->on_link(call, link->data, link->owner, link->where, site->as == TL_AS_ID ? link->id : target);
+        site->on_link(call, link->data, link->owner, link->where,
+                      site->as == TL_AS_ID ? link->id : target);
         return;
     }
     char *at = tl_pointer(link->where);
@@ -148,7 +156,8 @@ static void fill(tl_loader *loader, const tli_site *site, const tli_link *link)
     tl_object target = ready ? *cell.value : 0;
     if (kind == TLI_KEPT) {
         remember_kept_target(loader, site, link);
-    } else if (ready && kind != TLI_SKIPPED && tli_cast(call->registry, kind, site->target, &target)) {
+    } else if (ready && kind != TLI_SKIPPED &&
+               tli_cast(call->registry, kind, site->target, &target)) {
         deliver(loader, site, link, target);
     } else if (ready ? kind != TLI_SKIPPED : !site->weak) {
         tl_error *error = loader->options.lenient ? &loader->fault : call->error;

@@ -14,7 +14,8 @@ static void take_kept(tl_loader *loader)
 {
     const tl_load_options *options = &loader->options;
     tl_kept *kept = options->kept;
-    bool keeps = options->unknown_classes == TL_UNKNOWN_KEEP || options->unknown_fields == TL_UNKNOWN_KEEP;
+    bool keeps =
+        options->unknown_classes == TL_UNKNOWN_KEEP || options->unknown_fields == TL_UNKNOWN_KEEP;
     if (keeps && !kept)
         tli_fail(loader->call.error, TL_ERR_USAGE, "TL_UNKNOWN_KEEP needs the option `kept`");
     else if (kept && kept->registry)
@@ -32,8 +33,10 @@ tl_loader *tl_loader_open_source(const tl_source *source, tl_registry *registry,
 {
     tl_load_options options;
     tli_copy_sized(&options, sizeof options, given);
-    tl_reader *reader = tl_reader_open_source(
-        source, &(tl_read_options){.allocator = options.allocator, .limits = options.limits, .jobs = options.jobs});
+    tl_reader *reader =
+        tl_reader_open_source(source, &(tl_read_options){.allocator = options.allocator,
+                                                         .limits = options.limits,
+                                                         .jobs = options.jobs});
     tl_loader *loader = reader ? tli_handle_allocate(options.allocator, sizeof *loader) : NULL;
     if (!loader) {
         tl_reader_close(reader, NULL);
@@ -78,8 +81,10 @@ const tl_header *tl_loader_header(tl_loader *loader)
 static bool release_some(tl_loader *loader)
 {
     tli_memory *memory = loader->call.memory;
-    if (tli_pool_release_page(memory, &loader->finishes) || tli_pool_release_page(memory, &loader->links.words) ||
-        tli_pool_release_page(memory, &loader->places) || tli_schedule_release_block(&loader->schedule))
+    if (tli_pool_release_page(memory, &loader->finishes) ||
+        tli_pool_release_page(memory, &loader->links.words) ||
+        tli_pool_release_page(memory, &loader->places) ||
+        tli_schedule_release_block(&loader->schedule))
         return true;
     TLI_ARRAY_RELEASE(memory, &loader->plans);
     TLI_ARRAY_RELEASE(memory, &loader->kept_layouts);
@@ -151,7 +156,10 @@ static tl_status work(tl_loader *loader, size_t most)
  * they prove quick, and after each one otherwise. */
 static tl_status work_for(tl_loader *loader, uint64_t nanoseconds)
 {
-    enum { MOST_PIECES = 16, QUICK = 1000 /* ns a piece */ };
+    enum {
+        MOST_PIECES = 16,
+        QUICK = 1000 /* ns a piece */
+    };
     uint64_t start = tli_now();
     uint64_t before = start;
     for (size_t pieces = 1;;) {
@@ -159,7 +167,8 @@ static tl_status work_for(tl_loader *loader, uint64_t nanoseconds)
         uint64_t now = tli_now();
         if (status != TL_MORE || now - start >= nanoseconds)
             return status;
-        pieces = now - before <= QUICK * pieces ? TLI_MIN(2 * pieces, MOST_PIECES) : TLI_MAX(pieces / 4, 1);
+        pieces = now - before <= QUICK * pieces ? TLI_MIN(2 * pieces, MOST_PIECES)
+                                                : TLI_MAX(pieces / 4, 1);
         before = now;
     }
 }
@@ -192,14 +201,17 @@ static double share(uint64_t part, uint64_t whole)
 /* Reading a node counts for some of its work, and creating it for the rest. */
 static double creating_progress(const tl_loader *loader)
 {
-    enum { TYPICAL_SIZE = 8 << 20 };
+    enum {
+        TYPICAL_SIZE = 8 << 20
+    };
     const tli_schedule *schedule = &loader->schedule;
     const tl_reader *reader = loader->reader;
     if (schedule->streamed == 0)
         return 0;
     uint64_t offset = tl_reader_offset(reader);
     uint64_t size = tli_input_size(reader->frames.input);
-    double read = schedule->stage > TLI_STREAMING ? 1 : share(offset, size ? size : offset + TYPICAL_SIZE);
+    double read =
+        schedule->stage > TLI_STREAMING ? 1 : share(offset, size ? size : offset + TYPICAL_SIZE);
     const tli_cursor *stream = &schedule->stream;
     uint64_t undone = schedule->stats.held;
     if (stream->batch && stream->head < stream->batch->heads.items + stream->batch->heads.count)

@@ -22,7 +22,12 @@
 /* ---- links.c ---- */
 
 /* Where the target of a link goes. */
-typedef enum tli_delivery { TLI_TO_NOWHERE, TLI_TO_TABLE, TLI_TO_ADDRESS, TLI_TO_CALLBACK } tli_delivery;
+typedef enum tli_delivery {
+    TLI_TO_NOWHERE,
+    TLI_TO_TABLE,
+    TLI_TO_ADDRESS,
+    TLI_TO_CALLBACK
+} tli_delivery;
 
 /* What the links from one field have in common. */
 typedef struct tli_site {
@@ -50,7 +55,9 @@ typedef struct tli_link {
     uint32_t site;
 } tli_link;
 
-enum { TLI_LINKS_AT_ONCE = 32 };
+enum {
+    TLI_LINKS_AT_ONCE = 32
+};
 
 typedef struct tli_links {
     TLI_ARRAY(tli_site) sites;
@@ -100,7 +107,7 @@ struct tl_loader {
     bool in_step;
     bool waiting;
     double progress;
-    TLI_ARRAY(tli_plan *) plans; /* By layout; null until it is used. */
+    TLI_ARRAY(tli_plan *) plans;                /* By layout; null until it is used. */
     TLI_ARRAY(const tli_layout *) kept_layouts; /* Likewise. */
     tli_arena arena;
 
@@ -108,7 +115,7 @@ struct tl_loader {
     tli_plan *plan;
     tli_frame *parent;
     tl_object object;
-    void *base;       /* Its struct, while the table is read. */
+    void *base; /* Its struct, while the table is read. */
     int32_t finish_phase;
     bool shown;       /* The reader's node is this one. */
     uint32_t aside;   /* TLI_SKIPPED, TLI_KEPT or TLI_DROPPED, if it cannot be created. */
@@ -158,9 +165,11 @@ const char *tli_loader_field_name(const tl_loader *loader, uint32_t field);
 /* create.c: deals with up to `most` nodes, and stops early if an attach is due. */
 void tli_load_nodes(tl_loader *loader, size_t most);
 
-/* ---- needs.c. A need that is not met interrupts the call; see `aside` and the schedule's waits. */
+/* ---- needs.c. A need that is not met interrupts the call; see `aside` and the schedule's waits.
+ */
 
-/* Gives entity `id` as a `target`. A weak need that cannot be met gives false and no interruption. */
+/* Gives entity `id` as a `target`. A weak need that cannot be met gives false and no interruption.
+ */
 bool tli_require(tl_loader *loader, uint64_t id, uint32_t target, bool weak, tl_object *object);
 /* Everything but the plan's direct needs, or with `all` those too. */
 void tli_require_the_rest(tl_loader *loader, bool all);
@@ -178,7 +187,11 @@ bool tli_store_reference(tl_error *error, void *at, size_t size, tl_storage as, 
 
 /* The next value: by name in a node or struct, or in turn. With `quick`, a plain field's value may
  * lack its CBOR. It counts as read unless `peek`. */
-typedef enum tli_taking { TLI_PEEK, TLI_TAKE, TLI_TAKE_QUICKLY } tli_taking;
+typedef enum tli_taking {
+    TLI_PEEK,
+    TLI_TAKE,
+    TLI_TAKE_QUICKLY
+} tli_taking;
 tl_value tli_browse(tl_loader *loader, const char *name, const char *was, tli_taking taking);
 /* The node's field, whatever is open. */
 tl_value tli_browse_node(tl_loader *loader, const char *name, const char *was, tli_taking taking);
@@ -221,7 +234,8 @@ void tli_places_init(tl_loader *loader);
 
 /* ---- links.c ---- */
 
-/* Leaves a link of the current node, in saved field `field`, for the end. `site` lacks its names. */
+/* Leaves a link of the current node, in saved field `field`, for the end. `site` lacks its names.
+ */
 bool tli_defer_link(tl_loader *loader, uint32_t field, tli_site site, tli_link link);
 /* The same for a link that is a whole field of the table. */
 bool tli_defer_direct_link(tl_loader *loader, const tli_op *op, uint64_t id);

@@ -15,7 +15,8 @@ static bool wait_for(tl_loader *loader, uint64_t id)
     if (loader->loose_class)
         return tli_fail(call->error, TL_ERR_USAGE,
                         "entity %" PRIu64 " is needed but not ready, and the object exists "
-                        "already; await it in `create`", id);
+                        "already; await it in `create`",
+                        id);
     call->interrupted = true;
     tli_schedule_wait(&loader->schedule, id);
     return false;
@@ -42,7 +43,8 @@ bool tli_require(tl_loader *loader, uint64_t id, uint32_t target, bool weak, tl_
     }
     loader->fault.status = TL_OK;
     if (exists)
-        tli_fail_wrong_class(&loader->fault, id, tli_kind_name(registry, kind), tli_kind_name(registry, target));
+        tli_fail_wrong_class(&loader->fault, id, tli_kind_name(registry, kind),
+                             tli_kind_name(registry, target));
     else
         tli_fail_missing(&loader->fault, id);
     return tli_interrupt_with_fault(loader);
@@ -62,7 +64,8 @@ static tl_value find_member(tl_value from, const tl_field *field)
 }
 
 /* Values of the wrong shape are passed over here, and refused when they are read. */
-static void require_as_tabled(tl_loader *loader, tl_value value, const tl_field *field, bool is_item)
+static void require_as_tabled(tl_loader *loader, tl_value value, const tl_field *field,
+                              bool is_item)
 {
     uint32_t target;
     tl_object object;
@@ -70,10 +73,12 @@ static void require_as_tabled(tl_loader *loader, tl_value value, const tl_field 
         tl_items items = value.type == TL_TYPE_LIST ? tl_value_items(value) : (tl_items){0};
         for (tl_value item; tl_items_next(&items, &item);)
             require_as_tabled(loader, item, field, true);
-    } else if (field->kind == TL_KIND_STRUCT && (value.type == TL_TYPE_STRUCT || value.type == TL_TYPE_MAP)) {
+    } else if (field->kind == TL_KIND_STRUCT &&
+               (value.type == TL_TYPE_STRUCT || value.type == TL_TYPE_MAP)) {
         for (size_t i = 0; i < field->field_count; i++)
             if (tli_field_has_needs(&field->fields[i]))
-                require_as_tabled(loader, find_member(value, &field->fields[i]), &field->fields[i], false);
+                require_as_tabled(loader, find_member(value, &field->fields[i]), &field->fields[i],
+                                  false);
     } else if (field->kind == TL_KIND_NEED && tli_is_reference(value.type) && tl_value_id(value) &&
                tli_call_kind(&loader->call, field->target, &target)) {
         tli_require(loader, tl_value_id(value), target, field->weak, &object);
@@ -94,11 +99,13 @@ void tli_require_the_rest(tl_loader *loader, bool all)
 {
     const tli_plan *plan = loader->plan;
     const tli_head *head = tli_loader_head(loader);
-    for (uint32_t i = 0; (all || plan->waits_as_tabled) && i < plan->op_count && !loader->aside; i++) {
+    for (uint32_t i = 0; (all || plan->waits_as_tabled) && i < plan->op_count && !loader->aside;
+         i++) {
         const tli_op *op = &plan->ops[i];
         tli_waiting waiting = plan->matches[op->field].waiting;
         if (waiting == TLI_WAIT_AS_TABLED || (all && waiting == TLI_WAIT_DIRECTLY))
-            require_as_tabled(loader, tl_node_field(tli_loader_node(loader), op->field), &op->member->field, false);
+            require_as_tabled(loader, tl_node_field(tli_loader_node(loader), op->field),
+                              &op->member->field, false);
         if (loader->aside)
             tli_blame(&loader->call, op->member->field.name);
     }

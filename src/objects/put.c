@@ -11,10 +11,13 @@ uint64_t tli_reference_id(tl_saver *saver, const tl_field *field, uint32_t targe
     if (stored == (field->null_value & tli_mask(field->size)))
         return 0;
     if (field->as == TL_AS_ID)
-        return stored ? stored : tli_fail(saver->call.error, TL_ERR_RANGE, "id zero is neither null nor an entity");
+        return stored ? stored
+                      : tli_fail(saver->call.error, TL_ERR_RANGE,
+                                 "id zero is neither null nor an entity");
     /* Most targets are pointers to a struct with its id in it. */
     const tli_class *of = target ? tli_registry_class(saver->call.registry, target) : NULL;
-    if (of && of->id_size && !of->identify.of && !of->locate.of && !saver->options.reachable && stored) {
+    if (of && of->id_size && !of->identify.of && !of->locate.of && !saver->options.reachable &&
+        stored) {
         uint64_t id = tli_load_bits((const char *)tl_pointer(stored) + of->id_offset, of->id_size);
         if (id)
             return id;
@@ -43,7 +46,8 @@ static void put_chars(tl_out *out, const char *text, size_t capacity)
     if (end)
         tl_put_text(out, text, (size_t)(end - text));
     else
-        tli_fail(out->error, TL_ERR_RANGE, "char[%zu] holds no NUL, so it could not be loaded", capacity);
+        tli_fail(out->error, TL_ERR_RANGE, "char[%zu] holds no NUL, so it could not be loaded",
+                 capacity);
 }
 
 static void put_owned_string(tl_out *out, const void *at)
@@ -59,12 +63,14 @@ static void put_owned_string(tl_out *out, const void *at)
 static void put_enum(tl_out *out, const tl_field *field, const void *at)
 {
     for (size_t i = 0; i < field->value_count; i++) {
-        if (((uint64_t)field->values[i].value & tli_mask(field->size)) == tli_load_bits(at, field->size)) {
+        if (((uint64_t)field->values[i].value & tli_mask(field->size)) ==
+            tli_load_bits(at, field->size)) {
             tl_put_name(out, field->values[i].name);
             return;
         }
     }
-    tli_fail(out->error, TL_ERR_RANGE, "the enum has no name for %" PRId64, tli_load_signed(at, field->size));
+    tli_fail(out->error, TL_ERR_RANGE, "the enum has no name for %" PRId64,
+             tli_load_signed(at, field->size));
 }
 
 static void put_entry(tl_saver *saver, const tl_field *field, uint64_t entry)
@@ -79,14 +85,17 @@ static void put_entry(tl_saver *saver, const tl_field *field, uint64_t entry)
     if (name)
         tl_put_name(out, name);
     else
-        tli_fail(out->error, TL_ERR_MISSING, "catalog \"%s\" has no name for the entry", catalog->name);
+        tli_fail(out->error, TL_ERR_MISSING, "catalog \"%s\" has no name for the entry",
+                 catalog->name);
 }
 
 bool tli_put_begin(tl_saver *saver, tl_type type, uint64_t items)
 {
     tl_out *out = &saver->writer->out;
     tli_visit_level level = {type, type == TL_TYPE_STRUCT ? ordinals(saver)->structs++ : items};
-    (type == TL_TYPE_LIST ? tl_put_begin_list : type == TL_TYPE_MAP ? tl_put_begin_map : tl_put_begin_struct)(out);
+    (type == TL_TYPE_LIST  ? tl_put_begin_list
+     : type == TL_TYPE_MAP ? tl_put_begin_map
+                           : tl_put_begin_struct)(out);
     return !tli_failed(out->error) && TLI_PUSH(out->memory, &saver->levels, level);
 }
 
@@ -100,8 +109,9 @@ bool tli_put_end(tl_saver *saver)
     if (!open || open->type != level.type)
         return tli_fail(out->error, TL_ERR_USAGE, "tl_visit_end does not match what is open");
     if (level.type != TL_TYPE_STRUCT && open->count != level.expected)
-        return tli_fail(out->error, TL_ERR_USAGE, "`visit` announced %" PRIu64 " items and wrote %" PRIu64,
-                        level.expected, open->count);
+        return tli_fail(out->error, TL_ERR_USAGE,
+                        "`visit` announced %" PRIu64 " items and wrote %" PRIu64, level.expected,
+                        open->count);
     if (level.type == TL_TYPE_STRUCT && saver->owner)
         tli_restore_members(saver, (uint32_t)level.expected);
     tl_put_end(out);

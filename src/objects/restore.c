@@ -28,7 +28,8 @@ static uint64_t map_id(void *context, uint64_t old_id)
         uint32_t owner = kept->trees.items[target->value - 1].owner;
         return owner && tli_kept_owner(kept, owner)->forgotten ? 0 : kept_entity_id(saver, old_id);
     }
-    const tli_owner *owner = fate == TLI_FATE_OBJECT ? tli_kept_owner(kept, (uint32_t)target->value) : NULL;
+    const tli_owner *owner =
+        fate == TLI_FATE_OBJECT ? tli_kept_owner(kept, (uint32_t)target->value) : NULL;
     return owner && !owner->forgotten ? tli_refer(saver, owner->kind, owner->object, false) : 0;
 }
 
@@ -49,7 +50,8 @@ bool tli_list_kept_trees(tl_saver *saver, uint32_t first, tli_kept_range *range)
         if (!TLI_PUSH(saver->call.memory, &saver->kept_order, &trees[n - 1]))
             return false;
     *range = (tli_kept_range){start, start, saver->kept_order.count};
-    qsort((void *)(saver->kept_order.items + start), range->end - start, sizeof(const tli_kept_tree *), by_index);
+    qsort((void *)(saver->kept_order.items + start), range->end - start,
+          sizeof(const tli_kept_tree *), by_index);
     return true;
 }
 
@@ -60,18 +62,21 @@ static bool write_node(tl_saver *saver, const tli_kept_node *node, uint32_t dept
     uint32_t twig = tli_layouts_add(&writer->layouts, shape);
     uint64_t id = node->id ? kept_entity_id(saver, node->id) : 0;
     writer->kind = 0;
-    bool good = !tli_failed(&writer->error) && tli_writer_begin(writer, twig, depth + node->level, id, node->slot);
+    bool good = !tli_failed(&writer->error) &&
+                tli_writer_begin(writer, twig, depth + node->level, id, node->slot);
     for (size_t i = 0; good && i < shape->field_count; i++)
         tli_put_mapped(&writer->out, node->fields[i], map_id, saver);
     if (good && !tli_failed(&writer->error) && tli_writer_end(writer))
         return true;
     if (!writer->packer.failed)
-        tli_error_place(&writer->error, writer->nodes + 1, id, shape->class_name, tli_out_field_name(&writer->out));
+        tli_error_place(&writer->error, writer->nodes + 1, id, shape->class_name,
+                        tli_out_field_name(&writer->out));
     writer->twig = 0;
     return false;
 }
 
-bool tli_restore_trees(tl_saver *saver, tli_kept_range *range, uint32_t depth, uint64_t *children, bool all)
+bool tli_restore_trees(tl_saver *saver, tli_kept_range *range, uint32_t depth, uint64_t *children,
+                       bool all)
 {
     for (; range->next < range->end; range->next++, ++*children) {
         const tli_kept_tree *tree = saver->kept_order.items[range->next];
@@ -86,7 +91,8 @@ bool tli_restore_trees(tl_saver *saver, tli_kept_range *range, uint32_t depth, u
 
 static bool layout_has(const tli_layouts *layouts, uint32_t twig, const char *name)
 {
-    for (const tli_twig *at = tli_layouts_twig(layouts, twig); at->parent; at = tli_layouts_twig(layouts, at->parent))
+    for (const tli_twig *at = tli_layouts_twig(layouts, twig); at->parent;
+         at = tli_layouts_twig(layouts, at->parent))
         if (strcmp(at->name.data, name) == 0)
             return true;
     return false;
@@ -102,7 +108,9 @@ bool tli_restore_fields(tl_saver *saver)
     tl_writer *writer = saver->writer;
     uint32_t own_fields = writer->twig;
     /* A field that `visit` writes only sometimes may have been kept; today's value wins. */
-    for (const tli_kept_value *field = tli_kept_owner(saver->options.kept, saver->owner)->first_field; field; field = field->next)
+    for (const tli_kept_value *field =
+             tli_kept_owner(saver->options.kept, saver->owner)->first_field;
+         field; field = field->next)
         if (!layout_has(&writer->layouts, own_fields, field->name))
             put_named(saver, field);
     return !tli_failed(&writer->error);
@@ -116,7 +124,9 @@ static tli_spot current_spot(const tl_saver *saver, uint32_t ordinal)
 
 bool tli_restore_members(tl_saver *saver, uint32_t ordinal)
 {
-    for (const tli_kept_value *member = tli_kept_members_at(saver->options.kept, current_spot(saver, ordinal)); member; member = member->next)
+    for (const tli_kept_value *member =
+             tli_kept_members_at(saver->options.kept, current_spot(saver, ordinal));
+         member; member = member->next)
         put_named(saver, member);
     return !tli_failed(saver->call.error);
 }

@@ -26,7 +26,8 @@ static void prepare(tl_saver *saver, tl_registry *registry)
         return;
     /* No chunk has gone out yet, so no job is reading this. */
     saver->writer->packer.kinds = (tli_kinds){is_a, kind_name, registry};
-    saver->classes = tli_arena_allocate(call->memory, &saver->arena, registry->classes.count, sizeof *saver->classes);
+    saver->classes = tli_arena_allocate(call->memory, &saver->arena, registry->classes.count,
+                                        sizeof *saver->classes);
     saver->next_kept_id = options->first_kept_id;
     if (tl_kept_count(kept))
         tli_list_kept_trees(saver, kept->first_root, &saver->kept_roots);
@@ -39,15 +40,16 @@ tl_saver *tl_saver_open_sink(const tl_sink *sink, tl_registry *registry, void *u
 {
     tl_save_options options;
     tli_copy_sized(&options, sizeof options, given);
-    tl_writer *writer = tl_writer_open_sink(sink, &(tl_write_options){.header = options.header,
-                                                                      .allocator = options.allocator,
-                                                                      .limits = options.limits,
-                                                                      .jobs = options.jobs,
-                                                                      .compression = options.compression,
-                                                                      .backups = options.backups,
-                                                                      .read_back = options.read_back,
-                                                                      .background = options.background,
-                                                                      .unchecked = options.unchecked});
+    tl_writer *writer =
+        tl_writer_open_sink(sink, &(tl_write_options){.header = options.header,
+                                                      .allocator = options.allocator,
+                                                      .limits = options.limits,
+                                                      .jobs = options.jobs,
+                                                      .compression = options.compression,
+                                                      .backups = options.backups,
+                                                      .read_back = options.read_back,
+                                                      .background = options.background,
+                                                      .unchecked = options.unchecked});
     tl_saver *saver = writer ? tli_handle_allocate(options.allocator, sizeof *saver) : NULL;
     if (!saver) {
         tl_writer_abort(writer);
@@ -74,13 +76,15 @@ tl_saver *tl_saver_open(const char *path, tl_registry *registry, void *user,
 
 static bool write_root(tl_saver *saver, tli_known root)
 {
-    if (saver->options.kept && !tli_restore_trees(saver, &saver->kept_roots, 0, &saver->roots, false))
+    if (saver->options.kept &&
+        !tli_restore_trees(saver, &saver->kept_roots, 0, &saver->roots, false))
         return false;
     saver->roots++;
     return tli_save_tree(saver, root);
 }
 
-/* Finds what the tree needs, and puts the trees of those that are not dealt with in line before it. */
+/* Finds what the tree needs, and puts the trees of those that are not dealt with in line before it.
+ */
 static bool probe(tl_saver *saver, tli_known root)
 {
     saver->needed.count = 0;
@@ -96,7 +100,8 @@ static bool probe(tl_saver *saver, tli_known root)
     return good;
 }
 
-/* Depth first along needs. In a circle, which the checks will report, a tree is met again once probed. */
+/* Depth first along needs. In a circle, which the checks will report, a tree is met again once
+ * probed. */
 static bool write_needs_first(tl_saver *saver, tli_known root)
 {
     bool good = TLI_PUSH(saver->call.memory, &saver->waiting, (tli_waiting_tree){root, false});
@@ -123,7 +128,8 @@ static bool enter(tl_saver *saver)
     if (!saver || tli_failed(saver->call.error) || saver->concluded)
         return false;
     if (saver->busy)
-        return tli_fail(saver->call.error, TL_ERR_USAGE, "the saver was called from one of its callbacks");
+        return tli_fail(saver->call.error, TL_ERR_USAGE,
+                        "the saver was called from one of its callbacks");
     saver->busy = true;
     return true;
 }
@@ -160,12 +166,14 @@ static void conclude(tl_saver *saver)
 {
     if (!enter(saver))
         return;
-    bool good = !saver->options.kept || tli_restore_trees(saver, &saver->kept_roots, 0, &saver->roots, true);
+    bool good = !saver->options.kept ||
+                tli_restore_trees(saver, &saver->kept_roots, 0, &saver->roots, true);
     for (size_t i = 0; good && i < saver->reached.count; i++) {
         tli_known known = saver->reached.items[i];
         if (tli_has_mark(saver, known, TLI_WRITTEN))
             continue;
-        good = tli_find_root(saver, &known) && (tli_has_mark(saver, known, TLI_WRITTEN) || add_root(saver, known));
+        good = tli_find_root(saver, &known) &&
+               (tli_has_mark(saver, known, TLI_WRITTEN) || add_root(saver, known));
     }
     saver->busy = false;
     saver->concluded = true;

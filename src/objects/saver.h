@@ -52,7 +52,11 @@ typedef struct tli_waiting_tree {
 } tli_waiting_tree;
 
 /* The `flags` of an object in `objects`. */
-enum { TLI_QUEUED = 1, TLI_PROBED = 2, TLI_WRITTEN = 4 };
+enum {
+    TLI_QUEUED = 1,
+    TLI_PROBED = 2,
+    TLI_WRITTEN = 4
+};
 
 typedef struct tli_visit_level {
     tl_type type;
@@ -73,7 +77,8 @@ struct tl_saver {
     uint32_t owner; /* The current object's, in the kept data. */
     TLI_ARRAY(tli_visit_level) levels;
 
-    tli_map objects; /* By object and kind, with automatic ids or `reachable`. The value is its id. */
+    tli_map
+        objects; /* By object and kind, with automatic ids or `reachable`. The value is its id. */
     uint64_t last_id;
     TLI_ARRAY(tli_known) reached;
     TLI_ARRAY(tli_known) needed; /* By the tree being probed. */
@@ -93,8 +98,10 @@ bool tli_save_tree(tl_saver *saver, tli_known root);
 /* ---- identify.c ---- */
 
 /* `declared` may be zero. With `referred`, the object must have an id. */
-bool tli_identify(tl_saver *saver, uint32_t declared, tl_object object, bool referred, tli_known *known);
-/* The id to save for a reference to `object`, which is not null; zero if it is dead or on failure. */
+bool tli_identify(tl_saver *saver, uint32_t declared, tl_object object, bool referred,
+                  tli_known *known);
+/* The id to save for a reference to `object`, which is not null; zero if it is dead or on failure.
+ */
 uint64_t tli_refer(tl_saver *saver, uint32_t target, tl_object object, bool is_need);
 /* Sets `flag` on the object, and returns the flags it had. */
 uint32_t tli_mark(tl_saver *saver, tli_known known, uint32_t flag);
@@ -119,7 +126,8 @@ bool tli_put_end(tl_saver *saver);
 /* Lists the trees from `first` on in their saved order, at the end of `kept_order`. */
 bool tli_list_kept_trees(tl_saver *saver, uint32_t first, tli_kept_range *range);
 /* Writes those that belong before child `*children`, or with `all` the rest, and counts them. */
-bool tli_restore_trees(tl_saver *saver, tli_kept_range *range, uint32_t depth, uint64_t *children, bool all);
+bool tli_restore_trees(tl_saver *saver, tli_kept_range *range, uint32_t depth, uint64_t *children,
+                       bool all);
 bool tli_restore_fields(tl_saver *saver);
 /* For the current field of the current object: */
 bool tli_restore_members(tl_saver *saver, uint32_t ordinal);

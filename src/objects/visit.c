@@ -4,7 +4,8 @@
 
 static bool may_visit(tl_call *call)
 {
-    return (call->callback == TLI_IN_VISIT || tli_call_misplaced(call, "every tl_visit call", "`visit`")) &&
+    return (call->callback == TLI_IN_VISIT ||
+            tli_call_misplaced(call, "every tl_visit call", "`visit`")) &&
            tli_call_ok(call);
 }
 
@@ -34,7 +35,8 @@ static bool loaded(tl_call *call, tl_value value)
 {
     if (value.type == TL_TYPE_ABSENT)
         return false;
-    return tli_call_ok(call) || tli_blame(call, tli_loader_field_name(call->loader, value.private_field));
+    return tli_call_ok(call) ||
+           tli_blame(call, tli_loader_field_name(call->loader, value.private_field));
 }
 
 bool tl_visit_field(tl_call *call, const tl_field *field, void *base)
@@ -61,9 +63,12 @@ bool tl_visit_plain(tl_call *call, const char *name, tl_kind kind, void *value, 
     return tl_visit_field(call, &(tl_field){.member = name, .kind = kind, .size = size}, value);
 }
 
-static bool visit_pointer(tl_call *call, const char *name, tl_kind kind, void *pointer, const char *target)
+static bool visit_pointer(tl_call *call, const char *name, tl_kind kind, void *pointer,
+                          const char *target)
 {
-    return tl_visit_field(call, &(tl_field){.member = name, .kind = kind, .size = sizeof(void *), .target = target}, pointer);
+    return tl_visit_field(
+        call, &(tl_field){.member = name, .kind = kind, .size = sizeof(void *), .target = target},
+        pointer);
 }
 
 bool tl_visit_link(tl_call *call, const char *name, void *pointer, const char *target)
@@ -129,7 +134,8 @@ size_t tl_visit_count(tl_call *call, const char *name, size_t count)
     return loaded(call, value) ? found : count;
 }
 
-bool tl_visit_packed(tl_call *call, const char *name, tl_element element, void *numbers, size_t count)
+bool tl_visit_packed(tl_call *call, const char *name, tl_element element, void *numbers,
+                     size_t count)
 {
     if (!may_visit(call))
         return false;
@@ -140,7 +146,8 @@ bool tl_visit_packed(tl_call *call, const char *name, tl_element element, void *
     tl_value value = value_for(call, name, NULL, TLI_TAKE);
     bool is_array = value.type == TL_TYPE_PACKED || value.type == TL_TYPE_LIST;
     if (is_array && tl_value_count(value) != count)
-        tli_value_fail(value, TL_ERR_RANGE, "%zu numbers were saved, and `visit` reads %zu", tl_value_count(value), count);
+        tli_value_fail(value, TL_ERR_RANGE, "%zu numbers were saved, and `visit` reads %zu",
+                       tl_value_count(value), count);
     else if (value.type != TL_TYPE_ABSENT)
         tl_value_unpack(value, element, numbers, count);
     return loaded(call, value);
@@ -195,7 +202,8 @@ void tl_visit_was(tl_call *call, const char *was)
 
 static bool is_saving(tl_call *call, const char *function)
 {
-    return (call->saver || tli_call_misplaced(call, function, "`visit` when saving")) && may_visit(call);
+    return (call->saver || tli_call_misplaced(call, function, "`visit` when saving")) &&
+           may_visit(call);
 }
 
 tl_out *tl_visit_out(tl_call *call, const char *name)

@@ -15,8 +15,8 @@ static bool place_error(tl_saver *saver)
         return false;
     for (size_t depth = saver->open.count, steps = 0; depth-- > 0; steps++) {
         const tli_open_object *open = &saver->open.items[depth];
-        tli_step step = {open->known.of->description.name, open->known.id, writer->dry ? 0 : open->number,
-                         open->index, depth > 0};
+        tli_step step = {open->known.of->description.name, open->known.id,
+                         writer->dry ? 0 : open->number, open->index, depth > 0};
         if (steps == 0)
             tli_path_begin(call->error, &step, field);
         if (!tli_path_step(call->error, &step, (unsigned)steps))
@@ -36,7 +36,8 @@ static bool open_object(tl_saver *saver, tli_known known, uint64_t index, const 
     if (saver->options.reachable && (known.id || depth == 0))
         tli_mark(saver, known, saver->writer->dry ? TLI_PROBED : TLI_WRITTEN);
     saver->owner = kept ? tli_kept_find_owner(kept, known.of->kind, known.object) : 0;
-    if (saver->owner && !tli_list_kept_trees(saver, tli_kept_owner(kept, saver->owner)->first_tree, &open->kept))
+    if (saver->owner &&
+        !tli_list_kept_trees(saver, tli_kept_owner(kept, saver->owner)->first_tree, &open->kept))
         return false;
     return !tli_failed(saver->call.error) && tli_encode(saver, known, depth, slot);
 }
@@ -47,19 +48,22 @@ static bool next_child(tl_saver *saver, tli_open_object *open, tli_known *child)
     tl_call *call = &saver->call;
     const tli_class *of = open->known.of;
     const tli_class *by = of->next_child.of;
-    for (tl_child *at = &open->child; by; ) {
+    for (tl_child *at = &open->child; by;) {
         uint32_t declared = of->child_kind;
         at->slot = at->class_name = NULL;
         tli_call_begin(call, TLI_IN_OTHER, of, by);
-        if (!by->description.next_child(call, call->user, open->known.object + of->next_child.shift, at) ||
-            tli_failed(call->error) || (at->class_name && !tli_call_kind(call, at->class_name, &declared)) ||
+        if (!by->description.next_child(call, call->user, open->known.object + of->next_child.shift,
+                                        at) ||
+            tli_failed(call->error) ||
+            (at->class_name && !tli_call_kind(call, at->class_name, &declared)) ||
             !tli_identify(saver, declared, at->object, false, child))
             return false;
         at->index++;
         if (!child->of)
             continue;
         return !of->child_kind || tli_class_part(child->of, of->child_kind) ||
-               tli_fail(call->error, TL_ERR_WRONG_CLASS, "its children must be of class %s, but one is of class %s",
+               tli_fail(call->error, TL_ERR_WRONG_CLASS,
+                        "its children must be of class %s, but one is of class %s",
                         tli_kind_name(call->registry, of->child_kind), child->of->description.name);
     }
     return false;

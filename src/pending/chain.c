@@ -28,9 +28,11 @@ static bool list_waits(tli_schedule *schedule, blocked_list *list)
     const tli_queue *queue = &schedule->queue;
     for (uint32_t n = 1; n <= queue->requests.last; n++) {
         const tli_request *request = tli_queue_request(queue, n);
-        tli_state state = request->id ? tli_cell_state(tli_ids_find(&queue->ids, request->id)) : TLI_GONE;
+        tli_state state =
+            request->id ? tli_cell_state(tli_ids_find(&queue->ids, request->id)) : TLI_GONE;
         if ((state == TLI_SEEN || state == TLI_MADE) &&
-            !TLI_PUSH(schedule->memory, list, (blocked){tli_hold_at(schedule, request->waiter), request->id, 0}))
+            !TLI_PUSH(schedule->memory, list,
+                      (blocked){tli_hold_at(schedule, request->waiter), request->id, 0}))
             return false;
     }
     if (list->count)
@@ -67,7 +69,8 @@ static blocked *behind(const tli_schedule *schedule, const blocked_list *list,
     return &list->items[low];
 }
 
-static void report_circle(tli_schedule *schedule, const blocked_list *list, const tli_map *by_family)
+static void report_circle(tli_schedule *schedule, const blocked_list *list,
+                          const tli_map *by_family)
 {
     size_t steps = 0;
     blocked *at = list->items;
@@ -101,7 +104,8 @@ bool tli_fail_with_circle(tli_schedule *schedule)
     return tli_fail(schedule->memory->error, TL_ERR_CIRCLE, "circle of needs");
 }
 
-/* The first wait for something that the subtree from `first` to `end`, a child of `family`, delays. */
+/* The first wait for something that the subtree from `first` to `end`, a child of `family`, delays.
+ */
 static blocked *first_waiting_for(const tli_schedule *schedule, const blocked_list *list,
                                   uint64_t first, uint64_t end, uint32_t family)
 {
@@ -109,7 +113,8 @@ static blocked *first_waiting_for(const tli_schedule *schedule, const blocked_li
         tli_cell cell = tli_ids_find(&schedule->queue.ids, list->items[i].id);
         uint64_t details = tli_cell_details(cell);
         if (!list->items[i].passed &&
-            (tli_cell_state(cell) == TLI_MADE ? details == family : first <= details && details < end))
+            (tli_cell_state(cell) == TLI_MADE ? details == family
+                                              : first <= details && details < end))
             return &list->items[i];
     }
     return NULL;

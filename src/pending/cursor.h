@@ -43,8 +43,8 @@ typedef struct tli_cursor {
     const tli_head *end; /* Nodes up to here can be given without further ado. */
     uint64_t number;     /* Of `head`. */
     uint32_t base_depth;
-    /* Frame n + 1 is the last node at `base_depth` + n. Frame 0 is their parent's. Only the capacity
-     * is kept. */
+    /* Frame n + 1 is the last node at `base_depth` + n. Frame 0 is their parent's. Only the
+     * capacity is kept. */
     TLI_ARRAY(tli_frame) frames;
     size_t with_family; /* The frames before this one have families. */
 } tli_cursor;

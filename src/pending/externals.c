@@ -2,7 +2,9 @@
 #include "pending/parts.h"
 #include "requests/faults.h"
 
-enum { OFFERS_AT_ONCE = 256 };
+enum {
+    OFFERS_AT_ONCE = 256
+};
 
 static bool take_in(tli_schedule *schedule, const tli_offer *offer)
 {
@@ -14,7 +16,8 @@ static bool take_in(tli_schedule *schedule, const tli_offer *offer)
     bool from_engine = *cell.tag & TLI_FROM_ENGINE;
     if (state != TLI_WANTED && state != TLI_GONE && !from_engine)
         /* The lenient mode keeps the file's entity, which came first. */
-        return offer->state == TLI_GONE || schedule->lenient || tli_fail_duplicate(error, offer->id, true);
+        return offer->state == TLI_GONE || schedule->lenient ||
+               tli_fail_duplicate(error, offer->id, true);
     if (offer->state == TLI_EXTERNAL) {
         if (state != TLI_WANTED)
             return true;
@@ -70,7 +73,8 @@ void tli_schedule_offer(tli_schedule *schedule, tli_offer offer, bool at_once)
 size_t tli_schedule_awaited(tli_schedule *schedule, uint64_t *ids, size_t capacity)
 {
     size_t count = 0;
-    for (size_t i = schedule->first_awaited; i < schedule->externals.count && count < capacity; i++) {
+    for (size_t i = schedule->first_awaited; i < schedule->externals.count && count < capacity;
+         i++) {
         uint64_t id = schedule->externals.items[i];
         if (tli_cell_state(tli_ids_find(&schedule->queue.ids, id)) == TLI_EXTERNAL)
             ids[count++] = id;

@@ -35,15 +35,16 @@ static bool see(tli_schedule *schedule, tli_hold *hold, const tli_head *head, ui
         return true;
     hold->is_urgent = true;
     tl_error *error = schedule->memory->error;
-    if (tli_schedule_claim(schedule, head->id, number).tag || schedule->lenient || tli_failed(error))
+    if (tli_schedule_claim(schedule, head->id, number).tag || schedule->lenient ||
+        tli_failed(error))
         return !tli_failed(error);
     tli_schedule_fail_duplicate(schedule, error, head->id);
     tli_error_place(error, number, head->id, head->layout->shape.class_name, NULL);
     return false;
 }
 
-/* Adds one node to a large hold that ends the log. Only a node with a next sibling gets an extent, so
- * each node costs one overwrite at most. */
+/* Adds one node to a large hold that ends the log. Only a node with a next sibling gets an extent,
+ * so each node costs one overwrite at most. */
 static bool append_large(tli_schedule *schedule, tli_hold *hold, const tli_batch *batch,
                          const tli_head *head)
 {
@@ -116,7 +117,8 @@ static bool hold_from_stream(tli_schedule *schedule, uint32_t n)
         hold->size += head->size;
         if (head + 1 < end && head[1].offset == head->offset + head->size)
             continue;
-        if (!tli_store_append(&schedule->store, batch->bytes.items + run->offset, span(run, head + 1)))
+        if (!tli_store_append(&schedule->store, batch->bytes.items + run->offset,
+                              span(run, head + 1)))
             return false;
         run = head + 1;
     }
@@ -172,7 +174,8 @@ uint64_t tli_replayed_subtree_end(const tli_schedule *schedule)
     const tli_cursor *replay = &schedule->replay;
     if (schedule->hold->is_large)
         return current_extent(schedule)->number;
-    return replay->number + (size_t)(subtree_end(replay->head, replay->end, SIZE_MAX) - replay->head);
+    return replay->number +
+           (size_t)(subtree_end(replay->head, replay->end, SIZE_MAX) - replay->head);
 }
 
 bool tli_schedule_hold(tli_schedule *schedule, tli_frame *parent, uint32_t place)

@@ -2,7 +2,10 @@
 #include "pending/schedule.h"
 #include "requests/faults.h"
 
-enum { MADE = 0, SKIPPED = 1 };
+enum {
+    MADE = 0,
+    SKIPPED = 1
+};
 
 struct tl_pending {
     tli_schedule schedule;
@@ -24,8 +27,9 @@ tl_pending *tl_pending_open(tl_reader *reader, const tl_pending_options *given)
     pending->schedule.user = options.user;
     pending->status = TL_MORE;
     pending->answered = true;
-    if (reader->part >= TLI_IN_BODY)
-        tli_fail(&reader->error, TL_ERR_USAGE, "tl_pending_open takes a reader that has given no node");
+    if (reader->section >= TLI_IN_BODY)
+        tli_fail(&reader->error, TL_ERR_USAGE,
+                 "tl_pending_open takes a reader that has given no node");
     return pending;
 }
 
@@ -41,8 +45,8 @@ static bool usable(const tl_pending *pending)
 
 static bool may_answer(const tl_pending *pending)
 {
-    return usable(pending) && (!pending->answered ||
-                               tli_fail(error_of(pending), TL_ERR_USAGE, "no node awaits an answer"));
+    return usable(pending) && (!pending->answered || tli_fail(error_of(pending), TL_ERR_USAGE,
+                                                              "no node awaits an answer"));
 }
 
 /* The claim of the current node, which has been taken. Providing an id may have moved it. */
@@ -152,7 +156,8 @@ bool tl_pending_next(tl_pending *pending, const tl_node **node)
             pending->parent = parent;
             pending->index = parent->children;
             pending->answered = false;
-            *node = tli_node_show(&schedule->reader->node, cursor->batch, cursor->head, cursor->number);
+            *node =
+                tli_node_show(&schedule->reader->node, cursor->batch, cursor->head, cursor->number);
             return true;
         }
     }

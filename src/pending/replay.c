@@ -62,7 +62,8 @@ static bool changed(tli_schedule *schedule)
     tl_error *error = schedule->memory->error;
     if (error->status == TL_ERR_MALFORMED)
         error->status = TL_OK;
-    return tli_fail(error, TL_ERR_IO, "the scratch storage gave back other bytes than it was given");
+    return tli_fail(error, TL_ERR_IO,
+                    "the scratch storage gave back other bytes than it was given");
 }
 
 static bool decode(tli_schedule *schedule, size_t start, size_t nodes)
@@ -71,14 +72,18 @@ static bool decode(tli_schedule *schedule, size_t start, size_t nodes)
                            .error = schedule->memory->error,
                            .memory = schedule->memory,
                            .any_depths = true};
-    return (tli_batch_decode(&decoder, &schedule->batch, start) && schedule->batch.heads.count == nodes) ||
+    return (tli_batch_decode(&decoder, &schedule->batch, start) &&
+            schedule->batch.heads.count == nodes) ||
            changed(schedule);
 }
 
 /* Makes the batch the one node whose record follows `lead` bytes at `position`. */
 static bool fetch_node(tli_schedule *schedule, uint64_t position, size_t lead, uint64_t end)
 {
-    enum { SHORTEST_RECORD = 5, LONGEST_LENGTH = TLI_LONGEST_HEAD };
+    enum {
+        SHORTEST_RECORD = 5,
+        LONGEST_LENGTH = TLI_LONGEST_HEAD
+    };
     tli_bytes *bytes = &schedule->batch.bytes;
     bytes->count = 0;
     size_t size = lead + SHORTEST_RECORD;
@@ -170,7 +175,8 @@ bool tli_replay_advance(tli_schedule *schedule)
 {
     const tli_hold *hold = schedule->hold;
     if (hold->is_large) {
-        tli_store_release(&schedule->store, schedule->position, schedule->next_position - schedule->position);
+        tli_store_release(&schedule->store, schedule->position,
+                          schedule->next_position - schedule->position);
         schedule->position = schedule->next_position;
         if (schedule->position < hold->position + hold->size)
             return next_large_node(schedule);

@@ -1,7 +1,9 @@
 #include "pending/parts.h"
 #include "requests/faults.h"
 
-enum { VISITS_AT_ONCE = 256 };
+enum {
+    VISITS_AT_ONCE = 256
+};
 
 void tli_schedule_init(tli_schedule *schedule, tl_reader *reader, uint64_t hold_budget,
                        const tl_scratch *scratch)
@@ -33,7 +35,8 @@ static void start(tli_schedule *schedule)
             tli_cursor_start(&schedule->stream, &schedule->families, schedule->families.top, 0);
         return;
     }
-    for (size_t cleared = 0; cleared < TLI_CHUNK_SIZE / sizeof(tli_bucket); cleared += schedule->queue.ids.slab_buckets) {
+    for (size_t cleared = 0; cleared < TLI_CHUNK_SIZE / sizeof(tli_bucket);
+         cleared += schedule->queue.ids.slab_buckets) {
         if (tli_ids_prepare(&schedule->queue.ids))
             continue;
         if (schedule->first_offer < schedule->early_offers)
@@ -189,11 +192,13 @@ tli_answer tli_schedule_find(const tli_schedule *schedule, uint64_t id, uint32_t
         return TLI_FOUND;
     case TLI_MADE: {
         /* It waits for its children, so they must not wait for it. */
-        const tli_family *family = tli_family_at(&schedule->families, (uint32_t)tli_cell_details(cell));
+        const tli_family *family =
+            tli_family_at(&schedule->families, (uint32_t)tli_cell_details(cell));
         uint64_t number = schedule->cursor->number;
         *kind = family->frame.kind;
         *object = family->frame.object;
-        return family->frame.number < number && number < family->end_number ? TLI_FOUND : TLI_NOT_YET;
+        return family->frame.number < number && number < family->end_number ? TLI_FOUND
+                                                                            : TLI_NOT_YET;
     }
     case TLI_WANTED:
         return schedule->stage >= TLI_GAVE_UP ? TLI_NEVER : TLI_NOT_YET;
@@ -209,7 +214,8 @@ void tli_schedule_place_error(const tli_schedule *schedule, tl_error *error, con
     const tli_cursor *cursor = schedule->cursor;
     const tli_head *head = cursor->head;
     const tli_frame *parent = &cursor->frames.items[head->depth - cursor->base_depth];
-    tli_step node = {head->layout->shape.class_name, head->id, cursor->number, parent->children, false};
+    tli_step node = {head->layout->shape.class_name, head->id, cursor->number, parent->children,
+                     false};
     tli_error_path(error, &schedule->families, parent, node, field);
 }
 
@@ -226,7 +232,8 @@ const tl_stats *tli_schedule_stats(tli_schedule *schedule)
 bool tli_schedule_release_block(tli_schedule *schedule)
 {
     tli_memory *memory = schedule->memory;
-    if (tli_store_release_block(&schedule->store) || tli_pool_release_page(memory, &schedule->holds) ||
+    if (tli_store_release_block(&schedule->store) ||
+        tli_pool_release_page(memory, &schedule->holds) ||
         tli_pool_release_page(memory, &schedule->families.pool) ||
         tli_queue_release_block(&schedule->queue))
         return true;

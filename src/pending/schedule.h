@@ -1,5 +1,5 @@
-/* The order in which nodes can be created. It knows nothing of classes: its user looks at each node,
- * and either makes it or holds it until some ids are settled.
+/* The order in which nodes can be created. It knows nothing of classes: its user looks at each
+ * node, and either makes it or holds it until some ids are settled.
  *
  *     while (cursor->head == cursor->end) tli_schedule_advance(schedule);
  *     parent = tli_schedule_enter(schedule);
@@ -14,9 +14,9 @@
 #include "pending/store.h"
 #include "stream/reader.h"
 
-/* A held subtree has one of two forms. A small one is just its records, in one block, and is decoded
- * whole when it is released. A large one has a tli_extent before each record and is read a node at a
- * time, so that holding part of it again takes no search and no copy. */
+/* A held subtree has one of two forms. A small one is just its records, in one block, and is
+ * decoded whole when it is released. A large one has a tli_extent before each record and is read a
+ * node at a time, so that holding part of it again takes no search and no copy. */
 typedef struct tli_hold {
     uint64_t position;
     uint64_t size; /* Zero in a free record. */
@@ -38,7 +38,9 @@ typedef struct tli_extent {
     uint64_t number;
 } tli_extent;
 
-enum { TLI_RELEASED_AT_ONCE = 64 };
+enum {
+    TLI_RELEASED_AT_ONCE = 64
+};
 
 /* What the engine says of an id that is not in the file. */
 typedef struct tli_offer {
@@ -126,7 +128,9 @@ bool tli_schedule_release_block(tli_schedule *schedule);
 
 /* ---- The current node ---- */
 
-enum { TLI_NODES_AHEAD = 12 };
+enum {
+    TLI_NODES_AHEAD = 12
+};
 
 TLI_INLINE void tli_schedule_prefetch(const tli_schedule *schedule, const tli_batch *batch,
                                       const tli_head *head)
@@ -172,8 +176,8 @@ TLI_INLINE tli_frame *tli_schedule_pass(tli_schedule *schedule, tli_frame *paren
 {
     tli_cursor *cursor = schedule->cursor;
     const tli_head *head = cursor->head++;
-    parent[1] =
-        (tli_frame){object, head->id, cursor->number++, head->layout, kind, parent->children++, 0, 0};
+    parent[1] = (tli_frame){
+        object, head->id, cursor->number++, head->layout, kind, parent->children++, 0, 0};
     return parent + 1;
 }
 
@@ -191,7 +195,11 @@ TLI_INLINE bool tli_schedule_made(tli_schedule *schedule, tli_frame *parent, tli
                : tli_queue_settle(&schedule->queue, cell, tli_ready_tag(kind), object);
 }
 
-typedef enum tli_answer { TLI_FOUND, TLI_NOT_YET, TLI_NEVER } tli_answer;
+typedef enum tli_answer {
+    TLI_FOUND,
+    TLI_NOT_YET,
+    TLI_NEVER
+} tli_answer;
 
 /* Whether the current node can have entity `id` now. */
 tli_answer tli_schedule_find(const tli_schedule *schedule, uint64_t id, uint32_t *kind,

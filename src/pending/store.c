@@ -67,7 +67,8 @@ static uint8_t *spill(tli_store *store)
         store->first_resident++;
     tli_block *block = tli_store_block(store, store->first_resident << TLI_BLOCK_BITS);
     /* With room for every slot, giving one back cannot fail. */
-    if (!store->free_slots.count && !TLI_RESERVE(store->memory, &store->free_slots, store->slots + 1))
+    if (!store->free_slots.count &&
+        !TLI_RESERVE(store->memory, &store->free_slots, store->slots + 1))
         return NULL;
     block->slot = store->free_slots.count ? store->free_slots.items[--store->free_slots.count]
                                           : ++store->slots;

@@ -1,5 +1,5 @@
-/* Held bytes: a log in blocks, of which the oldest spill to scratch storage past the budget. A block
- * is freed when its last byte is released. Positions never depend on the budget. */
+/* Held bytes: a log in blocks, of which the oldest spill to scratch storage past the budget. A
+ * block is freed when its last byte is released. Positions never depend on the budget. */
 #ifndef TLI_STORE_H
 #define TLI_STORE_H
 
@@ -7,7 +7,10 @@
 #include "base/temporary.h"
 #include "treeline/pending.h"
 
-enum { TLI_BLOCK_BITS = 16, TLI_BLOCK_SIZE = 1 << TLI_BLOCK_BITS };
+enum {
+    TLI_BLOCK_BITS = 16,
+    TLI_BLOCK_SIZE = 1 << TLI_BLOCK_BITS
+};
 
 typedef struct tli_block {
     uint8_t *data; /* Null if it is spilled or dead. */

@@ -19,11 +19,14 @@ static void work(void *context, tli_task *task)
 {
     tli_feed *feed = context;
     tli_slot *slot = (tli_slot *)task;
+    if (feed->stalled) {
+        slot->fetch = TLI_FETCH_AGAIN;
+        slot->call = 0;
+        return;
+    }
     slot->error.status = TL_OK;
-    slot->fetch = TLI_FETCH_FAILED;
-    if (!feed->frames_failed)
-        fetch(feed, slot, NULL, &slot->error);
-    feed->frames_failed = slot->fetch == TLI_FETCH_FAILED;
+    fetch(feed, slot, NULL, &slot->error);
+    feed->stalled = slot->fetch == TLI_FETCH_FAILED || slot->fetch == TLI_FETCH_NO_ROOM;
     if (slot->fetch == TLI_FETCHED && slot->batch.bytes.count >= TLI_CHUNK_HEAD_SIZE) {
         tli_decoder decoder = {.schema = feed->schema, .error = &slot->error};
         slot->decoded = tli_batch_decode(&decoder, &slot->batch, TLI_CHUNK_HEAD_SIZE);
@@ -90,18 +93,9 @@ static tli_slot *next_slot(tli_feed *feed)
     if (slot->fetch == TLI_FETCH_FAILED) {
         tli_fail_with(memory->error, &slot->error);
     } else if (slot->fetch == TLI_FETCH_NO_ROOM) {
-        /* The tasks behind it meet the same frame, and come to nothing. */
         tli_lane_settle(feed->lane);
-        tli_slot *behind[TLI_FEED_SLOTS] = {0};
-        for (size_t i = 0; i + 1 < feed->slot_count; i++)
-            behind[i] = (tli_slot *)tli_lane_take(feed->lane, true);
-        for (size_t i = 0; behind[i]; i++)
-            if (behind[i]->fetch == TLI_FETCH_FAILED)
-                tli_fail_with(memory->error, &behind[i]->error);
-        if (!tli_failed(memory->error))
-            fetch(feed, slot, memory, memory->error);
-        for (size_t i = 0; behind[i] && !tli_failed(memory->error); i++)
-            submit(feed, behind[i]);
+        fetch(feed, slot, memory, memory->error);
+        feed->stalled = slot->fetch == TLI_FETCH_FAILED;
     }
     return slot;
 }

@@ -30,7 +30,7 @@ typedef struct tli_feed {
     size_t slot_count;
     tli_slot *current;
     uint64_t calls;
-    bool frames_failed; /* The lane's own. */
+    bool stalled; /* Tasks come to nothing until the caller's thread has dealt with a frame. */
 
     tli_chunk_head expected;
     uint64_t entities;

@@ -102,23 +102,23 @@ static bool begin_body(tl_reader *reader)
                          reader->has_jobs ? &reader->jobs : NULL, reader->digest);
 }
 
-/* Reads on until the reader is at `part`. */
-static bool reach(tl_reader *reader, tli_part part)
+/* Reads on until the reader is at `section`. */
+static bool reach(tl_reader *reader, tli_section section)
 {
     static bool (*const steps[])(tl_reader *) = {read_preamble, read_header, read_thumbnail,
                                                  begin_body};
-    if (!reader || reader->part >= part)
+    if (!reader || reader->section >= section)
         return reader != NULL;
-    while (reader->part < part && !tli_failed(&reader->error)) {
+    while (reader->section < section && !tli_failed(&reader->error)) {
         uint64_t offset = reader->frames.offset;
-        if (steps[reader->part](reader))
-            reader->part++;
+        if (steps[reader->section](reader))
+            reader->section++;
         else if (tli_failed(&reader->error))
             tli_error_at_byte(&reader->error, offset);
         else
             break;
     }
-    return reader->part == part;
+    return reader->section == section;
 }
 
 const tl_header *tl_reader_header(tl_reader *reader)
@@ -133,12 +133,12 @@ tl_bytes tl_reader_thumbnail(tl_reader *reader)
 
 tl_status tli_reader_next_batch(tl_reader *reader, const tli_batch **batch)
 {
-    if (!reach(reader, TLI_IN_BODY) || reader->part == TLI_AT_END || tli_failed(&reader->error))
+    if (!reach(reader, TLI_IN_BODY) || reader->section == TLI_AT_END || tli_failed(&reader->error))
         return tl_reader_status(reader);
     tl_status status = tli_feed_next(&reader->feed, batch);
     reader->again = status == TL_AGAIN;
     if (status == TL_OK)
-        reader->part = TLI_AT_END;
+        reader->section = TLI_AT_END;
     if (status == TL_MORE && !tli_node_reserve(&reader->node, &reader->schema))
         return reader->error.status;
     return status;
@@ -189,7 +189,7 @@ uint64_t tl_reader_offset(const tl_reader *reader)
 {
     if (!reader)
         return 0;
-    return reader->part >= TLI_IN_BODY ? reader->feed.offset : reader->frames.offset;
+    return reader->section >= TLI_IN_BODY ? reader->feed.offset : reader->frames.offset;
 }
 
 tl_status tl_reader_status(const tl_reader *reader)
@@ -198,7 +198,7 @@ tl_status tl_reader_status(const tl_reader *reader)
         return TL_ERR_MEMORY;
     if (tli_failed(&reader->error))
         return reader->error.status;
-    return reader->again ? TL_AGAIN : reader->part == TLI_AT_END ? TL_OK : TL_MORE;
+    return reader->again ? TL_AGAIN : reader->section == TLI_AT_END ? TL_OK : TL_MORE;
 }
 
 bool tl_reader_close(tl_reader *reader, tl_error *error)

@@ -6,14 +6,14 @@
 #include "format/node.h"
 #include "stream/feed.h"
 
-typedef enum tli_part {
+typedef enum tli_section {
     TLI_AT_PREAMBLE,
     TLI_AT_HEADER,
     TLI_AT_THUMBNAIL,
     TLI_AT_BODY,
     TLI_IN_BODY,
     TLI_AT_END
-} tli_part;
+} tli_section;
 
 struct tl_reader {
     tl_error error;
@@ -22,7 +22,7 @@ struct tl_reader {
     tl_jobs jobs;
     bool has_jobs;
     bool again;
-    tli_part part;
+    tli_section section;
 
     tli_frames frames;
     uint64_t digest; /* Of the frames before the body. */

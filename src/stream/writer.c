@@ -94,18 +94,33 @@ uint32_t tl_writer_add_layout(tl_writer *writer, const tl_layout *given)
     return usable(writer) ? tli_layouts_add(&writer->layouts, &layout) : 0;
 }
 
+/* Those marked inside a node follow it, so that the bytes do not depend on where in it that was. */
+static bool declare_externals(tl_writer *writer)
+{
+    for (size_t i = 0; i < writer->new_externals.count; i++) {
+        uint64_t id = writer->new_externals.items[i];
+        tli_put_external_record(begin_record(writer, INT32_MAX), id);
+        if (!declare(writer))
+            return false;
+        tli_log *log = &writer->parcel->log;
+        if (!TLI_PUSH(
+                &writer->memory, &log->nodes,
+                (tli_logged_node){.id = id, .references_end = (uint32_t)log->references.count}))
+            return false;
+    }
+    writer->new_externals.count = 0;
+    return true;
+}
+
 void tl_writer_add_external(tl_writer *writer, uint64_t id)
 {
     if (!usable(writer) || writer->dry || tli_map_find(&writer->externals, id, 1))
         return;
     if (id == 0)
         tli_fail(&writer->error, TL_ERR_USAGE, "zero is no id, so it cannot be external");
-    tli_put_external_record(begin_record(writer, INT32_MAX), id);
-    if (!declare(writer) || !tli_map_add(&writer->memory, &writer->externals, id, 1))
-        return;
-    tli_log *log = &writer->parcel->log;
-    (void)TLI_PUSH(&writer->memory, &log->nodes,
-                   (tli_logged_node){.id = id, .references_end = (uint32_t)log->references.count});
+    else if (tli_map_add(&writer->memory, &writer->externals, id, 1) &&
+             TLI_PUSH(&writer->memory, &writer->new_externals, id) && !writer->twig)
+        declare_externals(writer);
 }
 
 /* ---- Nodes ---- */
@@ -220,7 +235,7 @@ bool tli_writer_end(tl_writer *writer)
     if (!tli_out_finish(&writer->out) || (!writer->dry && !write_node(writer)))
         return false;
     writer->twig = 0;
-    return true;
+    return !writer->new_externals.count || declare_externals(writer);
 }
 
 /* Closes the open node, which is where any failure of the writer's own has happened. */
@@ -381,6 +396,7 @@ static void destroy(tl_writer *writer)
     tli_layouts_release(&writer->layouts);
     tli_strings_release(&writer->memory, &writer->names);
     tli_map_release(&writer->memory, &writer->externals);
+    TLI_ARRAY_RELEASE(&writer->memory, &writer->new_externals);
     TLI_ARRAY_RELEASE(&writer->memory, &writer->declarations);
     TLI_ARRAY_RELEASE(&writer->memory, &writer->references);
     tli_memory memory = writer->memory;

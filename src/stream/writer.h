@@ -22,6 +22,7 @@ struct tl_writer {
     uint64_t layout_count;
     tli_strings names;
     tli_map externals;
+    TLI_ARRAY(uint64_t) new_externals;
     tl_out record;          /* For a declaration. */
     tli_bytes declarations; /* Their items, for the end record. */
     uint64_t declaration_count;
