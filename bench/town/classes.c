@@ -85,34 +85,34 @@ static const char *base_of(Kind kind)
 static tl_class describe(int number, TownDescription description)
 {
     static const tl_field id_alone[] = {TL_ID(Entity, id)};
-    tl_class class = outlines[number];
-    class.struct_size = sizeof(tl_class);
-    class.field_size = sizeof(tl_field);
+    tl_class outline = outlines[number];
+    outline.struct_size = sizeof(tl_class);
+    outline.field_size = sizeof(tl_field);
     if (number < KIND_COUNT)
-        class.base = base_of((Kind)number);
+        outline.base = base_of((Kind)number);
     if (number == KIND_CLOCK || number == BASE_ENTITY) {
-        class.attach = refuse_child;
-        class.child_class = "*";
+        outline.attach = refuse_child;
+        outline.child_class = "*";
     }
     if (description == TOWN_BY_TABLES) {
-        class.fields = town_tables[number].fields;
-        class.field_count = town_tables[number].field_count;
-        return class;
+        outline.fields = town_tables[number].fields;
+        outline.field_count = town_tables[number].field_count;
+        return outline;
     }
-    class.visit = town_visits[number];
+    outline.visit = town_visits[number];
     if (number == BASE_ENTITY) {
-        class.fields = id_alone;
-        class.field_count = TL_COUNT(id_alone);
+        outline.fields = id_alone;
+        outline.field_count = TL_COUNT(id_alone);
     }
-    return class;
+    return outline;
 }
 
 tl_registry *town_classes(TownDescription description, const tl_allocator *allocator)
 {
     tl_registry *registry = tl_registry_create(allocator);
     for (int number = 0; number < DESCRIBED_COUNT; number++) {
-        tl_class class = describe(number, description);
-        tl_registry_add(registry, &class);
+        tl_class outline = describe(number, description);
+        tl_registry_add(registry, &outline);
     }
     return registry;
 }

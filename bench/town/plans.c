@@ -23,8 +23,7 @@ static void *add(Planner *planner, void *parent, Kind kind, size_t size)
         planner->failed = true;
         return &planner->scrap;
     }
-    if (parent)
-        activity_add_child(parent, activity);
+    activity_add_child(parent, activity);
     return activity;
 }
 
@@ -101,13 +100,15 @@ static void add_shift(Planner *planner, Plan *plan, Building *office)
 static Plan *add_root(Planner *planner, bool eats_out)
 {
     if (eats_out) {
-        EatOut *outing = add(planner, NULL, KIND_EAT_OUT, sizeof *outing);
-        outing->budget = (int32_t)(2000 + 100 * roll(planner, 30));
-        return &outing->plan;
+        EatOut *outing = town_new(planner->town, KIND_EAT_OUT, sizeof *outing);
+        if (outing)
+            outing->budget = (int32_t)(2000 + 100 * roll(planner, 30));
+        return (Plan *)outing;
     }
-    Workday *day = add(planner, NULL, KIND_WORKDAY, sizeof *day);
-    day->wage = (uint16_t)(400 + 10 * roll(planner, 50));
-    return &day->plan;
+    Workday *day = town_new(planner->town, KIND_WORKDAY, sizeof *day);
+    if (day)
+        day->wage = (uint16_t)(400 + 10 * roll(planner, 50));
+    return (Plan *)day;
 }
 
 Plan *plan_create(Town *town, Person *person, Building *restaurant)
@@ -115,7 +116,7 @@ Plan *plan_create(Town *town, Person *person, Building *restaurant)
     Planner planner = {.town = town};
     bool eats_out = (float)roll(&planner, 100) < person->hunger;
     Plan *plan = add_root(&planner, eats_out);
-    if (planner.failed)
+    if (!plan)
         return NULL;
     plan->person = person;
     plan->place = eats_out ? restaurant : person->workplace;

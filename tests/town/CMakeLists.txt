@@ -1,0 +1,11 @@
+if(NOT TARGET town_world)
+    return()
+endif()
+
+find_package(PNG REQUIRED)
+treeline_test(town_saves SOURCES saves.c fixture.c LIBRARIES town_world PNG::PNG LABELS threads)
+treeline_test(town_failures SOURCES failures.c fixture.c LIBRARIES town_world)
+treeline_python_test(town_command command.py)
+if(TARGET treeline_tool)
+    treeline_python_test(town_edits edits.py)
+endif()
