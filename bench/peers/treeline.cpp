@@ -1,0 +1,56 @@
+// Treeline through its public API, with default options and so with every check on.
+#include "frames.hpp"
+#include "system.hpp"
+
+#include <memory>
+
+namespace
+{
+using Registry = std::unique_ptr<tl_registry, void (*)(tl_registry *)>;
+
+const tl_jobs built_in_worker{};
+
+template <TownDescription description, bool worker>
+struct Treeline {
+    static void save(Town &town, int file)
+    {
+        Registry classes(town_classes(description, nullptr), tl_registry_destroy);
+        // As the peers do: plain writes without a sync, and a header without a thumbnail.
+        tl_sink sink{};
+        sink.write = [](void *user, const void *data, size_t size) {
+            return write_all(*static_cast<int *>(user), data, size);
+        };
+        sink.user = &file;
+        tl_header header = town_header(&town);
+        tl_save_options options{};
+        options.header = &header;
+        options.jobs = worker ? &built_in_worker : nullptr;
+
+        tl_error error;
+        if (!town_save(&town, &sink, classes.get(), &options, &error))
+            fail(error.message);
+    }
+
+    static void load(Town &town, const char *path)
+    {
+        Registry classes(town_classes(description, nullptr), tl_registry_destroy);
+        tl_source source{};
+        source.path = path;
+        tl_load_options options{};
+        options.jobs = worker ? &built_in_worker : nullptr;
+
+        tl_loader *loader = town_loader_open(&town, &source, classes.get(), &options);
+        while (town_loader_step(loader, TL_NO_DEADLINE) == TL_MORE) {
+        }
+        tl_error error;
+        if (!town_loader_close(&town, loader, &error))
+            fail(error.message);
+    }
+
+    static System system(const char *format) { return {format, save, load}; }
+};
+
+const Enrol tables("treeline", Treeline<TOWN_BY_TABLES, false>::system("treeline"));
+const Enrol worker("treeline-worker", Treeline<TOWN_BY_TABLES, true>::system("treeline"));
+const Enrol visits("treeline-visit", Treeline<TOWN_BY_VISITS, false>::system("treeline-visit"));
+} // namespace

@@ -1,0 +1,191 @@
+"""Measures how time and memory grow with a save's size, order and shape."""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+from harness import (BUILD, MIB, ORDERS, ROOT, Figures, build, install, measure, positive,
+                     print_table, progress, verdict)
+
+FOLDER = BUILD / "scaling"
+PROBE = FOLDER / "bin" / "bench_scaling"
+TOOL = FOLDER / "bin" / "treeline"
+NO_DEADLINE = 2**32 - 1
+
+
+def medians(rounds: list[Figures]) -> dict[str, float]:
+    return {name: median(figures[name] for figures in rounds) for name in rounds[0]}
+
+
+def run_tool(*arguments: object) -> Figures:
+    start = time.perf_counter()
+    with subprocess.Popen([TOOL, *map(str, arguments)], stdout=subprocess.DEVNULL) as tool:
+        _, tool.returncode, usage = os.wait4(tool.pid, 0)
+    if tool.returncode:
+        sys.exit("The treeline command failed.")
+    return {"ms": 1e3 * (time.perf_counter() - start), "mib": usage.ru_maxrss / 1024}
+
+
+class Scale:
+    """Each public method is one measurement. Every size is divided by `shrink`."""
+
+    def __init__(self, folder: Path, rounds: int, shrink: int) -> None:
+        self.file = folder / "save.tl"
+        self.rounds = rounds
+        self.shrink = shrink
+        self.million = 1_000_000 // shrink
+
+    def _repeat(self, *arguments: object) -> list[Figures]:
+        return [measure(PROBE, *arguments)[0] for _ in range(self.rounds)]
+
+    def _save_town(self, entities: int, order: str) -> Figures:
+        progress(f"  {entities:,} entities, {order}")
+        return measure(PROBE, "save", self.file, entities, order)[0]
+
+    def _load_town(self, entities: int, budget: int, saved: Figures) -> list[Figures]:
+        loads = self._repeat("load", self.file, entities, budget)
+        if any(load["checksum"] != saved["checksum"] for load in loads):
+            sys.exit("The loaded town differs from the one that was saved.")
+        return loads
+
+    def sizes(self) -> None:
+        """time and memory at 100,000, 1M and 10M entities, in each order"""
+        rows = []
+        for order in ORDERS:
+            for entities in (self.million // 10, self.million, self.million * 10):
+                saved = self._save_town(entities, order)
+                runs = {"verify": medians(self._repeat("verify", self.file))}
+                if entities <= self.million:
+                    runs["load"] = medians(self._load_town(entities, NO_DEADLINE, saved))
+                rows += [[how, order, f"{entities:,}", f"{run['ms']:,.0f}",
+                          f"{1e3 * run['ms'] / entities:.2f}", f"{run['peak_memory'] / MIB:,.1f}",
+                          f"{run['resident_mib']:,.1f}", f"{run['holds']:,.0f}",
+                          f"{run['spilled'] / MIB:,.0f}"] for how, run in runs.items()]
+        print_table("Time and memory by size and order",
+                    ["Work", "Order", "Entities", "ms", "µs an entity", "Library peak, MiB",
+                     "Resident, MiB", "Holds", "Spilled, MiB"], sorted(rows, key=lambda r: r[0]))
+
+    def records(self) -> None:
+        """bytes for each entity, hold and unfilled link"""
+        rows = []
+        for count in (self.million // 10, self.million):
+            peak = {shape: measure(PROBE, "shape", self.file, count, shape)[0]["memory_beyond_held"]
+                    for shape in ("anonymous", "entities", "holds", "links")}
+            for record, shape, without, most in (("entity", "entities", "anonymous", 48),
+                                                 ("hold", "holds", "entities", 64),
+                                                 ("unfilled link", "links", "entities", 24)):
+                each = (peak[shape] - peak[without]) / count
+                rows.append([record, f"{count:,}", f"{each:.1f}", str(most), verdict(each, most)])
+            rows.append(["fixed buffers", f"{count:,}", f"{peak['anonymous']:,.0f}", f"{4 * MIB:,}",
+                         verdict(peak["anonymous"], 4 * MIB)])
+        print_table("The loader's peak memory beyond held bytes",
+                    ["Record", "Count", "Bytes", "At most", "Outcome"], rows)
+
+    def steps(self) -> None:
+        """the longest step with a budget of 4 ms, on a town of 1M"""
+        rows = []
+        for order in ORDERS:
+            loads = self._load_town(self.million, 4000, self._save_town(self.million, order))
+            worst = max(max(load["longest_ms"], load["close_ms"]) for load in loads)
+            usual = medians(loads)
+            rows.append([order, f"{usual['steps']:,.0f}", f"{usual['longest_ms']:.1f}",
+                         f"{usual['close_ms']:.1f}", f"{worst:.1f}", verdict(worst, 8)])
+        print_table(f"Steps of 4 ms on {self.million:,} entities, in the thread's processor time",
+                    ["Order", "Steps", "Longest step, ms", "Close, ms", "Worst of all rounds, ms",
+                     "Under 8 ms"], rows)
+
+    def spill(self) -> None:
+        """400 MB of trees first under a hold budget of 16 MiB, against the best order"""
+        megabytes = max(1, 400 // self.shrink)
+        files = {order: self.file.with_name(order) for order in ("entities-first", "trees-first")}
+        for order, file in files.items():
+            [written] = measure(PROBE, "cargo", file, megabytes, order)
+        rounds = [[run_tool("verify", file, "--hold-budget", "16M") for file in files.values()]
+                  for _ in range(self.rounds)]
+        runs = [medians(list(column)) for column in zip(*rounds)]
+        print_table(f"Verifying {megabytes} MB in {written['trees']:,.0f} trees, holding 16 MiB",
+                    ["Order", "ms", "Ratio", "Within 3 times", "Resident, MiB", "Under 40 MiB"],
+                    [[order, f"{run['ms']:,.0f}", f"{run['ms'] / runs[0]['ms']:.2f}",
+                      verdict(run["ms"] / runs[0]["ms"], 3), f"{run['mib']:.1f}",
+                      verdict(run["mib"], 40)] for order, run in zip(files, runs)])
+
+    def pipe(self) -> None:
+        """10 GB through a pipe, from the writer to the reader and to the loader"""
+        megabytes = 10_000 // self.shrink
+        rows: list[list[str]] = []
+        for consumer in ("reader", "loader"):
+            writer, run = measure(PROBE, "pipe", megabytes, consumer)
+            common = [f"{run['nodes']:,.0f}", f"{run['ms'] / 1e3:.1f}"]
+            if not rows:
+                rows.append(["writer", *common, f"{writer['writer_early_mib']:.1f}",
+                             f"{writer['writer_mib']:.1f}"])
+            rows.append([consumer, *common, f"{run['early_mib']:.1f}", f"{run['mib']:.1f}"])
+        print_table(f"{megabytes / 1000:g} GB through a pipe",
+                    ["Process", "Nodes", "Seconds", "Resident after a tenth, MiB",
+                     "Resident at the end, MiB"], rows)
+
+    def shapes(self) -> None:
+        """linear time for a chain, a staircase, siblings and a node with many needs"""
+        rows = []
+        for shape in ("chain", "staircase", "siblings", "many-needs"):
+            for count in (self.million // 4, self.million, self.million * 4):
+                run = medians(self._repeat("shape", self.file, count, shape))
+                rows.append([shape, f"{count:,}", *(f"{1e6 * run[work] / count:,.0f}" for work
+                                                    in ("save_ms", "load_ms", "verify_ms"))])
+        print_table("Processor time for each level, sibling or need",
+                    ["Shape", "Count", "Save, ns", "Load, ns", "Verify, ns"], rows)
+
+    def tiles(self) -> None:
+        """a packed array of a million tiles, against memcpy"""
+        run = medians(measure(PROBE, "tiles", self.million, 7 * self.rounds))
+        works = {"memcpy_ms": "memcpy", "put_ms": "the array into its node",
+                 "get_ms": "the array out of its node", "save_ms": "the whole save, with LZ4",
+                 "load_ms": "the whole load, with LZ4"}
+        print_table(f"{self.million:,} tiles of 32 bits", ["Work", "ms", "Against memcpy"],
+                    [[work, f"{run[name]:.2f}", f"{run[name] / max(run['memcpy_ms'], 1e-4):.1f}"]
+                     for name, work in works.items()])
+
+    def autosave(self) -> None:
+        """the pause of a background save of 100,000 entities"""
+        entities = self.million // 10
+        run = medians(measure(PROBE, "autosave", self.file, entities, 3 * self.rounds))
+        print_table(f"Autosaving {entities:,} entities",
+                    ["Pause, ms", "Of it on the processor, ms", "Until it is on disk, ms",
+                     "A plain save, ms", "Pause under 25 ms"],
+                    [[*(f"{run[name]:.1f}" for name
+                        in ("pause_ms", "pause_thread_ms", "background_ms", "plain_ms")),
+                      verdict(run["pause_ms"], 25)]])
+
+
+def main() -> None:
+    known = {name: method for name, method in vars(Scale).items() if not name.startswith("_")}
+    parser = argparse.ArgumentParser(
+        "bench/scale", description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter,
+        epilog="measurements:\n" + "\n".join(f"  {n:10}{m.__doc__}" for n, m in known.items()))
+    parser.add_argument("names", nargs="*", metavar="MEASUREMENT", help="all of them by default")
+    parser.add_argument("--rounds", type=positive, default=3, metavar="R",
+                        help="measurements behind each median (3)")
+    parser.add_argument("--shrink", type=positive, default=1, metavar="K",
+                        help="divide every size by K, up to 1000, for a quick look")
+    options = parser.parse_args()
+    if unknown := [name for name in options.names if name not in known]:
+        parser.error(f"{unknown[0]!r} is none of {', '.join(known)}")
+    if options.shrink > 1000:
+        parser.error("--shrink is 1000 at most")
+
+    install([])
+    build(ROOT, FOLDER, ["bench_scaling", "treeline_tool"],
+          ["-DTREELINE_TESTS=OFF", "-DTREELINE_LUA=OFF"])
+    for name in options.names or known:
+        progress(f"Measuring {known[name].__doc__}")
+        with tempfile.TemporaryDirectory(dir=BUILD) as folder:
+            known[name](Scale(Path(folder), options.rounds, options.shrink))
+
+
+if __name__ == "__main__":
+    main()
