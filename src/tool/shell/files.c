@@ -1,0 +1,77 @@
+#include "shell/files.h"
+
+#include "shell/console.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool is_standard(const char *path)
+{
+    return strcmp(path, "-") == 0;
+}
+
+static tl_status read_input(void *user, void *data, size_t capacity, size_t *size)
+{
+    input *in = user;
+    ssize_t got = 0;
+    do
+        got = read(in->descriptor, data, capacity);
+    while (got < 0 && errno == EINTR);
+    if (got < 0) {
+        in->system_error = errno;
+        return TL_ERR_IO;
+    }
+    *size = (size_t)got;
+    in->done += *size;
+    progress_show(in->name, in->done, in->source.size);
+    return TL_OK;
+}
+
+bool input_open(input *in, const char *path)
+{
+    *in = (input){
+        .name = is_standard(path) ? "standard input" : path,
+        .source = {.struct_size = sizeof(tl_source), .read = read_input, .user = in},
+        .descriptor = is_standard(path) ? dup(STDIN_FILENO) : open(path, O_RDONLY),
+    };
+    if (in->descriptor < 0) {
+        complain("%s: %s", in->name, strerror(errno));
+        return false;
+    }
+    struct stat about;
+    if (fstat(in->descriptor, &about) == 0 && S_ISREG(about.st_mode))
+        in->source.size = (uint64_t)about.st_size;
+    return true;
+}
+
+int input_close(input *in, const tl_error *error)
+{
+    close(in->descriptor);
+    if (in->system_error != 0) {
+        complain("%s: %s", in->name, strerror(in->system_error));
+        return EXIT_TROUBLE;
+    }
+    return error->status == TL_OK ? EXIT_GOOD : report_failure(in->name, error);
+}
+
+int input_close_after_writing(input *in, const char *path, const tl_error *error)
+{
+    if (error->status == TL_ERR_IO && in->system_error == 0)
+        in->name = path;
+    return input_close(in, error);
+}
+
+bool sink_for(const char *path, tl_sink *sink)
+{
+    *sink = (tl_sink){.struct_size = sizeof(tl_sink)};
+    if (!is_standard(path)) {
+        sink->path = path;
+        return true;
+    }
+    sink->write = output_write;
+    if (console_columns() > 0)
+        complain("will not write binary data to a terminal; redirect it, or name a file");
+    return console_columns() == 0;
+}
