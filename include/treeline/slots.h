@@ -64,7 +64,8 @@ TL_API const tl_save_info *tl_listing_at(const tl_listing *listing, size_t index
 /** Reads one save's thumbnail, which lasts until the next is asked for. Empty if there is none or
  *  it cannot be read, which does not fail the listing. */
 TL_API tl_bytes tl_listing_thumbnail(tl_listing *listing, size_t index);
-/** Frees the listing. False if the folder could not be read, or memory ran out. */
+/** Frees the listing. False if the folder could not be read, memory ran out, or a value in a header
+ * was asked for as the wrong type. */
 TL_API bool tl_listing_close(tl_listing *listing, tl_error *error);
 
 /* ---- Dependencies ---- */
@@ -131,7 +132,8 @@ typedef struct tl_good_save {
 TL_API bool tl_find_good_save(const char *path, const tl_load_options *options, tl_good_save *found,
                               tl_error *error);
 
-/** Deletes the save at `path` and its backups, the oldest first. It is fine if there is none. */
+/** Deletes the save at `path` and its backups, the oldest first. It is fine if there is none. A
+ * symbolic link is followed, and stays. */
 TL_API bool tl_remove_save(const char *path, tl_error *error);
 
 /* ---- Salvage ---- */
@@ -141,10 +143,11 @@ typedef enum tl_lost {
     TL_LOST_LINK = 1,    /**< A reference was made null, as by the lenient mode. */
     TL_LOST_SUBTREE = 2, /**< A node could never be created, and went with its descendants. */
     TL_LOST_TREE = 3,    /**< Intact nodes of a tree that damage has cut, or may have cut. */
-    TL_LOST_NODES = 4,   /**< Nodes that cannot be read: the damage itself. */
+    TL_LOST_NODES = 4,   /**< Nodes that cannot be read. */
     TL_LOST_END = 5,     /**< The end record, and perhaps nodes before it. */
     TL_LOST_HEADER = 6,
-    TL_LOST_THUMBNAIL = 7
+    TL_LOST_THUMBNAIL = 7,
+    TL_LOST_BYTES = 8 /**< Damaged or foreign bytes. What they held is told separately. */
 } tl_lost;
 
 typedef struct tl_salvage_options {

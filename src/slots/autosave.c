@@ -1,0 +1,75 @@
+#include "base/memory.h"
+#include "treeline/slots.h"
+
+struct tl_autosave {
+    tli_memory memory;
+    tl_saver *saver; /* Of the save that runs, if one does. */
+    tl_error outcome;
+};
+
+tl_autosave *tl_autosave_create(const tl_allocator *allocator)
+{
+    tl_autosave *autosave = tli_handle_allocate(allocator, sizeof *autosave);
+    if (autosave)
+        tli_memory_init(&autosave->memory, allocator, 0, &autosave->outcome);
+    return autosave;
+}
+
+bool tl_autosave_wait(tl_autosave *autosave, tl_error *error)
+{
+    if (autosave && autosave->saver) {
+        (void)tl_saver_commit(autosave->saver, &autosave->outcome);
+        autosave->saver = NULL;
+    }
+    return tli_error_report(autosave ? &autosave->outcome : NULL, error);
+}
+
+tl_status tl_autosave_poll(tl_autosave *autosave, tl_error *error)
+{
+    if (autosave && autosave->saver && tl_saver_poll(autosave->saver) == TL_MORE) {
+        (void)tli_error_report(&autosave->outcome, error);
+        return TL_MORE;
+    }
+    (void)tl_autosave_wait(autosave, error);
+    return autosave ? autosave->outcome.status : TL_ERR_MEMORY;
+}
+
+tl_status tl_autosave_start_sink(tl_autosave *autosave, const tl_sink *sink, tl_registry *registry,
+                                 void *user, const tl_save_options *options,
+                                 void (*add)(tl_saver *saver, void *user))
+{
+    if (!autosave)
+        return TL_ERR_MEMORY;
+    if (tl_autosave_poll(autosave, NULL) == TL_MORE)
+        return TL_ERR_BUSY;
+    autosave->outcome = (tl_error){0};
+    if (!add) {
+        tli_fail(&autosave->outcome, TL_ERR_USAGE, "an autosave needs a function that adds trees");
+        return TL_ERR_USAGE;
+    }
+    tl_save_options settings;
+    tli_copy_sized(&settings, sizeof settings, options);
+    settings.background = true;
+    autosave->saver = tl_saver_open_sink(sink, registry, user, &settings);
+    if (autosave->saver)
+        add(autosave->saver, user);
+    else
+        (void)tli_error_report(NULL, &autosave->outcome);
+    return tl_autosave_poll(autosave, NULL);
+}
+
+tl_status tl_autosave_start(tl_autosave *autosave, const char *path, tl_registry *registry,
+                            void *user, const tl_save_options *options,
+                            void (*add)(tl_saver *saver, void *user))
+{
+    tl_sink sink = {.struct_size = sizeof sink, .path = path};
+    return tl_autosave_start_sink(autosave, &sink, registry, user, options, add);
+}
+
+bool tl_autosave_destroy(tl_autosave *autosave, tl_error *error)
+{
+    bool saved = tl_autosave_wait(autosave, error);
+    if (autosave)
+        tli_handle_release(&autosave->memory, autosave, sizeof *autosave);
+    return saved;
+}

@@ -1,0 +1,195 @@
+#include "slots/backups.h"
+
+#include "base/array.h"
+#include "stream/atomic.h"
+#include "treeline/slots.h"
+
+#include <stdlib.h>
+
+uint32_t tli_backup_number(const char *name, size_t *base_size)
+{
+    const char *dot = strrchr(name, '.');
+    if (!dot || dot == name || dot[1] == '0')
+        return 0;
+    size_t digits = strspn(dot + 1, "0123456789");
+    if (digits == 0 || digits > 9 || dot[1 + digits] != '\0')
+        return 0;
+    *base_size = (size_t)(dot - name);
+    return (uint32_t)strtoul(dot + 1, NULL, 10);
+}
+
+/* A save's backups. They are found by listing the folder, because their numbers may have gaps. */
+typedef struct family {
+    tl_error error;
+    tli_memory memory;
+    tli_path save; /* With links followed, as when it was saved. */
+    TLI_ARRAY(uint32_t) numbers;
+} family;
+
+static bool note_if_backup(void *user, const char *name)
+{
+    family *files = user;
+    const char *save = files->save.text + tli_path_folder_size(files->save.text);
+    size_t base_size = 0;
+    uint32_t number = tli_backup_number(name, &base_size);
+    if (number == 0 || base_size != strlen(save) || memcmp(name, save, base_size) != 0)
+        return true;
+    return TLI_PUSH(&files->memory, &files->numbers, number);
+}
+
+static int compare_numbers(const void *left, const void *right)
+{
+    uint32_t a = *(const uint32_t *)left;
+    uint32_t b = *(const uint32_t *)right;
+    return (a > b) - (a < b);
+}
+
+/* The newest comes first. It must be closed even if this fails. */
+static bool family_open(family *files, const char *path, const tl_allocator *allocator)
+{
+    *files = (family){0};
+    tli_memory_init(&files->memory, allocator, UINT64_MAX, &files->error);
+    if (!path)
+        return tli_fail(&files->error, TL_ERR_USAGE, "the save's path is null");
+    tli_path folder;
+    tli_code code = tli_path_resolve(&files->save, path);
+    if (!code)
+        code = tli_path_folder(&folder, files->save.text);
+    if (!code)
+        code = tli_folder_list(folder.text, note_if_backup, files);
+    if (!tli_code_is_missing(code))
+        (void)tli_file_check(&files->error, code, "look for backups of", path);
+    if (files->numbers.count > 0)
+        qsort(files->numbers.items, files->numbers.count, sizeof(uint32_t), compare_numbers);
+    return !tli_failed(&files->error);
+}
+
+static bool family_close(family *files, tl_error *error)
+{
+    TLI_ARRAY_RELEASE(&files->memory, &files->numbers);
+    return tli_error_report(&files->error, error);
+}
+
+/* ---- Finding a good save ---- */
+
+/* The file is read through a source of ours, to tell its I/O errors from those of the scratch. */
+typedef struct candidate {
+    const char *path;
+    tli_file file;
+    tl_error error;
+} candidate;
+
+typedef enum verdict {
+    GOOD,
+    BAD,
+    UNDECIDED /* The fault lies with this machine, and not with the file. */
+} verdict;
+
+static tl_status read_candidate(void *user, void *buffer, size_t capacity, size_t *size)
+{
+    candidate *file = user;
+    tli_code code = tli_file_read(&file->file, buffer, capacity, size);
+    return tli_file_check(&file->error, code, "read", file->path) ? TL_OK : TL_ERR_IO;
+}
+
+static verdict verify(const char *path, const tl_load_options *options, tl_error *problem)
+{
+    candidate file = {.path = path};
+    tl_source source = {.struct_size = sizeof source, .read = read_candidate, .user = &file};
+    tli_code code = tli_file_open(&file.file, path);
+    if (!code)
+        code = tli_file_size(&file.file, &source.size);
+    bool good = false;
+    if (tli_file_check(&file.error, code, "open", path)) {
+        tl_loader *loader = tl_loader_open_source(&source, NULL, NULL, options);
+        while (tl_loader_step(loader, TL_NO_DEADLINE) == TL_MORE)
+            continue;
+        good = tl_loader_close(loader, problem);
+    }
+    (void)tli_file_close(&file.file);
+    if (tli_failed(&file.error)) {
+        *problem = file.error;
+        return BAD;
+    }
+    if (good)
+        return GOOD;
+    tl_status status = problem->status;
+    bool ours = status == TL_ERR_MEMORY || status == TL_ERR_IO || status == TL_ERR_LIMIT ||
+                status == TL_ERR_USAGE;
+    return ours ? UNDECIDED : BAD;
+}
+
+static void choose(tl_good_save *found, const char *path, uint32_t backup)
+{
+    size_t size = TLI_MIN(strlen(path), sizeof found->path - 1);
+    memcpy(found->path, path, size);
+    found->path[size] = '\0';
+    found->backup = backup;
+}
+
+static bool find_good_backup(family *files, const tl_load_options *options, tl_good_save *found)
+{
+    for (size_t i = 0; i < files->numbers.count; i++) {
+        tli_path path;
+        tl_error problem = {0};
+        if (tli_backup_path(&path, files->save.text, files->numbers.items[i]))
+            continue;
+        verdict result = verify(path.text, options, &problem);
+        if (result == UNDECIDED)
+            return tli_fail_with(&files->error, &problem);
+        if (result == GOOD) {
+            choose(found, path.text, files->numbers.items[i]);
+            return true;
+        }
+    }
+    tli_fail_with(&files->error, &found->problem);
+    tli_error_append(&files->error, "; %s",
+                     files->numbers.count ? "no backup is good either" : "there is no backup");
+    return false;
+}
+
+bool tl_find_good_save(const char *path, const tl_load_options *options, tl_good_save *found,
+                       tl_error *error)
+{
+    tl_load_options settings;
+    tli_copy_sized(&settings, sizeof settings, options);
+    /* These belong to the real load, which the same options may be meant for. */
+    settings.attach_root = NULL;
+    settings.on_loss = NULL;
+    settings.kept = NULL;
+    settings.unknown_classes = settings.unknown_fields = TL_UNKNOWN_REFUSE;
+
+    *found = (tl_good_save){0};
+    verdict result = path ? verify(path, &settings, &found->problem) : BAD;
+    if (result == GOOD)
+        choose(found, path, 0);
+    if (result != BAD)
+        return tli_error_report(&found->problem, error);
+
+    family files;
+    if (family_open(&files, path, settings.allocator))
+        (void)find_good_backup(&files, &settings, found);
+    return family_close(&files, error);
+}
+
+/* ---- Deleting ---- */
+
+static bool remove_file(family *files, const char *save, uint32_t backup)
+{
+    tli_path path;
+    tli_code code = tli_backup_path(&path, save, backup);
+    if (!code)
+        code = tli_path_remove(path.text);
+    return tli_code_is_missing(code) || tli_file_check(&files->error, code, "delete", path.text);
+}
+
+bool tl_remove_save(const char *path, tl_error *error)
+{
+    family files;
+    bool going = family_open(&files, path, NULL);
+    for (size_t i = files.numbers.count; going && i > 0; i--)
+        going = remove_file(&files, files.save.text, files.numbers.items[i - 1]);
+    if (going)
+        (void)remove_file(&files, files.save.text, 0);
+    return family_close(&files, error);
+}
