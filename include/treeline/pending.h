@@ -51,9 +51,9 @@ typedef struct tl_pending_options {
 TL_API tl_pending *tl_pending_open(tl_reader *reader, const tl_pending_options *options);
 
 /** Gives the next node whose parent was made and whose needs are ready; others are held with their
- *  subtrees and come later. Links are not looked at. Answer with tl_pending_made, tl_pending_hold
- *  or tl_pending_skip; no answer counts as made, with object zero. False at the end, on an error,
- *  on TL_AGAIN and on TL_WAITING: tl_pending_status tells which. */
+ *  subtrees and come later, in batches between chunks. Links are not looked at. Answer with
+ * tl_pending_made, tl_pending_hold or tl_pending_skip; no answer counts as made, with object zero.
+ * False at the end, on an error, on TL_AGAIN and on TL_WAITING: tl_pending_status tells which. */
 TL_API bool tl_pending_next(tl_pending *pending, const tl_node **node);
 
 /** The node became `object`: the parent of its children and, if it has an id, a ready entity. */
@@ -72,7 +72,7 @@ TL_API uint64_t tl_pending_index(const tl_pending *pending);
 /** The object of entity `id`; false unless it is ready or an ancestor of the node. */
 TL_API bool tl_pending_find(const tl_pending *pending, uint64_t id, tl_object *object);
 
-/** Reports ready, at once, an id that is not in the file. */
+/** Reports ready an id that is not in the file. It counts from the next node on. */
 TL_API void tl_pending_provide(tl_pending *pending, uint64_t id, tl_object object);
 /** Reports that an external id will never come. */
 TL_API void tl_pending_decline(tl_pending *pending, uint64_t id);

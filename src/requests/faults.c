@@ -32,12 +32,17 @@ bool tli_fail_wrong_class(tl_error *error, uint64_t target, const char *actual, 
     return about(error, target);
 }
 
-void tli_error_append_wait(tl_error *error, const tli_wait *wait)
+static void append_node(tl_error *error, const tli_wait *wait)
 {
     if (wait->id)
         tli_error_append(error, "%.32s %" PRIu64, wait->class_name, wait->id);
     else
         tli_error_append(error, "%.32s (node %" PRIu64 ")", wait->class_name, wait->number);
+}
+
+void tli_error_append_wait(tl_error *error, const tli_wait *wait)
+{
+    append_node(error, wait);
     if (wait->field)
         tli_error_append(error, ".%.32s", wait->field);
     tli_error_append(error, " needs entity %" PRIu64, wait->target);
@@ -48,9 +53,16 @@ bool tli_fail_circle(tl_error *error, const tli_wait *waits, uint64_t length)
     if (tli_failed(error))
         return false;
     tli_fail(error, TL_ERR_CIRCLE, "circle of needs: ");
-    for (uint64_t i = 0; i < TLI_MIN(length, TLI_CHAIN_SHOWN); i++) {
-        tli_error_append(error, "%s", i ? "; " : "");
+    size_t shown = (size_t)TLI_MIN(length, TLI_CHAIN_SHOWN);
+    for (size_t i = 0; i < shown; i++) {
         tli_error_append_wait(error, &waits[i]);
+        /* The entity needed may be waiting for an ancestor or a child, and not for a need. */
+        const tli_wait *next = i + 1 < shown ? &waits[i + 1] : length == shown ? waits : NULL;
+        if (next && next->id != waits[i].target) {
+            tli_error_append(error, ", which waits for ");
+            append_node(error, next);
+        }
+        tli_error_append(error, "%s", i + 1 < shown ? "; " : "");
     }
     if (length > TLI_CHAIN_SHOWN)
         tli_error_append(error, "; and %" PRIu64 " more", length - TLI_CHAIN_SHOWN);

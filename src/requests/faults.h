@@ -20,7 +20,7 @@ typedef struct tli_wait {
 
 /* Chains are cut to this many nodes. */
 enum {
-    TLI_CHAIN_SHOWN = 8
+    TLI_CHAIN_SHOWN = 6
 };
 
 /* Appends "Car 9.driver needs entity 4". */
