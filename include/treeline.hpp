@@ -142,8 +142,7 @@ private:
     {
         auto &self = *static_cast<Loader *>(user);
         detail::guard(call, [&] {
-            if (Root *adopted = detail::adopt<Root>(call, self.classes_.types_, root, nullptr))
-                self.roots.emplace_back().reset(adopted);
+            detail::adopt_into(self.roots, call, self.classes_.types_, root, nullptr);
         });
     }
 

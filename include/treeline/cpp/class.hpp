@@ -58,10 +58,9 @@ struct Callbacks {
         guard(call, [&] { type(call).finish(tl_pointer(object)); });
     }
 
-    static bool visit_slots(tl_call *call, tl_object parent, Visitor &visitor)
+    static void visit_slots(tl_call *call, tl_object parent, Visitor &visitor)
     {
         type(call).each_part(parent, [&](const Type &part, void *at) { part.visit(at, visitor); });
-        return visitor.found_;
     }
 
     static bool next_child(tl_call *call, void * /*user*/, tl_object parent,
@@ -78,11 +77,13 @@ struct Callbacks {
     {
         Visitor visitor(call, *type(call).all, Visitor::Mode::attach);
         visitor.slot_ = slot;
-        visitor.arriving_ = child;
         guard(call, [&] {
-            if (!visit_slots(call, parent, visitor))
+            visit_slots(call, parent, visitor);
+            if (!visitor.hand_over_)
                 tl_call_fail_as(call, TL_ERR_UNKNOWN, slot,
                                 (type(call).name + " has no such slot for a child").c_str());
+            else if (tl_call_ok(call))
+                visitor.hand_over_(visitor, child);
         });
     }
 

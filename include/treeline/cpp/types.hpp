@@ -7,6 +7,7 @@
 #include <cstring>
 #include <exception>
 #include <functional>
+#include <memory>
 #include <new>
 #include <string>
 #include <string_view>
@@ -98,19 +99,23 @@ const char *name_of(const Types &types)
     return type ? type->name.c_str() : "(a C++ class that has not been added)";
 }
 
+/* Runs `action`, and turns an exception into the failure of `call`, which may be null. */
 template <class Action>
 void guard([[maybe_unused]] tl_call *call, const Action &action) noexcept
 {
 #if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+    auto fail = [call](tl_status status, const char *message) {
+        if (call)
+            tl_call_fail_as(call, status, nullptr, message);
+    };
     try {
         action();
     } catch (const std::bad_alloc &) {
-        if (call)
-            tl_call_fail_as(call, TL_ERR_MEMORY, nullptr, "out of memory");
+        fail(TL_ERR_MEMORY, "out of memory");
     } catch (const std::exception &exception) {
-        tl_call_fail(call, exception.what());
+        fail(TL_ERR_CALLBACK, exception.what());
     } catch (...) {
-        tl_call_fail(call, "an exception was thrown");
+        fail(TL_ERR_CALLBACK, "an exception was thrown");
     }
 #else
     action();
@@ -129,6 +134,14 @@ T *adopt(tl_call *call, const Types &types, tl_object object, const char *slot)
     tl_call_fail_as(call, TL_ERR_WRONG_CLASS, slot,
                     (std::string("only a ") + name + " can go here").c_str());
     return nullptr;
+}
+
+template <class T>
+void adopt_into(std::vector<std::unique_ptr<T>> &owners, tl_call *call, const Types &types,
+                tl_object object, const char *slot)
+{
+    if (T *adopted = adopt<T>(call, types, object, slot))
+        owners.emplace_back().reset(adopted); /* Owned only once nothing can throw. */
 }
 
 template <class T>

@@ -6,7 +6,6 @@
 
 #include <array>
 #include <map>
-#include <memory>
 
 namespace treeline
 {
@@ -90,10 +89,8 @@ public:
             offer(slot, &owner, 1);
         else if (mode_ == Mode::fields)
             owner.reset();
-        else if (owner)
-            tl_call_fail_as(call_, TL_ERR_RANGE, slot, "the slot takes only one child");
         else
-            owner.reset(detail::adopt<T>(call_, types_, arriving_, slot));
+            choose(owner);
     }
 
     /** The same for several, in order. Null pointers are left out. */
@@ -106,8 +103,8 @@ public:
             offer(slot, owners.data(), owners.size());
         else if (mode_ == Mode::fields)
             owners.clear();
-        else if (T *adopted = detail::adopt<T>(call_, types_, arriving_, slot))
-            owners.emplace_back().reset(adopted); /* Owned only once nothing can throw. */
+        else
+            choose(owners);
     }
 
 private:
@@ -148,10 +145,35 @@ private:
         bool named =
             slot_ && (std::strcmp(slot_, slot) == 0 || (was && detail::is_among(slot_, was)));
         if (mode_ == Mode::attach)
-            return named && !std::exchange(found_, true);
+            return named;
         if (named)
             tl_call_fail_as(call_, TL_ERR_USAGE, slot, "two members have this slot's name");
         return !found_;
+    }
+
+    /* The child changes hands only after `visit` has returned, since that may yet throw. */
+    template <class Member>
+    void choose(Member &member)
+    {
+        member_ = &member;
+        hand_over_ = [](Visitor &self, tl_object child) {
+            self.take(*static_cast<Member *>(self.member_), child);
+        };
+    }
+
+    template <class T>
+    void take(std::unique_ptr<T> &owner, tl_object child)
+    {
+        if (owner)
+            tl_call_fail_as(call_, TL_ERR_RANGE, slot_, "the slot takes only one child");
+        else
+            owner.reset(detail::adopt<T>(call_, types_, child, slot_));
+    }
+
+    template <class T>
+    void take(std::vector<std::unique_ptr<T>> &owners, tl_object child)
+    {
+        detail::adopt_into(owners, call_, types_, child, slot_);
     }
 
     /* The cursor counts the pointers of all slots, null ones included. */
@@ -312,11 +334,12 @@ private:
     const char *was_ = nullptr;
     int struct_depth_ = 0;
 
-    bool found_ = false;         /* The next child, or the member for the arriving one. */
-    const char *slot_ = nullptr; /* That child's slot. */
-    tl_object arriving_ = 0;
+    const char *slot_ = nullptr; /* Of the child that was found, or that is arriving. */
+    bool found_ = false;
     tl_child *next_ = nullptr;
     uint64_t passed_ = 0;
+    void *member_ = nullptr;
+    void (*hand_over_)(Visitor &, tl_object) = nullptr;
 };
 
 } // namespace treeline

@@ -1,0 +1,22 @@
+enable_language(CXX)
+set(examples ${PROJECT_SOURCE_DIR}/docs/examples)
+add_subdirectory(${examples} examples)
+
+# The tests write their files in this folder, each under names of its own.
+foreach(story actors behaviour_trees ecs mods patching pointer_graph releases rooms)
+    treeline_test(story_${story} SOURCES ${story}_test.c)
+    target_include_directories(test_story_${story} PRIVATE ${examples})
+endforeach()
+target_sources(test_story_actors PRIVATE actors_crowd.c)
+
+treeline_test(story_cpp SOURCES cpp_test.cpp)
+if(NOT MSVC)
+    treeline_test(story_cpp_bare SOURCES cpp_bare_test.cpp)
+    target_compile_options(test_story_cpp_bare PRIVATE -fno-exceptions -fno-rtti -fno-sanitize=vptr)
+endif()
+
+if(TARGET treeline::lua)
+    treeline_test(story_lua SOURCES lua_test.c LIBRARIES treeline::lua treeline_rig)
+endif()
+
+treeline_python_test(change_table change_table.py)

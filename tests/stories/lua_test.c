@@ -1,0 +1,389 @@
+/* treeline::lua. Scripts save the global `t`, and after a load find the new table there. */
+#include "classes/rig.h"
+#include "support/random.h"
+
+#include <treeline/lua.h>
+
+#include <lauxlib.h>
+#include <lualib.h>
+#include <stdlib.h>
+
+/* The file has an Owner of the table, and then two Npcs: the globals `a` and `b`. */
+static struct {
+    lua_State *state;
+    tl_lua_options options;
+    tl_lua *lua;
+    int table;
+    int npcs[2];
+    size_t npc_count;
+    size_t allocations_left;
+} game;
+
+static void *allocate(void *user, void *block, size_t old_size, size_t size)
+{
+    (void)user;
+    if (size == 0) {
+        free(block);
+        return NULL;
+    }
+    if (!block || size > old_size) {
+        if (game.allocations_left == 0)
+            return NULL;
+        game.allocations_left--;
+    }
+    return realloc(block, size);
+}
+
+static void owner_visit(tl_call *call, void *user, tl_object object)
+{
+    (void)user, (void)object;
+    tl_lua_visit(call, game.lua, "t", &game.table);
+}
+
+static tl_object npc_create(tl_call *call, void *user)
+{
+    (void)call, (void)user;
+    return tl_object_of(&game.npcs[game.npc_count++ % 2]);
+}
+
+static void run(const char *script)
+{
+    if (luaL_dostring(game.state, script) != LUA_OK)
+        fail_msg("%s", lua_tostring(game.state, -1));
+}
+
+static int setup(void **state)
+{
+    rig_setup(state);
+    ADD(*state, .name = "Owner", .visit = owner_visit);
+    ADD(*state, .name = "Npc", .referable = true, .create = npc_create);
+    memset(&game, 0, sizeof game);
+    game.allocations_left = SIZE_MAX;
+    game.options.entity_class = "Npc";
+    game.state = lua_newstate(allocate, NULL);
+    luaL_openlibs(game.state);
+    for (int i = 0; i < 2; i++) {
+        lua_pushlightuserdata(game.state, &game.npcs[i]);
+        lua_setglobal(game.state, i == 0 ? "a" : "b");
+    }
+    return 0;
+}
+
+static int teardown(void **state)
+{
+    assert_int_equal(lua_gettop(game.state), 0);
+    lua_close(game.state);
+    return rig_teardown(state);
+}
+
+#define LUA_TEST(test) cmocka_unit_test_setup_teardown(test, setup, teardown)
+
+static bool save_table(rig *r, size_t npc_count)
+{
+    game.lua = tl_lua_create(game.state, &game.options);
+    tl_saver *saver = rig_saver(r);
+    tl_saver_add_tree(saver, "Owner", &game);
+    for (size_t i = 0; i < npc_count; i++)
+        tl_saver_add_tree(saver, "Npc", &game.npcs[i]);
+    tl_lua_destroy(game.lua);
+    return tl_saver_commit(saver, &r->error);
+}
+
+static bool save(rig *r, const char *script)
+{
+    run(script);
+    lua_getglobal(game.state, "t");
+    game.table = luaL_ref(game.state, LUA_REGISTRYINDEX);
+    return save_table(r, 2);
+}
+
+static bool load(rig *r)
+{
+    game.npc_count = 0;
+    game.lua = tl_lua_create(game.state, &game.options);
+    bool ok = rig_load(r);
+    tl_lua_destroy(game.lua);
+    return ok;
+}
+
+static void check(const char *script)
+{
+    run("old = t");
+    lua_rawgeti(game.state, LUA_REGISTRYINDEX, game.table);
+    lua_setglobal(game.state, "t");
+    run("assert(not rawequal(old, t))");
+    run(script);
+}
+
+static void round_trip(rig *r, const char *before, const char *after)
+{
+    assert_ok(save(r, before), &r->error);
+    assert_ok(load(r), &r->error);
+    check(after);
+}
+
+static void values_keep_their_type_and_bits(void **state)
+{
+    round_trip(*state,
+               "t = {1, 1.0, -0.0, 0/0, 1/0, math.mininteger, math.maxinteger, true, false,"
+               "     '', 'h\\u{e9}', '\\0\\xff\\xc0'}",
+               "assert(#t == 12)\n"
+               "for i, v in ipairs(old) do\n"
+               "  assert(type(t[i]) == type(v) and math.type(t[i]) == math.type(v))\n"
+               "  if math.type(v) == 'float' then assert(('d'):pack(v) == ('d'):pack(t[i]))\n"
+               "  else assert(t[i] == v) end\n"
+               "end");
+}
+
+static void keys_may_be_of_every_type_and_arrays_may_have_holes(void **state)
+{
+    round_trip(*state,
+               "local k = {}\n"
+               "t = {[true] = 1, [false] = 2, [0] = 3, [-1] = 4, [0.5] = 5, ['\\xff'] = 6, [k] = 7,"
+               "     [a] = b, [b] = k, k = k, holes = {1, nil, 3}, far = {[2] = 2}}",
+               "assert(t[true] == 1 and t[false] == 2 and t[0] == 3 and t[-1] == 4)\n"
+               "assert(t[0.5] == 5 and t['\\xff'] == 6 and t[t.k] == 7 and t[a] == b)\n"
+               "assert(t[b] == t.k and t.holes[2] == nil and t.holes[3] == 3 and t.far[2] == 2)");
+}
+
+static void deep_tables_need_no_stack_and_no_nesting(void **state)
+{
+    rig *r = *state;
+    static const tl_limits shallow = {.nesting = 8};
+    r->save.limits = r->load.limits = &shallow;
+    round_trip(r, "t = {} for i = 1, 100000 do t = {t} end",
+               "local n = 0 while t[1] do t, n = t[1], n + 1 end assert(n == 100000)");
+}
+
+static void equal_tables_give_equal_bytes_however_they_were_built(void **state)
+{
+    rig *r = *state;
+    run("function build(from, to, step)\n"
+        "  local t, all = {set = {}, deep = {{}}}, {}\n"
+        "  for i = from, to, step do\n"
+        "    all[i] = {i}\n"
+        "    t['k' .. i], t[i * 7], t[i + 0.5], t[-i - 0.5], t.set[all[i]] = i, i, i, i, {i}\n"
+        "  end\n"
+        "  t.deep[1].all, t[a], t[b] = all, 1, 2\n"
+        "  return t\n"
+        "end");
+    assert_ok(save(r, "t = build(1, 200, 1)"), &r->error);
+    tl_buffer first = r->file;
+    r->file = (tl_buffer){0};
+    assert_ok(save(r, "t = build(200, 1, -1)"), &r->error);
+    assert_int_equal(r->file.size, first.size);
+    assert_memory_equal(r->file.data, first.data, first.size);
+    tl_buffer_release(&first);
+}
+
+static void what_cannot_be_saved_is_named_by_its_key_path(void **state)
+{
+    rig *r = *state;
+    static const char *const cases[][2] = {
+        {"t = {quests = {{}, {on_done = print}}}", "t.quests[2].on_done is a function"},
+        {"t = {['two words'] = {[true] = coroutine.create(print)}}",
+         "t[\"two words\"][true] is a thread"},
+        {"t = {[1.5] = {['\\n\\xff'] = io.stdout}}", "t[1.5][\"\\x0a\\xff\"] is a userdata"},
+        {"t = {x = {[print] = 1}}", "t.x has a function as a key"},
+        {"t = {[{print}] = 1}", "t[<table>][1] is a function"},
+        {"t = {x = setmetatable({}, {})}", "t.x has a metatable"},
+        {"t = {f = print} for i = 1, 1000 do t = {n = t} end", "t[...].n.n"},
+        {"t = 5", "a number, not to a table"},
+    };
+    for (size_t i = 0; i < TL_COUNT(cases); i++) {
+        assert_save_fails(r, save(r, cases[i][0]), TL_ERR_TYPE, "Owner", cases[i][1]);
+        assert_string_equal(r->error.field, "t");
+    }
+}
+
+static void listed_metatables_are_saved_by_name_and_never_run(void **state)
+{
+    rig *r = *state;
+    run("Bag = {__index = error, __newindex = error, __pairs = error, __len = error}\n"
+        "return {Bag = Bag, Sack = Bag}");
+    game.options.metatables = luaL_ref(game.state, LUA_REGISTRYINDEX);
+    round_trip(r, "t = {setmetatable({1, owner = a}, Bag)}",
+               "assert(getmetatable(t[1]) == Bag and t[1][1] == 1 and t[1].owner == a)");
+    game.options.metatables = 0;
+    assert_false(load(r));
+    assert_error(&r->error, TL_ERR_UNKNOWN, "Owner", "\"Bag\"");
+}
+
+static void no_table_leaves_the_field_out(void **state)
+{
+    rig *r = *state;
+    assert_ok(save(r, "t = nil"), &r->error);
+    assert_string_equal(rig_outline(r, true), "Owner() Npc#1() Npc#2()");
+    game.table = 77;
+    assert_ok(load(r), &r->error);
+    assert_int_equal(game.table, 77);
+}
+
+static void an_entity_that_is_not_saved_is_an_error_unless_weak(void **state)
+{
+    rig *r = *state;
+    assert_ok(save(r, "t = {x = a, y = b, [b] = a, [a] = 1}"), &r->error);
+    assert_save_fails(r, save_table(r, 1), TL_ERR_MISSING, "Owner", "t");
+    game.options.weak = r->load.delay_links = true;
+    assert_ok(save_table(r, 1), &r->error);
+    assert_ok(load(r), &r->error);
+    check("assert(t.x == a and t.y == nil and t[b] == nil and t[a] == 1)");
+}
+
+/* Scripts hold entities as tables with an `npc` index, which the global `proxy` makes. */
+static bool proxy_to_entity(lua_State *state, int index, void *user, tl_object *entity)
+{
+    (void)user;
+    bool found = lua_istable(state, index) && lua_getfield(state, index, "npc") == LUA_TNUMBER;
+    if (found)
+        *entity = tl_object_of(&game.npcs[lua_tointeger(state, -1)]);
+    return found;
+}
+
+static void push_proxy(lua_State *state, void *user, tl_object entity)
+{
+    (void)user;
+    lua_getglobal(state, "proxy");
+    lua_pushinteger(state, (int *)tl_pointer(entity) - game.npcs);
+    lua_call(state, 1, 1);
+}
+
+static uint64_t backwards(void *user, tl_object entity)
+{
+    (void)user;
+    return ~entity;
+}
+
+static void the_engine_says_what_an_entity_is_and_may_raise_errors(void **state)
+{
+    rig *r = *state;
+    game.options.to_entity = proxy_to_entity;
+    assert_save_fails(r, save(r, "t = {}"), TL_ERR_USAGE, "push_entity");
+    game.options.push_entity = push_proxy;
+    game.options.handles = true;
+    round_trip(r, "function proxy(n) return {npc = n, fresh = true} end t = {{npc = 1}}",
+               "assert(t[1].npc == 1 and t[1].fresh)");
+    run("function proxy() error('no proxies today') end");
+    assert_false(load(r));
+    assert_error(&r->error, TL_ERR_CALLBACK, "no proxies today");
+    run("function proxy() error({}) end");
+    assert_false(load(r));
+    assert_error(&r->error, TL_ERR_CALLBACK, "Lua raised");
+    assert_save_fails(r, save(r, "t = {setmetatable({}, {__index = function() error('boo') end})}"),
+                      TL_ERR_CALLBACK, "boo");
+}
+
+static void entity_keys_follow_the_engines_order(void **state)
+{
+    rig *r = *state;
+    assert_ok(save(r, "t = {[a] = 1, [b] = 2}"), &r->error);
+    assert_string_equal(rig_outline(r, false), "Owner Npc#1 Npc#2");
+    game.options.entity_order = backwards;
+    assert_ok(save_table(r, 2), &r->error);
+    assert_string_equal(rig_outline(r, false), "Owner Npc#2 Npc#1");
+}
+
+static void running_out_of_lua_memory_is_an_error_at_every_point(void **state)
+{
+    rig *r = *state;
+    assert_ok(save(r, "t = {x = {a, 'text'}, [b] = {[{}] = 1}}"), &r->error);
+    for (int loading = 0; loading <= 1; loading++) {
+        size_t allowed = 0;
+        for (bool ok = false; !ok; allowed++) {
+            game.allocations_left = allowed;
+            ok = loading ? load(r) : save_table(r, 2);
+            game.allocations_left = SIZE_MAX;
+            assert_status(r->error.status, ok ? TL_OK : TL_ERR_MEMORY);
+        }
+        assert_true(allowed > 10);
+    }
+    check("assert(t.x[1] == a and next(t[b]))");
+}
+
+#define CBOR(bytes) bytes, sizeof(bytes) - 1
+
+static void a_field_that_is_no_lua_table_is_an_error(void **state)
+{
+    rig *r = *state;
+    static const struct {
+        const char *cbor;
+        size_t size;
+        tl_status status;
+    } cases[] = {
+        {CBOR("\x01"), TL_ERR_TYPE},                      /* 1 */
+        {CBOR("\x80"), TL_ERR_RANGE},                     /* [] */
+        {CBOR("\x81\x01"), TL_ERR_TYPE},                  /* [1] */
+        {CBOR("\x81\x81\x81\x01"), TL_ERR_RANGE},         /* [[[1]]] */
+        {CBOR("\x81\x81\x81\x20"), TL_ERR_RANGE},         /* [[[-1]]] */
+        {CBOR("\x81\x81\x80"), TL_ERR_TYPE},              /* [[[]]] */
+        {CBOR("\x81\x81\xa0"), TL_ERR_TYPE},              /* [[{}]] */
+        {CBOR("\x81\xa1\xf9\x7e\x00\x01"), TL_ERR_RANGE}, /* [{NaN: 1}] */
+        {CBOR("\x81\xa1\xf6\x01"), TL_ERR_TYPE},          /* [{null: 1}] */
+        {CBOR("\x81\x81\x1b\xff\0\0\0\0\0\0\0"), TL_ERR_RANGE},
+    };
+    for (size_t i = 0; i < TL_COUNT(cases); i++) {
+        tl_put_cbor(tl_put_key(rig_node(r, "Owner", 0, 0), "t"), cases[i].cbor, cases[i].size);
+        assert_false(load(r));
+        assert_error(&r->error, cases[i].status, "Owner", ".t");
+        assert_int_equal(game.table, 0);
+    }
+}
+
+static void put_random(tl_out *out, rng *random, int depth)
+{
+    uint64_t choice = depth < 2 && rng_chance(random, 95) ? (uint64_t)depth * rng_below(random, 2)
+                                                          : rng_below(random, 12);
+    uint64_t small = rng_below(random, 4);
+    if (choice <= 1 && depth < 4) {
+        (choice == 0 ? tl_put_begin_list : tl_put_begin_map)(out);
+        for (uint64_t i = 0; i < small << choice; i++)
+            put_random(out, random, depth + 1);
+        tl_put_end(out);
+    } else if (choice == 2) {
+        tl_put_null(out);
+    } else if (choice == 3) {
+        tl_put_float_bits(out, TL_TYPE_F64, rng_next(random) | (small ? 0 : 0x7ffULL << 52));
+    } else if (choice <= 6) {
+        tl_put_reference(out, (tl_type)(TL_TYPE_LINK + rng_below(random, 2)), small);
+    } else {
+        tl_put_uint(out, small);
+    }
+}
+
+static void random_fields_load_or_fail_cleanly(void **state)
+{
+    rig *r = *state;
+    rng random = rng_from_seed(7);
+    int loaded = 0;
+    for (int round = 0; round < 1000; round++) {
+        rig_node(r, "Npc", 0, 1);
+        put_random(tl_put_key(rig_node(r, "Owner", 0, 3), "t"), &random, 0);
+        rig_node(r, "Npc", 0, 2);
+        if (load(r)) {
+            loaded++;
+            assert_ok(save_table(r, 2), &r->error);
+        }
+        assert_int_equal(lua_gettop(game.state), 0);
+    }
+    assert_true(loaded > 100 && loaded < 900);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        LUA_TEST(values_keep_their_type_and_bits),
+        LUA_TEST(keys_may_be_of_every_type_and_arrays_may_have_holes),
+        LUA_TEST(deep_tables_need_no_stack_and_no_nesting),
+        LUA_TEST(equal_tables_give_equal_bytes_however_they_were_built),
+        LUA_TEST(what_cannot_be_saved_is_named_by_its_key_path),
+        LUA_TEST(listed_metatables_are_saved_by_name_and_never_run),
+        LUA_TEST(no_table_leaves_the_field_out),
+        LUA_TEST(an_entity_that_is_not_saved_is_an_error_unless_weak),
+        LUA_TEST(the_engine_says_what_an_entity_is_and_may_raise_errors),
+        LUA_TEST(entity_keys_follow_the_engines_order),
+        LUA_TEST(running_out_of_lua_memory_is_an_error_at_every_point),
+        LUA_TEST(a_field_that_is_no_lua_table_is_an_error),
+        LUA_TEST(random_fields_load_or_fail_cleanly),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
