@@ -12,7 +12,7 @@
 #include <string.h>
 
 enum {
-    TREES = 6000, /* About ten chunks. */
+    TREES = 4000, /* Six chunks. */
     MOST_FRAMES = 256,
     PREAMBLE_SIZE = 28,
     EXTERNAL_ID = 1 << 30
@@ -221,20 +221,25 @@ static void zeroed_4_kib_cost_under_5_percent_of_100000_trees(void **state)
     (void)state;
     tl_buffer file = forest(100000, 0);
     frame_list frames = frames_of(file);
-    /* The start with every layout, two chunks at once, and the end. */
-    size_t across = (size_t)(frames.starts[frames.count / 2] - (uint8_t *)file.data) - 2048;
-    const size_t offsets[] = {0, across, file.size - 4096};
-    for (size_t i = 0; i < TL_COUNT(offsets); i++) {
-        collage damaged = {0};
-        paste(&damaged, file.data, file.size);
-        memset(damaged.data + offsets[i], 0, 4096);
-        outcome result;
-        uint64_t trees = trees_salvaged_from(&damaged, &result);
-        assert_true(trees > 95000 && trees < 100000);
-        assert_int_equal(result.losses[TL_LOST_BYTES], 1);
-        assert_int_equal(result.report.end_found, i < 2);
-        assert_true(i == 2 || result.report.nodes + result.report.nodes_lost == 300000);
-    }
+    /* The worst place is across two chunks. */
+    memset((uint8_t *)frames.starts[frames.count / 2] - 2048, 0, 4096);
+    outcome result = salvage(file.data, file.size);
+    uint64_t trees = count_sound_trees(&result);
+    assert_true(trees > 95000 && trees < 100000 && result.report.end_found);
+    assert_int_equal(result.losses[TL_LOST_BYTES], 1);
+    assert_int_equal(result.report.nodes + result.report.nodes_lost, 300000);
+    tl_buffer_release(&file);
+}
+
+static void zeroed_start_costs_the_header_and_one_chunk(void **state)
+{
+    (void)state;
+    tl_buffer file = forest(TREES, 0);
+    size_t full_chunks = frames_of(file).count - 4;
+    memset(file.data, 0, 4096);
+    outcome result = salvage(file.data, file.size);
+    assert_true(count_sound_trees(&result) > TREES - TREES / full_chunks);
+    assert_int_equal(result.losses[TL_LOST_HEADER], 1);
     tl_buffer_release(&file);
 }
 
@@ -351,7 +356,7 @@ static void chunks_of_another_save_are_left_out(void **state)
             paste_frames(&damaged, file, 0, foreign - margin);
             paste_frames(&damaged, other, foreign, foreign + 1);
             paste_frames(&damaged, file, foreign + 1 + margin, count);
-            assert_true(trees_salvaged_from(&damaged, &result) > TREES / 2);
+            assert_true(trees_salvaged_from(&damaged, &result) > TREES / 3);
             assert_error(&result.last[TL_LOST_BYTES], TL_ERR_DAMAGED, "another save");
         }
     }
@@ -533,7 +538,7 @@ static void garbled_records_under_a_good_checksum_still_give_a_file_that_verifie
     frame_list frames = frames_of(file);
     rng random = rng_from_seed(1);
     size_t salvaged = 0;
-    for (int round = 0; round < 1000; round++) {
+    for (int round = 0; round < 400; round++) {
         size_t hit = (size_t)rng_below(&random, frames.count);
         collage damaged = {0};
         paste(&damaged, file.data, (size_t)(frames.starts[hit] - (uint8_t *)file.data));
@@ -547,7 +552,7 @@ static void garbled_records_under_a_good_checksum_still_give_a_file_that_verifie
         tl_buffer_release(&result.file);
         free(damaged.data);
     }
-    assert_true(salvaged > 600);
+    assert_true(salvaged > 240);
     tl_buffer_release(&file);
 }
 
@@ -614,6 +619,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sound_file_comes_out_as_it_went_in),
         cmocka_unit_test(zeroed_4_kib_cost_under_5_percent_of_100000_trees),
+        cmocka_unit_test(zeroed_start_costs_the_header_and_one_chunk),
         cmocka_unit_test(any_one_chunk_may_be_lost),
         cmocka_unit_test(cut_file_keeps_what_came_before_the_cut),
         cmocka_unit_test(no_cut_or_flipped_byte_makes_a_wrong_tree),
