@@ -9,15 +9,16 @@ set(TREELINE_TEST_TIMEOUT 300 CACHE STRING "Seconds after which a test counts as
 # treeline_test(NAME SOURCES file... [LIBRARIES target...] [LABELS label...] [ARGUMENTS text...])
 #
 # Builds the cmocka program bin/test_NAME and runs it as the test NAME. Its code gets the macros
-# TREELINE_ROOT (the repository) and TREELINE_BIN (the folder of the built programs). The target
-# LABEL_tests builds all tests with a label. CI runs those labelled "threads" under ThreadSanitizer
-# too, and those labelled "codec" without the fast path too.
+# TREELINE_ROOT (the repository), TREELINE_BIN (the folder of the built programs) and
+# TREELINE_SANITIZED (1 or 0). The target LABEL_tests builds all tests with a label. CI also runs
+# those labelled "threads" or "codec" under ThreadSanitizer, with the fast path off.
 function(treeline_test name)
     cmake_parse_arguments(PARSE_ARGV 1 TEST "" "" "SOURCES;LIBRARIES;LABELS;ARGUMENTS")
     add_executable(test_${name} ${TEST_SOURCES} ${TEST_UNPARSED_ARGUMENTS})
     target_link_libraries(test_${name} PRIVATE treeline_check ${TEST_LIBRARIES})
     target_compile_definitions(test_${name} PRIVATE
-        TREELINE_ROOT="${PROJECT_SOURCE_DIR}" TREELINE_BIN="$<TARGET_FILE_DIR:test_${name}>")
+        TREELINE_ROOT="${PROJECT_SOURCE_DIR}" TREELINE_BIN="$<TARGET_FILE_DIR:test_${name}>"
+        TREELINE_SANITIZED=$<BOOL:${TREELINE_SANITIZE}>)
     add_test(NAME ${name} COMMAND test_${name} ${TEST_ARGUMENTS})
     set_tests_properties(${name} PROPERTIES
         LABELS "${TEST_LABELS}" TIMEOUT ${TREELINE_TEST_TIMEOUT} SKIP_RETURN_CODE 77)

@@ -1,38 +1,39 @@
 #include "crowd.h"
 
-void crowd_put(tl_writer *writer, uint32_t depth, uint64_t id, uint64_t need, size_t padding)
+void crowd_put(fixture *f, uint32_t depth, uint64_t id, uint64_t need, size_t padding)
 {
     static const uint8_t zeros[200000];
     static const tl_layout_field fields[] = {{"need", TL_TYPE_NEED}, {"padding", TL_TYPE_BYTES}};
     static const tl_layout layout = {.class_name = "Item", .fields = fields, .field_count = 2};
     assert_true(padding <= sizeof zeros);
-    tl_out *out =
-        tl_writer_begin_node(writer, tl_writer_add_layout(writer, &layout), depth, id, NULL);
+    if (!f->layout)
+        f->layout = tl_writer_add_layout(f->writer, &layout);
+    tl_out *out = tl_writer_begin_node(f->writer, f->layout, depth, id, NULL);
     tl_put_need(out, need);
     if (padding)
         tl_put_bytes(out, zeros, padding);
-    tl_writer_end_node(writer);
+    tl_writer_end_node(f->writer);
 }
 
 uint64_t crowd_write_trees_first(fixture *f, uint64_t count, uint64_t stride)
 {
-    tl_writer *writer = start_writing(f, NULL);
+    start_writing(f, NULL);
     for (uint64_t n = 0; n < count; n++)
         for (uint32_t i = 0; i < 4; i++)
-            crowd_put(writer, (i + 1) / 2, 0, 1 + n * stride % count, 40);
+            crowd_put(f, (i + 1) / 2, 0, 1 + n * stride % count, 40);
     for (uint64_t n = 0; n < count; n++)
-        crowd_put(writer, 0, 1 + n, 0, 0);
+        crowd_put(f, 0, 1 + n, 0, 0);
     assert_ok(commit(f), &f->error);
     return 5 * count;
 }
 
 uint64_t crowd_write_staircase(fixture *f, uint64_t count, size_t padding)
 {
-    tl_writer *writer = start_writing(f, NULL);
+    start_writing(f, NULL);
     for (uint32_t level = 0; level < count; level++)
-        crowd_put(writer, level, 0, 1 + level, padding);
+        crowd_put(f, level, 0, 1 + level, padding);
     for (uint64_t id = 1; id <= count; id++)
-        crowd_put(writer, 0, id, 0, 0);
+        crowd_put(f, 0, id, 0, 0);
     assert_ok(commit(f), &f->error);
     return 2 * count;
 }

@@ -4,8 +4,8 @@
 
 #include "fixture.h"
 
-/* Adds an Item, whose `need` may be zero, with `padding` further bytes. */
-void crowd_put(tl_writer *writer, uint32_t depth, uint64_t id, uint64_t need, size_t padding);
+/* Adds an Item to the fixture's writer, with `padding` further bytes. `need` may be zero. */
+void crowd_put(fixture *f, uint32_t depth, uint64_t id, uint64_t need, size_t padding);
 
 /* `count` trees of four Items, about 250 bytes a tree, and after them an entity for each: the one
  * that tree N needs comes at N * `stride` modulo `count`. Returns the number of nodes. */

@@ -32,6 +32,7 @@ tl_writer *start_writing(fixture *f, const tl_write_options *options)
     tl_write_options all = options ? *options : (tl_write_options){0};
     all.allocator = f->allocator;
     all.limits = &f->limits;
+    f->layout = 0;
     if (f->reader)
         stop_reading(f);
     tl_buffer_release(&f->file);

@@ -15,6 +15,7 @@ typedef struct fixture {
     tl_buffer file;
     tl_error error;
     tl_writer *writer;
+    uint32_t layout; /* For a caller to keep one of the writer's; zero at first. */
     tl_reader *reader;
 } fixture;
 

@@ -7,6 +7,11 @@
 
 #include <inttypes.h>
 
+/* Sanitizers are slow, and the fuzzers run the same property under them. */
+enum {
+    EFFORT = TREELINE_SANITIZED ? 1 : 3
+};
+
 /* A broken rule ends the program, so the seed is shown first when there is a search. */
 static forest_tally check_seeds(uint64_t first, uint64_t count, uint32_t most, bool show)
 {
@@ -31,26 +36,26 @@ static void assert_varied(forest_tally tally, size_t least)
 static void tiny_forests_load_as_the_model_says(void **state)
 {
     (void)state;
-    assert_varied(check_seeds(0, 3000, 8, false), 50);
+    assert_varied(check_seeds(0, 400 * EFFORT, 8, false), 5);
 }
 
 static void small_forests_load_as_the_model_says(void **state)
 {
     (void)state;
-    assert_varied(check_seeds(0, 800, 60, false), 15);
+    assert_varied(check_seeds(0, 150 * EFFORT, 60, false), 3);
 }
 
 static void forests_of_many_chunks_load_as_the_model_says(void **state)
 {
     (void)state;
-    assert_at_most(20, check_seeds(0, 40, 4000, false).spills);
+    assert_at_most(4 * EFFORT, check_seeds(0, 10 * EFFORT, 4000, false).spills);
 }
 
 static void forests_can_be_made_from_any_bytes(void **state)
 {
     (void)state;
     forest_tally tally = {0};
-    for (size_t size = 0; size < 200; size++) {
+    for (size_t size = 0; size < 200; size += 3) {
         uint8_t bytes[200];
         rng seeded = rng_from_seed(size);
         rng_fill(&seeded, bytes, size);

@@ -155,7 +155,7 @@ static void bytes_that_are_not_one_well_formed_item_are_refused(void **state)
         put_hex(f, faults[i]);
         if (commit_value(f))
             fail_msg("%s was taken", faults[i]);
-        assert_error(&f->error, f->error.status, "Sample 7");
+        assert_error(&f->error, f->error.status, "Sample 7.value");
     }
 }
 

@@ -129,7 +129,7 @@ static void a_class_can_be_ready_only_after_its_direct_children(void **state)
                  "Inn inn #2\n",
                  "make ada, make inn, make part, make car, make detail");
     assert_fails(&play, "Gate ada #1\n  Eat part need=2\nCar car #2 need=1\n", TL_ERR_CIRCLE,
-                 "Gate 1", "Car 2");
+                 "which waits for Eat", "Car 2");
 }
 
 /* ---- 4. Attaching ---- */

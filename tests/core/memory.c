@@ -78,12 +78,12 @@ static void little_is_read_back_from_staircases_that_advance_in_turn(void **stat
         STAIRCASES = 50,
         LEVELS = 2000
     };
-    tl_writer *writer = start_writing(f, NULL);
+    start_writing(f, NULL);
     for (uint64_t stair = 1; stair <= STAIRCASES; stair++)
         for (uint32_t level = 0; level < LEVELS; level++)
-            crowd_put(writer, level, 0, stair + level * STAIRCASES, 0);
+            crowd_put(f, level, 0, stair + level * STAIRCASES, 0);
     for (uint64_t id = 1; id <= STAIRCASES * LEVELS; id++)
-        crowd_put(writer, 0, id, 0, 0);
+        crowd_put(f, 0, id, 0, 0);
     assert_ok(commit(f), &f->error);
     assert_spills_frugally(f);
 }
@@ -94,11 +94,11 @@ static void scratch_space_is_reused(void **state)
     enum {
         WAVES = 20
     };
-    tl_writer *writer = start_writing(f, NULL);
+    start_writing(f, NULL);
     for (uint64_t wave = 1; wave <= WAVES; wave++) {
         for (int i = 0; i < 1000; i++)
-            crowd_put(writer, 0, 0, wave, 500);
-        crowd_put(writer, 0, wave, 0, 0);
+            crowd_put(f, 0, 0, wave, 500);
+        crowd_put(f, 0, wave, 0, 0);
     }
     assert_ok(commit(f), &f->error);
 

@@ -38,16 +38,15 @@ static void assert_ends(fixture *f, tl_pending *pending, const char *labels, tl_
     assert_int_equal(tl_pending_close(pending, &f->error), status == TL_OK);
 }
 
-static void a_subtree_comes_as_soon_as_its_need_is_made(void **state)
+static void a_subtree_comes_after_its_need_and_links_hold_nothing(void **state)
 {
     tl_pending *pending = open_sketch(*state, "Eat eat need=1\n"
                                               "  Pay pay\n"
                                               "Car car link=1\n"
-                                              "Inn inn #1\n"
-                                              "Car van\n");
-    assert_rest(pending, "car, inn, eat, pay, van", TL_OK);
+                                              "Inn inn #1\n");
+    assert_rest(pending, "car, inn, eat, pay", TL_OK);
     const tl_stats *stats = tl_pending_stats(pending);
-    assert_true(stats->nodes == 5 && stats->entities == 1 && stats->holds == 1);
+    assert_true(stats->nodes == 4 && stats->entities == 1 && stats->holds == 1);
     assert_true(stats->held == 0 && stats->peak_held > 0 && stats->spilled == 0);
     assert_true(tl_pending_close(pending, NULL));
 }
@@ -98,14 +97,13 @@ static void a_skip_takes_the_subtree_whether_it_was_held_or_not(void **state)
                                               "  Pay a need=9\n"
                                               "Eat streamed\n"
                                               "  Pay b need=9\n"
-                                              "Inn inn #1\n"
-                                              "Car car\n");
+                                              "Inn inn #1\n");
     expect(pending, "streamed");
     tl_pending_skip(pending);
     expect(pending, "inn");
     expect(pending, "held");
     tl_pending_skip(pending);
-    assert_ends(*state, pending, "car", TL_OK);
+    assert_ends(*state, pending, "", TL_OK);
 }
 
 static void a_need_on_a_skipped_entity_is_missing(void **state)
@@ -147,7 +145,7 @@ static void externals_are_awaited_until_each_is_answered(void **state)
 
 static void an_id_provided_between_nodes_takes_effect_at_once(void **state)
 {
-    tl_pending *pending = open_sketch(*state, "Eat eat need=1\nCar car\nCar van\n");
+    tl_pending *pending = open_sketch(*state, "Car car\nEat eat need=1\nCar van\n");
     expect(pending, "car");
     tl_pending_provide(pending, 1, 10);
     assert_ends(*state, pending, "eat, van", TL_OK);
@@ -248,7 +246,7 @@ static void a_null_pending_is_one_that_ran_out_of_memory(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        TEST(a_subtree_comes_as_soon_as_its_need_is_made),
+        TEST(a_subtree_comes_after_its_need_and_links_hold_nothing),
         TEST(a_released_node_knows_its_parent_its_place_and_its_needs),
         TEST(the_caller_can_hold_a_node_for_any_id),
         TEST(a_skip_takes_the_subtree_whether_it_was_held_or_not),

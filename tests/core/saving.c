@@ -23,7 +23,7 @@ static void the_writer_names_each_fault_and_its_place(void **state)
     assert_false(write_checked(f, "Person ada #1 need=2\nCar car #2 need=1\n"));
     assert_error(&f->error, TL_ERR_CIRCLE, "Person 1", "Car 2");
     assert_false(write_checked(f, "Gate ada #1\n  Eat part need=2\nCar car #2 need=1\n"));
-    assert_error(&f->error, TL_ERR_CIRCLE, "Gate 1", "Car 2");
+    assert_error(&f->error, TL_ERR_CIRCLE, "Car 2", "which waits for Eat");
     assert_null(f->file.data);
 }
 

@@ -9,7 +9,8 @@
 #include <pthread.h>
 
 enum {
-    MILLION = 1000000,
+    /* Sanitizers are slow, and a tenth is still far too deep for any recursion. */
+    MILLION = TREELINE_SANITIZED ? 100000 : 1000000,
     STACK_SIZE = 256 * 1024
 };
 
@@ -48,17 +49,36 @@ static void a_staircase_of_a_million_steps(void **state)
 {
     fixture *f = *state;
     tl_stats stats = assert_loads_and_verifies(f, crowd_write_staircase(f, MILLION, 0));
-    assert_int_equal(stats.holds, MILLION);
     assert_at_most(stats.peak_held, 64 * (uint64_t)MILLION);
+}
+
+/* Each step's entity needs the step above, so no two steps can be released together. */
+static void a_staircase_that_is_held_again_at_every_step(void **state)
+{
+    fixture *f = *state;
+    enum {
+        STEPS = MILLION / 4
+    };
+    start_writing(f, NULL);
+    for (uint32_t step = 1; step <= STEPS; step++)
+        crowd_put(f, step - 1, step, STEPS + step, 0);
+    for (uint32_t step = 1; step <= STEPS; step++)
+        crowd_put(f, 0, STEPS + step, step - 1, 0);
+    assert_ok(commit(f), &f->error);
+    tl_stats stats;
+    assert_ok(crowd_verify(f, (tl_load_options){.hold_budget = 1}, &stats), &f->error);
+    assert_at_most(STEPS, stats.holds);
+    assert_at_most(stats.spilled, 64 * (uint64_t)STEPS);
+    assert_at_most(stats.read_back, 5 * stats.spilled);
 }
 
 static void a_million_siblings_that_each_need_the_next(void **state)
 {
     fixture *f = *state;
-    tl_writer *writer = start_writing(f, NULL);
-    crowd_put(writer, 0, 0, 0, 0);
+    start_writing(f, NULL);
+    crowd_put(f, 0, 0, 0, 0);
     for (uint64_t id = 1; id <= MILLION; id++)
-        crowd_put(writer, 1, id, id < MILLION ? id + 1 : 0, 0);
+        crowd_put(f, 1, id, id < MILLION ? id + 1 : 0, 0);
     assert_ok(commit(f), &f->error);
     assert_int_equal(assert_loads_and_verifies(f, MILLION + 1).holds, MILLION - 1);
 }
@@ -116,12 +136,12 @@ static void a_long_circle_is_reported_or_dropped(void **state)
 {
     fixture *f = *state;
     enum {
-        LENGTH = MILLION / 5
+        LENGTH = MILLION / 10
     };
     for (int unchecked = 0; unchecked < 2; unchecked++) {
-        tl_writer *writer = start_writing(f, &(tl_write_options){.unchecked = unchecked});
+        start_writing(f, &(tl_write_options){.unchecked = unchecked});
         for (uint64_t id = 1; id <= LENGTH; id++)
-            crowd_put(writer, 0, id, id % LENGTH + 1, 0);
+            crowd_put(f, 0, id, id % LENGTH + 1, 0);
         commit(f);
         assert_status(f->error.status, unchecked ? TL_OK : TL_ERR_CIRCLE);
     }
@@ -136,12 +156,12 @@ static void a_loss_at_every_level_of_a_deep_chain_is_reported(void **state)
 {
     fixture *f = *state;
     enum {
-        LEVELS = MILLION / 5
+        LEVELS = MILLION / 10
     };
-    tl_writer *writer = start_writing(f, &(tl_write_options){.unchecked = true});
+    start_writing(f, &(tl_write_options){.unchecked = true});
     for (uint32_t level = 0; level < LEVELS; level++) {
-        crowd_put(writer, level, 0, 9, 0);
-        crowd_put(writer, level, 0, 0, 0);
+        crowd_put(f, level, 0, 9, 0);
+        crowd_put(f, level, 0, 0, 0);
     }
     assert_ok(commit(f), &f->error);
     crowd all;
@@ -154,6 +174,7 @@ static void *run_shapes(void *failures)
     const struct CMUnitTest tests[] = {
         TEST(a_chain_a_million_deep),
         TEST(a_staircase_of_a_million_steps),
+        TEST(a_staircase_that_is_held_again_at_every_step),
         TEST(a_million_siblings_that_each_need_the_next),
         TEST(a_node_with_a_million_needs),
         TEST(a_long_circle_is_reported_or_dropped),

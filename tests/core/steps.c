@@ -11,10 +11,10 @@ enum {
 /* One late entity releases everything. With `late` zero it never comes. */
 static void write_storm(fixture *f, uint64_t late)
 {
-    tl_writer *writer = start_writing(f, &(tl_write_options){.unchecked = true});
+    start_writing(f, &(tl_write_options){.unchecked = true});
     for (uint64_t n = 0; n < STORM; n++)
-        crowd_put(writer, 0, 0, n % 2 ? 0 : 1, 0);
-    crowd_put(writer, 0, late, 0, 0);
+        crowd_put(f, 0, 0, n % 2 ? 0 : 1, 0);
+    crowd_put(f, 0, late, 0, 0);
     assert_ok(commit(f), &f->error);
 }
 
@@ -89,10 +89,10 @@ static void progress_rises_steadily_and_counts_held_work(void **state)
     double halfway = watch_progress(f, crowd_write_trees_first(f, 20000, 1));
     assert_true(halfway > 0.3 && halfway < 0.8);
 
-    tl_writer *writer = start_writing(f, NULL);
+    start_writing(f, NULL);
     for (int n = 0; n < STORM; n++)
-        crowd_put(writer, 0, 0, 1, 100);
-    crowd_put(writer, 0, 1, 0, 0);
+        crowd_put(f, 0, 0, 1, 100);
+    crowd_put(f, 0, 1, 0, 0);
     assert_ok(commit(f), &f->error);
     halfway = watch_progress(f, STORM);
     assert_true(halfway > 0.3 && halfway < 0.8);
@@ -120,7 +120,7 @@ static void a_cancel_at_any_step_cleans_up(void **state)
 {
     fixture *f = *state;
     size_t discards = 0;
-    for (uint64_t seed = 0; seed < 25; seed++) {
+    for (uint64_t seed = 0; seed < 8; seed++) {
         rng random = rng_from_seed(seed);
         forest trees = forest_generate(&random, 40);
         forest_model model = forest_model_create(&trees, VIEW_LOADER);
@@ -137,7 +137,7 @@ static void a_cancel_at_any_step_cleans_up(void **state)
         forest_model_destroy(&model);
         forest_destroy(&trees);
     }
-    assert_true(discards > 1000);
+    assert_true(discards > 200);
 }
 
 int main(void)

@@ -121,9 +121,9 @@ static void jobs_read_nodes_larger_than_a_chunk_in_any_order_of_size(void **stat
 {
     fixture *f = *state;
     rng random = rng_from_seed(3);
-    tl_writer *writer = start_writing(f, NULL);
+    start_writing(f, NULL);
     for (uint64_t id = 1; id <= 100; id++)
-        crowd_put(writer, 0, id, 0, (size_t)rng_between(&random, 40000, 150000));
+        crowd_put(f, 0, id, 0, (size_t)rng_between(&random, 40000, 150000));
     assert_ok(commit(f), &f->error);
     with_every_style(f, read_all_sizes);
 }

@@ -105,7 +105,7 @@ static void any_pattern_of_absent_fields_survives_in_a_wide_layout(void **state)
         FIELDS = 300,
         PATTERNS = 9
     };
-    static char names[FIELDS][8];
+    static char names[FIELDS][16];
     tl_layout_field fields[FIELDS];
     for (int i = 0; i < FIELDS; i++) {
         (void)snprintf(names[i], sizeof names[i], "f%d", i);
