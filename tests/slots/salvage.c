@@ -12,7 +12,7 @@
 #include <string.h>
 
 enum {
-    TREES = 4000, /* Six chunks. */
+    TREES = 4000, /* A handful of chunks. */
     MOST_FRAMES = 256,
     PREAMBLE_SIZE = 28,
     EXTERNAL_ID = 1 << 30
@@ -356,7 +356,8 @@ static void chunks_of_another_save_are_left_out(void **state)
             paste_frames(&damaged, file, 0, foreign - margin);
             paste_frames(&damaged, other, foreign, foreign + 1);
             paste_frames(&damaged, file, foreign + 1 + margin, count);
-            assert_true(trees_salvaged_from(&damaged, &result) > TREES / 3);
+            assert_at_most(TREES - trees_salvaged_from(&damaged, &result),
+                           (1 + 2 * margin) * TREES / (count - 4));
             assert_error(&result.last[TL_LOST_BYTES], TL_ERR_DAMAGED, "another save");
         }
     }
