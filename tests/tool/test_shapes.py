@@ -1,11 +1,12 @@
 """The shapes that break recursive or quadratic code, a million nodes each, on a small stack."""
 
 import json
+import os
 import resource
 
 from harness import ToolTest, main
 
-COUNT = 1_000_000
+COUNT = int(os.environ.get("TREELINE_SHAPE_NODES", 1_000_000))
 
 
 def limit_stack() -> None:
@@ -38,14 +39,14 @@ class Shapes(ToolTest):
         drawn = self.small("tree", "a.tl")
         self.assertEqual(drawn.count(b"\n"), COUNT)
         self.assertLess(len(drawn), 30 * COUNT)
-        self.assertTrue(drawn.endswith(b"[depth 999999] C v=1\n"))
+        self.assertTrue(drawn.endswith(b"[depth %d] C v=1\n" % (COUNT - 1)))
         self.assertEqual(self.small("graph", "a.tl", "--id", "1").count(b"->"), COUNT - 1)
         self.assertEqual(json.loads(self.small("stats", "a.tl", "--json"))["max_depth"], COUNT - 1)
         self.small("repack", "a.tl", "-o", "b.tl", "--needs-first")
         self.assertTrue(self.decompressed("b.tl") == self.decompressed("a.tl"))
         self.small("pack", "-", "-o", "b.tl", stdin=chain(2))
-        self.assertEqual(self.small("diff", "a.tl", "b.tl", status=1),
-                         b"C 1 > (999,991 levels)" + b" > C[0]" * 8 + b".v: 1 -> 2\n")
+        self.assertEqual(self.small("diff", "a.tl", "b.tl", status=1).decode(),
+                         f"C 1 > ({COUNT - 9:,} levels){' > C[0]' * 8}.v: 1 -> 2\n")
 
     def test_a_staircase(self) -> None:
         steps = b"".join(b'{"class":"S","depth":%d,"fields":{"e":{"$need":%d}}}\n' % (depth, depth)

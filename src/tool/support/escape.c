@@ -51,8 +51,10 @@ static void print_escape(buffer *out, uint32_t code)
 static void print_escaped(buffer *out, tl_text text, bool quoted)
 {
     size_t printed = 0;
-    size_t size = 0;
-    for (size_t at = 0; at < text.size; at += size) {
+    for (size_t at = 0, size = 0; at < text.size; at += size) {
+        size = 1;
+        if (text.data[at] > '"' && text.data[at] <= '~' && text.data[at] != '\\')
+            continue;
         uint32_t code = decode(text.data + at, text.size - at, &size);
         if (is_unsafe(code) || (quoted && (code == '"' || code == '\\'))) {
             buffer_add(out, text.data + printed, at - printed);

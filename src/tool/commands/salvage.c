@@ -1,0 +1,119 @@
+#include "commands/commands.h"
+#include "commands/outcome.h"
+#include "shell/files.h"
+#include "shell/units.h"
+#include "support/escape.h"
+#include "text/print.h"
+#include "treeline/slots.h"
+
+typedef struct loss_list {
+    bool json;
+    bool to_stderr; /* Standard output carries the save. */
+    uint64_t count;
+} loss_list;
+
+static const char *name_of(tl_lost lost)
+{
+    static const char *const names[] = {
+        [TL_LOST_LINK] = "link",
+        [TL_LOST_SUBTREE] = "subtree",
+        [TL_LOST_TREE] = "tree",
+        [TL_LOST_NODES] = "nodes",
+        [TL_LOST_END] = "end",
+        [TL_LOST_HEADER] = "header",
+        [TL_LOST_THUMBNAIL] = "thumbnail",
+    };
+    return (size_t)lost < TL_COUNT(names) && names[lost] ? names[lost] : "data";
+}
+
+static void on_loss(void *user, tl_lost lost, const tl_error *cause)
+{
+    loss_list *list = user;
+    buffer *out = output();
+    if (list->to_stderr) {
+        complain("lost %s: %s", name_of(lost), cause->message);
+        return;
+    }
+    if (list->json) {
+        buffer_add_string(out, list->count++ > 0 ? ",{" : "{");
+        print_string_member(out, "lost", name_of(lost));
+        print_key(out, "cause");
+        print_error(out, cause);
+        buffer_add_char(out, '}');
+    } else {
+        paint(RED);
+        buffer_format(out, "lost %s: ", name_of(lost));
+        paint(PLAIN);
+        print_plain(out, text_of(cause->message));
+    }
+    end_line();
+}
+
+static void print_json(const tl_salvage_report *report, const tl_error *error)
+{
+    buffer *out = output();
+    buffer_add_char(out, ']');
+    print_outcome(out, error);
+    print_uint_member(out, "trees", report->trees);
+    print_uint_member(out, "nodes", report->nodes);
+    print_uint_member(out, "nodes_lost", report->nodes_lost);
+    print_uint_member(out, "links_lost", report->links_lost);
+    buffer_format(out, ",\"end_found\":%s}\n", report->end_found ? "true" : "false");
+}
+
+static void print_summary(const tl_salvage_report *report)
+{
+    buffer_format(output(), "kept %s in %s; ", counted(report->nodes, "node", "nodes").text,
+                  counted(report->trees, "tree", "trees").text);
+    if (report->losses == 0)
+        buffer_add_string(output(), "nothing was lost\n");
+    else
+        buffer_format(output(), "lost %s%s and %s\n", report->end_found ? "" : "at least ",
+                      counted(report->nodes_lost, "node", "nodes").text,
+                      counted(report->links_lost, "link", "links").text);
+}
+
+static int run(const arguments *given)
+{
+    tl_sink sink;
+    if (!sink_for(given->text[OPTION_OUTPUT], &sink))
+        return EXIT_TROUBLE;
+    loss_list list = {.json = given->has[OPTION_JSON], .to_stderr = !sink.path};
+    if (list.json && list.to_stderr) {
+        complain("--json and -o - cannot share standard output");
+        return EXIT_TROUBLE;
+    }
+    input in;
+    if (!input_open(&in, given->paths[0]))
+        return EXIT_TROUBLE;
+    tl_salvage_options options = {
+        .struct_size = sizeof options,
+        .hold_budget = given->number[OPTION_HOLD_BUDGET],
+        .compression = given->level,
+        .on_loss = on_loss,
+        .user = &list,
+    };
+    if (list.json)
+        buffer_add_string(output(), "{\"losses\":[\n");
+    tl_salvage_report report = {0};
+    tl_error error = {0};
+    bool ok = tl_salvage_source(&in.source, &sink, &options, &report, &error);
+    if (list.json)
+        print_json(&report, &error);
+    else if (ok && !list.to_stderr)
+        print_summary(&report);
+    return input_close_after_writing(&in, given->text[OPTION_OUTPUT], &error);
+}
+
+const command salvage_command = {
+    .name = "salvage",
+    .usage = "FILE -o OUT [OPTIONS]",
+    .path_count = 1,
+    .summary = "recover what is left of a damaged save",
+    .description =
+        "Writes a save that verifies, with every whole tree that can be recovered, and\n"
+        "lists what was lost. The exit status is 0 if a save was written, losses or not.\n",
+    .options = {SAVE_OUTPUT_OPTION, LEVEL_OPTION, HOLD_BUDGET_OPTION, JSON_OPTION},
+    .examples = "  treeline salvage town.tl -o rescued.tl\n",
+    .run = run,
+};
