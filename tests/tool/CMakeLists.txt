@@ -6,7 +6,6 @@ foreach(name text_form mistakes samples shapes reports diff rewriting manners ma
     treeline_python_test(tool_${name} test_${name}.py)
 endforeach()
 
-# Sanitizers are slow, and a tenth of the nodes would still overflow the stack of any recursion.
 if(TREELINE_SANITIZE)
-    set_property(TEST tool_shapes APPEND PROPERTY ENVIRONMENT TREELINE_SHAPE_NODES=100000)
+    set_property(TEST tool_shapes APPEND PROPERTY ENVIRONMENT TREELINE_SANITIZED=1)
 endif()

@@ -6,11 +6,12 @@ import resource
 
 from harness import ToolTest, main
 
-COUNT = int(os.environ.get("TREELINE_SHAPE_NODES", 1_000_000))
+# Sanitizers are slow and their stack frames large. Any recursion on depth still overflows.
+COUNT, STACK = (100_000, 2 << 20) if "TREELINE_SANITIZED" in os.environ else (1_000_000, 256 << 10)
 
 
 def limit_stack() -> None:
-    resource.setrlimit(resource.RLIMIT_STACK, (256 * 1024, 256 * 1024))
+    resource.setrlimit(resource.RLIMIT_STACK, (STACK, STACK))
 
 
 def chain(last: int) -> bytes:
