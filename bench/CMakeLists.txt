@@ -17,4 +17,7 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
     add_executable(bench_scaling
         scaling/cargo.c scaling/main.c scaling/shapes.c scaling/tiles.c scaling/towns.c)
     target_link_libraries(bench_scaling PRIVATE town_world bench_probe m)
+
+    add_executable(bench_listing listing.c)
+    target_link_libraries(bench_listing PRIVATE treeline::treeline)
 endif()

@@ -8,7 +8,7 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-add_compile_options(-g)
+add_compile_options(-g1) # Lines for perf. Full debug information takes minutes to compile here.
 
 set(TREELINE_BENCH ON)
 add_subdirectory(../.. treeline EXCLUDE_FROM_ALL)

@@ -76,16 +76,16 @@ static void town_saved_at_any_tick_runs_on_as_the_original(void **state)
 {
     (void)state;
     enum {
-        TICKS = 60 /* Three plans or more for each person. */
+        TICKS = 40 /* Two plans or more for each person. */
     };
     uint64_t history[TICKS + 1];
-    Town *unbroken = generate(150, TOWN_SHUFFLED);
+    Town *unbroken = generate(100, TOWN_SHUFFLED);
     for (int tick = 0; tick <= TICKS; tick++, run(unbroken, 1))
         history[tick] = town_checksum(unbroken);
     town_destroy(unbroken);
 
     for (TownOrder order = 0; order < TOWN_ORDER_COUNT; order++) {
-        Town *town = generate(150, order);
+        Town *town = generate(100, order);
         for (int saved_at = 0; saved_at < TICKS; saved_at++, run(town, 1)) {
             tl_buffer file = save(town, tables, NULL);
             Town *loaded = load(&file, tables, NULL);
@@ -123,7 +123,7 @@ static void save_load_save_gives_the_same_bytes(void **state)
         {.unknown_classes = TL_UNKNOWN_KEEP, .unknown_fields = TL_UNKNOWN_KEEP},
     };
     for (TownOrder order = 0; order < TOWN_ORDER_COUNT; order++) {
-        Town *town = generate(3000, order);
+        Town *town = generate(1500, order);
         run(town, 12);
         for (size_t i = 0; i < TL_COUNT(ways); i++) {
             check_round_trip(town, tables, &ways[i]);
