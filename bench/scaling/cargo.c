@@ -4,6 +4,7 @@
 #include "scaling.h"
 
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -77,6 +78,28 @@ void write_cargo(char **arguments)
         write_owners(writer, count);
     commit_writer(writer);
     print_figure("trees", (double)count);
+    end_line();
+}
+
+/* A child's peak memory is never below that of the process which started it, so a script cannot
+ * take this measurement itself. */
+void measure_tool(char **arguments)
+{
+    double start = wall_ms();
+    pid_t child = fork();
+    if (child == 0) {
+        if (freopen("/dev/null", "w", stdout))
+            execl(arguments[0], "treeline", "verify", arguments[1], "--hold-budget", arguments[2],
+                  (char *)NULL);
+        die("cannot run the treeline command");
+    }
+    int status = 0;
+    struct rusage usage;
+    if (child < 0 || waitpid(child, &status, 0) != child || status != 0 ||
+        getrusage(RUSAGE_CHILDREN, &usage) != 0)
+        die("the treeline command failed");
+    print_figure("ms", wall_ms() - start);
+    print_figure("mib", (double)usage.ru_maxrss / 1024);
     end_line();
 }
 

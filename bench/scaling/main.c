@@ -13,6 +13,7 @@ static const struct {
     {"autosave", "FILE ENTITIES ROUNDS", 3, measure_autosave},
     {"shape", "FILE COUNT SHAPE", 3, measure_shape},
     {"cargo", "FILE MEGABYTES ORDER", 3, write_cargo},
+    {"tool", "TREELINE FILE HOLD_BUDGET", 3, measure_tool},
     {"pipe", "MEGABYTES reader|loader", 2, measure_pipe},
     {"tiles", "COUNT ROUNDS", 2, measure_tiles},
 };

@@ -15,6 +15,7 @@ void measure_autosave(char **arguments);
 void measure_shape(char **arguments);
 void measure_pipe(char **arguments);
 void measure_tiles(char **arguments);
+void measure_tool(char **arguments);
 void write_cargo(char **arguments);
 
 _Noreturn void die(const char *problem);

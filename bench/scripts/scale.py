@@ -1,11 +1,8 @@
 """Measures how time and memory grow with a save's size, order and shape."""
 
 import argparse
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 from statistics import median
 
@@ -20,15 +17,6 @@ NO_DEADLINE = 2**32 - 1
 
 def medians(rounds: list[Figures]) -> dict[str, float]:
     return {name: median(figures[name] for figures in rounds) for name in rounds[0]}
-
-
-def run_tool(*arguments: object) -> Figures:
-    start = time.perf_counter()
-    with subprocess.Popen([TOOL, *map(str, arguments)], stdout=subprocess.DEVNULL) as tool:
-        _, tool.returncode, usage = os.wait4(tool.pid, 0)
-    if tool.returncode:
-        sys.exit("The treeline command failed.")
-    return {"ms": 1e3 * (time.perf_counter() - start), "mib": usage.ru_maxrss / 1024}
 
 
 class Scale:
@@ -105,7 +93,7 @@ class Scale:
         files = {order: self.file.with_name(order) for order in ("entities-first", "trees-first")}
         for order, file in files.items():
             [written] = measure(PROBE, "cargo", file, megabytes, order)
-        rounds = [[run_tool("verify", file, "--hold-budget", "16M") for file in files.values()]
+        rounds = [[measure(PROBE, "tool", TOOL, file, "16M")[0] for file in files.values()]
                   for _ in range(self.rounds)]
         runs = [medians(list(column)) for column in zip(*rounds)]
         print_table(f"Verifying {megabytes} MB in {written['trees']:,.0f} trees, holding 16 MiB",
