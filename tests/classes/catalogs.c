@@ -175,6 +175,7 @@ static tl_entries *props_with_a_tree(rig *r)
 {
     tl_entries *props = props_create(r, false);
     put_prop(r, "Tree", NULL, 1);
+    put_prop(r, "Elm", NULL, 1);
     assert_adds(r, props);
     return props;
 }
@@ -200,7 +201,7 @@ static void a_bad_file_changes_nothing(void **state)
     static const struct {
         const char *name, *was;
         tl_status status;
-    } faults[] = {{"Rock", NULL, TL_ERR_DUPLICATE},   {"Tree", NULL, TL_ERR_DUPLICATE},
+    } faults[] = {{"Rock", NULL, TL_ERR_DUPLICATE}, {"Elm", "Rock", TL_ERR_DUPLICATE},   {"Tree", NULL, TL_ERR_DUPLICATE},
                   {"Bush", "Rock", TL_ERR_DUPLICATE}, {"", NULL, TL_ERR_RANGE},
                   {"a|b", NULL, TL_ERR_RANGE},        {"Bush", "a||b", TL_ERR_RANGE}};
     for (size_t i = 0; i < TL_COUNT(faults); i++) {
@@ -267,6 +268,21 @@ static void entries_need_a_class_with_a_size_and_a_file_that_exists(void **state
     tl_entries_destroy(props);
     assert_false(add_file(r, NULL));
     assert_status(r->error.status, TL_ERR_MEMORY);
+}
+
+static void a_catalog_must_be_complete_and_have_a_name_of_its_own(void **state)
+{
+    const tl_catalog mistakes[] = {
+        {.name = "other", .find = find_kind},
+        {.name = "kinds", .find = find_kind, .name_of = name_kind},
+        {.name = "other", .find = find_kind, .name_of = name_kind, .missing = TL_MISSING_FALLBACK},
+    };
+    for (size_t i = 0; i < TL_COUNT(mistakes); i++) {
+        rig *r = with_items(state, TL_MISSING_REFUSE, NULL);
+        tl_registry_add_catalog(r->classes, &mistakes[i]);
+        assert_false(tl_registry_check(r->classes, &r->error));
+        assert_error(&r->error, TL_ERR_USAGE, mistakes[i].name);
+    }
 }
 
 int main(void)

@@ -442,6 +442,35 @@ static void on_link_takes_the_place_of_writing_the_field(void **state)
     assert_null(((Route *)r->roots[0])->links[0]);
 }
 
+static void a_need_in_a_renamed_struct_member_is_waited_for(void **state)
+{
+    rig *r = *state;
+    static const tl_field members[] = {TL_NEED(Stop, change, "Route", .was = "transfer")};
+    static const tl_field fields[] = {TL_STRUCT(Route, depot, members)};
+    ADD(r, TL_CLASS(Route, fields));
+    tl_out *out = put_field(r, "Route", "depot");
+    tl_put_begin_struct(out);
+    tl_put_link(tl_put_key(out, "transfer"), 2);
+    tl_put_end(out);
+    rig_node(r, "Route", 0, 2);
+    assert_loads(r);
+    assert_ptr_equal(r->made[0], r->roots[1]);
+    assert_ptr_equal(((Route *)r->roots[0])->depot.change, r->roots[1]);
+}
+
+static tl_object create_handle_zero(tl_call *call, void *user)
+{
+    return 0;
+}
+
+static void a_table_of_a_handle_needs_locate(void **state)
+{
+    rig *r = *state;
+    ADD(r, TL_CLASS(Scalars, scalar_fields), .create = create_handle_zero);
+    tl_put_int(put_field(r, "Scalars", "i8"), 1);
+    assert_load_fails(r, TL_ERR_CALLBACK, "Scalars", "locate");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {

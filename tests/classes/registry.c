@@ -195,6 +195,23 @@ static void a_null_registry_acts_as_one_that_ran_out_of_memory(void **state)
     tl_registry_destroy(NULL);
 }
 
+static void an_id_a_base_and_an_enum_must_be_unambiguous(void **state)
+{
+    rig *r = *state;
+    static const tl_field ids[] = {TL_ID(Pair, a), TL_ID(Pair, b)};
+    ADD(r, TL_CLASS(Pair, ids));
+    assert_mistake(r, "Pair", "second id");
+    ADD(r, TL_CLASS(Pair, pair_fields));
+    ADD(r, .name = "Small", .size = 4, .base = "Pair");
+    assert_mistake(r, "Small", "too small");
+    static const tl_enum_value twins[] = {{.name = "x", .value = 1}, {.name = "x", .value = 2}};
+    static const tl_field moody[] = {TL_ENUM(Outer, mood, twins)};
+    ADD(r, TL_CLASS(Outer, moody));
+    assert_mistake(r, "Outer", "mood");
+    ADD(r, .name = "Pair", .field_count = 2);
+    assert_mistake(r, "Pair", "count");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {

@@ -281,6 +281,47 @@ static void the_loader_can_make_an_id_external(void **state)
     assert_status(r->error.status, TL_ERR_CANCELLED);
 }
 
+static void the_saver_refuses_what_makes_no_sense(void **state)
+{
+    rig *r = with_nodes(state);
+    ADD(r, .name = "Rock");
+    tl_saver *saver = rig_saver(r);
+    tl_saver_add_tree(saver, "Node", NULL);
+    assert_status(tl_saver_status(saver), TL_ERR_USAGE);
+    assert_save_fails(r, tl_saver_commit(saver, &r->error), TL_ERR_USAGE, "null");
+
+    Node parent = {.name = "parent"};
+    node_adopt(&parent, &(Node){.class_name = "Rock"});
+    assert_save_fails(r, SAVE(r, "Node", &parent), TL_ERR_WRONG_CLASS, "Rock");
+    r->save.needs_first = true;
+    assert_save_fails(r, SAVE(r, "Node", &(Node){.id = 0}), TL_ERR_USAGE, "reachable");
+}
+
+static void no_object_is_read_after_the_first_poll(void **state)
+{
+    rig *r = with_nodes(state);
+    r->save.reachable = r->save.background = true;
+    Node far = {.name = "far"};
+    tl_saver *saver = rig_saver(r);
+    tl_saver_add_tree(saver, "Node", &(Node){"near", .link = &far});
+    assert_true(tl_saver_poll(saver) >= TL_OK);
+    memset(&far, 0xee, sizeof far);
+    assert_ok(tl_saver_commit(saver, &r->error), &r->error);
+    assert_string_equal(node_names_in_file(r), "near far ");
+}
+
+static void parents_that_go_round_in_a_circle_are_an_error(void **state)
+{
+    rig *r = *state;
+    tl_class node = node_class();
+    node.parent = find_parent;
+    rig_add(r, node);
+    Node loop = {"loop", .parent = &loop};
+    r->save.reachable = true;
+    r->save.limits = &(tl_limits){.depth = 100};
+    assert_save_fails(r, SAVE(r, "Node", &(Node){.link = &loop}), TL_ERR_LIMIT, "parents");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {

@@ -244,6 +244,23 @@ static void a_kept_reference_to_an_external_stays_external(void **state)
     }
 }
 
+static void keeping_survives_the_failure_of_each_allocation(void **state)
+{
+    rig *r = *state;
+    bool ok = false;
+    for (size_t call = 1; !ok; call++) {
+        without_mod(state, TL_UNKNOWN_KEEP);
+        write_modded_world(r);
+        link_to(node_put(r, "c", 0, 60), "spell", 20);
+        r->counter.fail_at = r->counter.calls + call;
+        ok = rig_load(r) && save_roots(r);
+        r->counter.fail_at = 0;
+        assert_status(r->error.status, ok ? TL_OK : TL_ERR_MEMORY);
+    }
+    assert_true(r->counter.failures > 20);
+    assert_string_equal(node_names_in_file(r), "m0 a .a1 .m1 ..under .a2 .m2 needy b c ");
+}
+
 static void a_retired_field_is_not_kept(void **state)
 {
     rig *r = *state;
@@ -255,6 +272,58 @@ static void a_retired_field_is_not_kept(void **state)
     tl_put_int(tl_put_key(node_put(r, "a", 0, 1), "luck"), 3);
     assert_loads(r);
     assert_int_equal(tl_kept_count(r->load.kept), 0);
+}
+
+typedef struct Socket {
+    int size, gem;
+    struct Ring *twin;
+} Socket;
+
+typedef struct Ring {
+    Socket sockets[2];
+} Ring;
+
+static void add_ring(rig *r, size_t known_members)
+{
+    static const tl_field members[] = {TL_FIELD(Socket, size), TL_FIELD(Socket, gem),
+                                       TL_LINK(Socket, twin, "Ring")};
+    tl_field sockets = TL_STRUCTS(Ring, sockets, members);
+    sockets.field_count = known_members;
+    ADD(r, .name = "Ring", .size = sizeof(Ring), .fields = &sockets, .field_count = 1);
+}
+
+static void kept_members_return_to_their_own_struct(void **state)
+{
+    rig *r = *state;
+    add_ring(r, 3);
+    Ring b = {{{.gem = 30}}};
+    Ring a = {{{1, 10, &b}, {2, 20, &a}}};
+    assert_saves(r, "Ring", &a, &b);
+
+    add_ring(without_mod(state, TL_UNKNOWN_KEEP), 1);
+    assert_loads(r);
+    ((Ring *)r->roots[0])->sockets[1].size = 5;
+    assert_saves(r, "Ring", r->roots[1], r->roots[0]);
+
+    add_ring(without_mod(state, TL_UNKNOWN_REFUSE), 3);
+    assert_loads(r);
+    const Socket *sockets = ((Ring *)r->roots[1])->sockets;
+    assert_true(sockets[0].gem == 10 && sockets[1].gem == 20 && sockets[1].size == 5);
+    assert_true(sockets[0].twin == r->roots[0] && sockets[1].twin == r->roots[1]);
+    assert_int_equal(((Ring *)r->roots[0])->sockets[0].gem, 30);
+}
+
+static void kept_data_serves_one_load_and_one_registry(void **state)
+{
+    rig *r = without_mod(state, TL_UNKNOWN_KEEP);
+    write_modded_world(r);
+    assert_loads(r);
+    assert_load_fails(r, TL_ERR_USAGE, "one load");
+
+    tl_registry *other = tl_registry_create(NULL);
+    tl_saver *saver = tl_saver_open_sink(&(tl_sink){.buffer = &(tl_buffer){0}}, other, r, &r->save);
+    assert_save_fails(r, tl_saver_commit(saver, &r->error), TL_ERR_USAGE, "another registry");
+    tl_registry_destroy(other);
 }
 
 int main(void)
@@ -273,6 +342,7 @@ int main(void)
         RIG_TEST(kept_fields_keep_their_values_names_and_deep_references),
         RIG_TEST(a_kept_node_keeps_its_version_and_slot),
         RIG_TEST(a_kept_reference_to_an_external_stays_external),
+        RIG_TEST(keeping_survives_the_failure_of_each_allocation),
         RIG_TEST(a_retired_field_is_not_kept),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -352,6 +352,24 @@ static void the_first_failure_sticks_and_later_calls_do_nothing(void **state)
     assert_int_equal(((Bag *)r->made[0])->number, 0);
 }
 
+static void visit_value(tl_call *call, Bag *bag)
+{
+    tl_out *out = tl_out_create(NULL);
+    tl_put_int(out, 41);
+    tl_value value = tl_call_is_loading(call) ? (tl_value){0} : tl_out_value(out);
+    assert_true(tl_visit_value(call, "value", &value));
+    bag->number = (int)tl_value_int(value) + 1;
+    assert_true(tl_out_destroy(out, NULL));
+}
+
+static void a_value_that_stands_alone_can_be_a_field(void **state)
+{
+    rig *r = with_bags(state, visit_value);
+    assert_saves(r, "Bag", &(Bag){0});
+    assert_loads(r);
+    assert_int_equal(((Bag *)r->roots[0])->number, 42);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {

@@ -460,6 +460,27 @@ void a_loader_that_goes_out_of_scope_frees_what_it_made(void **)
     assert_status(status, TL_OK);
 }
 
+void an_external_is_provided_or_else_declined(void **)
+{
+    Game game;
+    Probe::script = [](Probe &probe, Visitor &v) { v.weak_link("links", probe.links); };
+    game.classes.add(Class<Fragile, Probe>("Asset").identify([](const Fragile &, tl_identity &it) {
+        it.id = 900;
+        it.external = true;
+    }));
+    countdown = 0;
+    Fragile asset;
+    Probe probe;
+    probe.links = {&asset};
+    assert_ok(game.save(probe) && game.load(), &game.error);
+    assert_null(game.root<Probe>(0).links.at(0));
+
+    treeline::Loader<Probe> loader(game.source(), game.classes);
+    tl_loader_provide(loader.get(), 900, "Asset", tl_object_of(&asset));
+    assert_ok(loader.run(&game.error), &game.error);
+    assert_ptr_equal(loader.roots.at(0)->links.at(0), &asset);
+}
+
 } // namespace
 
 int main()

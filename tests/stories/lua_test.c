@@ -368,6 +368,16 @@ static void random_fields_load_or_fail_cleanly(void **state)
     assert_true(loaded > 100 && loaded < 900);
 }
 
+static void an_entity_is_an_error_in_a_game_that_has_none(void **state)
+{
+    rig *r = *state;
+    assert_ok(save(r, "t = {a}"), &r->error);
+    game.options.entity_class = NULL;
+    assert_false(load(r));
+    assert_error(&r->error, TL_ERR_TYPE, "Owner", "entity_class");
+    assert_save_fails(r, save_table(r, 2), TL_ERR_TYPE, "t[1] is a userdata");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {

@@ -203,7 +203,7 @@ public:
 
     /** Loads with T(Parameters...), each read from the field named at its position: a number, a
      *  std::string, or a pointer or reference to a need. The names must be string literals, and
-     *  `visit` must still visit those fields. */
+     *  `visit` must still visit those fields, the references with `need`. */
     template <class... Parameters, class... Names>
     Class &constructor(Names... names)
     {
