@@ -201,9 +201,10 @@ static void a_bad_file_changes_nothing(void **state)
     static const struct {
         const char *name, *was;
         tl_status status;
-    } faults[] = {{"Rock", NULL, TL_ERR_DUPLICATE}, {"Elm", "Rock", TL_ERR_DUPLICATE},   {"Tree", NULL, TL_ERR_DUPLICATE},
-                  {"Bush", "Rock", TL_ERR_DUPLICATE}, {"", NULL, TL_ERR_RANGE},
-                  {"a|b", NULL, TL_ERR_RANGE},        {"Bush", "a||b", TL_ERR_RANGE}};
+    } faults[] = {{"Rock", NULL, TL_ERR_DUPLICATE}, {"Elm", "Rock", TL_ERR_DUPLICATE},
+                  {"Tree", NULL, TL_ERR_DUPLICATE}, {"Bush", "Rock", TL_ERR_DUPLICATE},
+                  {"", NULL, TL_ERR_RANGE},         {"a|b", NULL, TL_ERR_RANGE},
+                  {"Bush", "a||b", TL_ERR_RANGE}};
     for (size_t i = 0; i < TL_COUNT(faults); i++) {
         put_patch(r);
         put_prop(r, faults[i].name, faults[i].was, 0);
@@ -298,6 +299,7 @@ int main(void)
         RIG_TEST(running_out_of_memory_changes_nothing),
         RIG_TEST(other_classes_are_refused_unless_they_are_to_be_skipped),
         RIG_TEST(entries_need_a_class_with_a_size_and_a_file_that_exists),
+        RIG_TEST(a_catalog_must_be_complete_and_have_a_name_of_its_own),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -460,6 +460,7 @@ static void a_need_in_a_renamed_struct_member_is_waited_for(void **state)
 
 static tl_object create_handle_zero(tl_call *call, void *user)
 {
+    (void)call, (void)user;
     return 0;
 }
 
@@ -493,6 +494,8 @@ int main(void)
         RIG_TEST(handle_zero_is_a_handle_like_any_other),
         RIG_TEST(a_handle_too_large_for_its_field_is_an_error),
         RIG_TEST(on_link_takes_the_place_of_writing_the_field),
+        RIG_TEST(a_need_in_a_renamed_struct_member_is_waited_for),
+        RIG_TEST(a_table_of_a_handle_needs_locate),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -228,6 +228,7 @@ int main(void)
         RIG_TEST(a_class_that_is_not_there_cannot_be_saved),
         RIG_TEST(a_class_without_create_cannot_be_loaded),
         RIG_TEST(a_null_registry_acts_as_one_that_ran_out_of_memory),
+        RIG_TEST(an_id_a_base_and_an_enum_must_be_unambiguous),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -344,6 +344,9 @@ int main(void)
         RIG_TEST(a_provided_object_must_be_of_the_targets_class),
         RIG_TEST(a_provided_id_cannot_also_be_in_the_file),
         RIG_TEST(the_loader_can_make_an_id_external),
+        RIG_TEST(the_saver_refuses_what_makes_no_sense),
+        RIG_TEST(no_object_is_read_after_the_first_poll),
+        RIG_TEST(parents_that_go_round_in_a_circle_are_an_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -344,6 +344,8 @@ int main(void)
         RIG_TEST(a_kept_reference_to_an_external_stays_external),
         RIG_TEST(keeping_survives_the_failure_of_each_allocation),
         RIG_TEST(a_retired_field_is_not_kept),
+        RIG_TEST(kept_members_return_to_their_own_struct),
+        RIG_TEST(kept_data_serves_one_load_and_one_registry),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

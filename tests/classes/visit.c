@@ -386,6 +386,7 @@ int main(void)
         RIG_TEST(a_call_that_breaks_the_rules_fails_the_save),
         RIG_TEST(a_visited_need_is_never_silently_null),
         RIG_TEST(the_first_failure_sticks_and_later_calls_do_nothing),
+        RIG_TEST(a_value_that_stands_alone_can_be_a_field),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

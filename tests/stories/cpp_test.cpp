@@ -499,6 +499,7 @@ int main()
         cmocka_unit_test(a_class_can_be_renamed_migrated_and_made_by_a_function),
         cmocka_unit_test(a_lenient_loader_lists_its_losses),
         cmocka_unit_test(a_loader_that_goes_out_of_scope_frees_what_it_made),
+        cmocka_unit_test(an_external_is_provided_or_else_declined),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

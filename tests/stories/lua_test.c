@@ -394,6 +394,7 @@ int main(void)
         LUA_TEST(running_out_of_lua_memory_is_an_error_at_every_point),
         LUA_TEST(a_field_that_is_no_lua_table_is_an_error),
         LUA_TEST(random_fields_load_or_fail_cleanly),
+        LUA_TEST(an_entity_is_an_error_in_a_game_that_has_none),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
