@@ -19,18 +19,23 @@ enum {
     PATH_SIZE = 4096
 };
 
+typedef struct times {
+    double wall[ROUNDS];
+    double processor[ROUNDS];
+} times;
+
 typedef struct folder {
     const char *label;
     size_t nodes; /* In each save. */
     char path[PATH_SIZE / 2];
-    double listing[ROUNDS];
-    double bare[ROUNDS];
+    times listing;
+    times bare;
 } folder;
 
-static double milliseconds(void)
+static double milliseconds(clockid_t clock)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
@@ -121,17 +126,22 @@ static bool read_first_blocks(const folder *saves)
     return true;
 }
 
-static bool measure(folder *saves, int round)
+static bool time_once(bool (*work)(const folder *), const folder *saves, times *taken, int round)
 {
-    double start = milliseconds();
-    bool good = list(saves);
-    double middle = milliseconds();
-    good = read_first_blocks(saves) && good;
-    saves->listing[round] = middle - start;
-    saves->bare[round] = milliseconds() - middle;
+    double wall = milliseconds(CLOCK_MONOTONIC);
+    double processor = milliseconds(CLOCK_THREAD_CPUTIME_ID);
+    bool good = work(saves);
+    taken->wall[round] = milliseconds(CLOCK_MONOTONIC) - wall;
+    taken->processor[round] = milliseconds(CLOCK_THREAD_CPUTIME_ID) - processor;
     if (!good)
         fprintf(stderr, "not every save in %s could be read\n", saves->path);
     return good;
+}
+
+static bool measure(folder *saves, int round)
+{
+    return time_once(list, saves, &saves->listing, round) &&
+           time_once(read_first_blocks, saves, &saves->bare, round);
 }
 
 static int compare_times(const void *left, const void *right)
@@ -141,13 +151,17 @@ static int compare_times(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
+static double median(double *rounds)
+{
+    qsort(rounds, ROUNDS, sizeof *rounds, compare_times);
+    return rounds[ROUNDS / 2];
+}
+
 static void report(folder *saves)
 {
-    qsort(saves->listing, ROUNDS, sizeof(double), compare_times);
-    qsort(saves->bare, ROUNDS, sizeof(double), compare_times);
-    printf("%d %s saves: listed in %.1f ms (%.1f to %.1f); bare reads take %.1f ms\n", SAVES,
-           saves->label, saves->listing[ROUNDS / 2], saves->listing[0], saves->listing[ROUNDS - 1],
-           saves->bare[ROUNDS / 2]);
+    printf("%d saves of %s: listing %.1f ms (CPU %.1f ms), bare reads %.1f ms (CPU %.1f ms)\n",
+           SAVES, saves->label, median(saves->listing.wall), median(saves->listing.processor),
+           median(saves->bare.wall), median(saves->bare.processor));
 }
 
 int main(int argc, char **argv)
