@@ -6,6 +6,11 @@ find_program(TREELINE_PYTHON python3 HINTS /usr/bin REQUIRED)
 
 set(TREELINE_TEST_TIMEOUT 300 CACHE STRING "Seconds after which a test counts as hung")
 
+set(TREELINE_SANITIZED 0)
+if(TREELINE_SANITIZE)
+    set(TREELINE_SANITIZED 1)
+endif()
+
 # treeline_test(NAME SOURCES file... [LIBRARIES target...] [LABELS label...] [ARGUMENTS text...])
 #
 # Builds the cmocka program bin/test_NAME and runs it as the test NAME. Its code gets the macros
@@ -18,7 +23,7 @@ function(treeline_test name)
     target_link_libraries(test_${name} PRIVATE treeline_check ${TEST_LIBRARIES})
     target_compile_definitions(test_${name} PRIVATE
         TREELINE_ROOT="${PROJECT_SOURCE_DIR}" TREELINE_BIN="$<TARGET_FILE_DIR:test_${name}>"
-        TREELINE_SANITIZED=$<BOOL:${TREELINE_SANITIZE}>)
+        TREELINE_SANITIZED=${TREELINE_SANITIZED})
     add_test(NAME ${name} COMMAND test_${name} ${TEST_ARGUMENTS})
     set_tests_properties(${name} PROPERTIES
         LABELS "${TEST_LABELS}" TIMEOUT ${TREELINE_TEST_TIMEOUT} SKIP_RETURN_CODE 77)
