@@ -72,10 +72,21 @@ FAILING(file_read_at, (tli_file * file, uint64_t at, void *to, size_t room, size
         (file, at, to, room, size))
 FAILING(file_write_at, (tli_file * file, uint64_t at, const void *data, size_t size),
         (file, at, data, size))
-FAILING(file_sync, (tli_file * file), (file))
-FAILING(folder_sync, (const char *folder), (folder))
 FAILING(folder_list, (const char *folder, bool (*visit)(void *, const char *), void *user),
         (folder, visit, user))
+
+/* No power is cut here, so the thousands of syncs need not wait for the disk. */
+WRAP(file_sync, (tli_file * file))
+{
+    (void)file;
+    return is_hit("file_sync") ? EIO : 0;
+}
+
+WRAP(folder_sync, (const char *folder))
+{
+    (void)folder;
+    return is_hit("folder_sync") ? EIO : 0;
+}
 
 WRAP(path_link, (const char *from, const char *to))
 {
