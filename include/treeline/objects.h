@@ -74,9 +74,14 @@ TL_API tl_saver *tl_saver_open_sink(const tl_sink *sink, tl_registry *registry, 
                                     const tl_save_options *options);
 
 /** Saves `root`, which is a `class_name` or of a class derived from it, and all its descendants.
- *  Trees may come in any order, and be of any depth. The objects are read before this returns. */
+ *  Trees may come in any order, and be of any depth. The objects are read before this returns, and
+ * must stay in place until then. */
 TL_API void tl_saver_add_tree(tl_saver *saver, const char *class_name, const void *root);
-/** The same for a root that is a handle. */
+/** The same for an array of `count` pointers to roots. It is quicker than a call for each, because
+ *  the saver fetches objects from memory ahead of their turn. */
+TL_API void tl_saver_add_trees(tl_saver *saver, const char *class_name, const void *roots,
+                               size_t count);
+/** The same for one root that is a handle. */
 TL_API void tl_saver_add_handle(tl_saver *saver, const char *class_name, tl_object root);
 /** Marks `id` as one that the engine provides when loading. */
 TL_API void tl_saver_add_external(tl_saver *saver, uint64_t id);

@@ -90,7 +90,7 @@ static tli_op make_op(const tli_member *member, tl_type saved)
         else
             op.move = field->on_link ? TLI_MOVE_GENERAL : TLI_MOVE_LINK;
     } else if (own == saved && (own == TL_TYPE_BOOL || own == TL_TYPE_F32 || own == TL_TYPE_F64)) {
-        op.move = move_of_size(field->size);
+        op.move = own == TL_TYPE_F32 ? TLI_MOVE_F32 : move_of_size(field->size);
     } else if (own == saved && (own == TL_TYPE_TEXT || own == TL_TYPE_NAME)) {
         op.move = own == TL_TYPE_TEXT ? TLI_MOVE_CHARS : TLI_MOVE_ENUM;
     }
@@ -111,6 +111,9 @@ static bool add_op(tli_memory *memory, tli_arena *arena, tli_plan *plan, const t
         return false;
     size_t place = plan->op_count++;
     if (op.move == TLI_MOVE_NEED) {
+        const tl_field *field = &match->member->field;
+        if (field->as == TL_AS_POINTER && !field->null_value)
+            op.move = TLI_MOVE_POINTER_NEED;
         match->waiting = TLI_WAIT_DIRECTLY;
         for (; place > plan->need_count; place--)
             plan->ops[place] = plan->ops[place - 1];
@@ -144,7 +147,7 @@ tli_plan *tli_plan_make(tli_memory *memory, tli_arena *arena, const tl_registry 
     size_t most_ops = of ? TLI_MIN(of->member_count, layout->field_count) : 0;
     plan->of = of;
     plan->kind = of ? of->kind : 0;
-    plan->ops = tli_arena_allocate(memory, arena, most_ops, sizeof *plan->ops);
+    plan->ops = tli_arena_allocate(memory, arena, most_ops + 1, sizeof *plan->ops);
     plan->matches = tli_arena_allocate(memory, arena, layout->field_count, sizeof *plan->matches);
     if (!plan->ops || !plan->matches ||
         (of && !compare_versions(memory, arena, registry, plan, layout)))
@@ -156,6 +159,11 @@ tli_plan *tli_plan_make(tli_memory *memory, tli_arena *arena, const tl_registry 
             add_stranger(plan, &layout->fields[i], &plan->matches[i]);
         else if (!add_op(memory, arena, plan, layout, i))
             return NULL;
+        plan->leading_fields += !plan->has_strangers;
     }
+    plan->ops[plan->op_count].move = TLI_MOVE_END;
+    plan->is_plain = of && !of->visits && !of->locate.of && !of->finish.of &&
+                     !of->ready_after_children && of->id_size != 4 && !plan->migrates &&
+                     !plan->has_strangers && !plan->waits_as_tabled;
     return plan;
 }

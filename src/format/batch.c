@@ -8,10 +8,10 @@ static bool make_room(const tli_decoder *decoder, tli_batch *batch, const tli_la
     size_t fields = layout->shape.field_count;
     if (memory)
         return TLI_RESERVE(memory, &batch->heads, 2) &&
-               TLI_RESERVE(memory, &batch->cells, fields + 1) &&
-               TLI_RESERVE(memory, &batch->references, (size_t)layout->reference_fields + 1);
+               TLI_RESERVE(memory, &batch->cells, fields + TLI_PLAIN_SIZE) &&
+               TLI_RESERVE(memory, &batch->references, 2 * (size_t)TLI_PLAIN_SIZE);
     return (batch->heads.capacity - batch->heads.count >= 2 &&
-            batch->cells.capacity - batch->cells.count >= fields) ||
+            batch->cells.capacity - batch->cells.count > fields) ||
            tli_fail(decoder->error, TL_ERR_MEMORY, "no room for nodes");
 }
 
@@ -101,14 +101,9 @@ static bool read_node(const tli_decoder *decoder, tli_scanner *scanner, tli_batc
             return fail_in_node(decoder, batch, head, field->name);
         batch->cells.items[batch->cells.count++] = cell_of(batch, &token);
     }
-    const tli_head *before =
-        batch->heads.count ? &batch->heads.items[batch->heads.count - 1] : head;
-    if (at != end)
-        tli_fail(decoder->error, TL_ERR_MALFORMED, "bytes follow the node's last field");
-    else if (head->depth > before->depth + 1 && !decoder->any_depths)
-        tli_fail_depth(decoder->error, head->depth, before->depth + 1);
-    else
+    if (at == end)
         return true;
+    tli_fail(decoder->error, TL_ERR_MALFORMED, "bytes follow the node's last field");
     return fail_in_node(decoder, batch, head, NULL);
 }
 
@@ -148,8 +143,6 @@ static const uint8_t *read_record(const tli_decoder *decoder, tli_batch *batch,
     if (!read_node(decoder, &scanner, batch, at, end, &head))
         return NULL;
     batch->heads.items[batch->heads.count++] = head;
-    batch->deepest = TLI_MAX(batch->deepest, head.depth);
-    batch->entities += head.id != 0;
     return end;
 }
 
@@ -158,6 +151,28 @@ bool tli_fail_depth(tl_error *error, uint32_t depth, uint32_t most)
     return tli_fail(error, TL_ERR_MALFORMED,
                     "depth %" PRIu32 " has no parent: at most %" PRIu32 " can come here", depth,
                     most);
+}
+
+/* Takes the batch's totals, and checks that each node has a parent. */
+static bool survey(const tli_decoder *decoder, tli_batch *batch)
+{
+    const tli_head *heads = batch->heads.items;
+    uint32_t deepest = 0;
+    uint32_t entities = 0;
+    uint32_t most = UINT32_MAX;
+    for (size_t i = 0; i < batch->heads.count; i++) {
+        if (TLI_UNLIKELY(heads[i].depth > most) && !decoder->any_depths) {
+            batch->heads.count = i;
+            tli_fail_depth(decoder->error, heads[i].depth, most);
+            return fail_in_node(decoder, batch, &heads[i], NULL);
+        }
+        most = heads[i].depth + 1;
+        deepest = TLI_MAX(deepest, heads[i].depth);
+        entities += heads[i].id != 0;
+    }
+    batch->deepest = deepest;
+    batch->entities = entities;
+    return true;
 }
 
 bool tli_batch_decode(const tli_decoder *decoder, tli_batch *batch, size_t start)
@@ -178,7 +193,7 @@ bool tli_batch_decode(const tli_decoder *decoder, tli_batch *batch, size_t start
     }
     batch->heads.items[batch->heads.count] =
         (tli_head){.references = (uint32_t)batch->references.count};
-    return at != NULL;
+    return at && survey(decoder, batch);
 }
 
 void tli_batch_release(tli_memory *memory, tli_batch *batch)

@@ -46,6 +46,10 @@ void tli_batch_release(tli_memory *memory, tli_batch *batch);
 
 bool tli_fail_depth(tl_error *error, uint32_t depth, uint32_t most);
 
+enum {
+    TLI_PLAIN_SIZE = 256
+}; /* More than a short record's bytes, and so than its fields. */
+
 /* The fast path, for tli_batch_decode: takes nodes from `at` on for as long as they are short,
  * valid and made of scalars alone, and returns where it stopped. */
 const uint8_t *tli_decode_plain_nodes(const tli_decoder *decoder, tli_batch *batch,

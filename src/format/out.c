@@ -413,13 +413,11 @@ void tl_put_end(tl_out *out)
     tli_out_leave(out, end);
 }
 
-bool tli_out_finish(tl_out *out)
+bool tli_out_complete(tl_out *out)
 {
     if (out->open.count)
         return misuse(out, "a container is still open; close it with tl_put_end");
     if (out->has_key)
         return misuse(out, "a key has no value");
-    bool done = leave_out_the_rest(out);
-    out->accepting = false;
-    return done;
+    return leave_out_the_rest(out);
 }

@@ -53,7 +53,16 @@ TLI_INLINE void tli_out_start(tl_out *out, const tl_layout_field *fields, size_t
 }
 
 /* Checks that nothing is left open, and leaves out the fields that were not put. */
-bool tli_out_finish(tl_out *out);
+bool tli_out_complete(tl_out *out);
+
+TLI_INLINE bool tli_out_finish(tl_out *out)
+{
+    bool complete = out->field >= out->field_count && !out->open.count && !out->has_key;
+    if (!complete && !tli_out_complete(out))
+        return false;
+    out->accepting = false;
+    return !tli_failed(out->error);
+}
 /* The field being put, or null. */
 const char *tli_out_field_name(const tl_out *out);
 

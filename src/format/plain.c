@@ -32,6 +32,16 @@ TLI_INLINE bool read_small(const uint8_t **at, uint64_t *value)
     return true;
 }
 
+/* A file's ids tend to be all sparse or all dense, so this branch is a safe bet. */
+TLI_INLINE bool read_id(const uint8_t **at, uint64_t *id)
+{
+    if (**at != 27)
+        return read_small(at, id);
+    *id = tli_load_be64(*at + 1);
+    *at += TLI_LONGEST_HEAD;
+    return true;
+}
+
 TLI_INLINE bool is_text(const uint8_t *text, size_t size)
 {
     uint64_t bits = 0;
@@ -42,114 +52,133 @@ TLI_INLINE bool is_text(const uint8_t *text, size_t size)
     return !(bits & 0x8080808080808080U) || tli_utf8_valid(text, size);
 }
 
-/* One field that is no reference. `*at` is not past `end`. */
-TLI_INLINE bool read_scalar(const tli_schema *schema, const uint8_t *base, unsigned type,
-                            const uint8_t **at, const uint8_t *end, uint64_t *cell)
+/* What reading fields needs, apart from the batch, whose members every store could alias. */
+typedef struct plain_reader {
+    const uint8_t *base;
+    size_t names;
+    uint64_t *cell;
+    tl_reference *reference;
+} plain_reader;
+
+/* Whether the fields of `types` lie exactly from `at` to `end`. */
+TLI_INLINE bool read_fields(plain_reader *reader, const uint8_t *types, const uint8_t *at,
+                            const uint8_t *end)
 {
-    unsigned initial = **at;
-    switch (type) {
-    case TL_TYPE_UINT:
-        return read_unsigned(at, cell);
-    case TL_TYPE_F32:
-        *cell = tli_load_be64(*at + 1) >> 32;
-        *at += 5;
-        return initial == TLI_F32;
-    case TL_TYPE_F64:
-        *cell = tli_load_be64(*at + 1);
-        *at += 9;
-        return initial == TLI_F64;
-    case TL_TYPE_INT: {
-        uint64_t argument = read_argument(at, initial & 31);
-        *cell = argument ^ (0 - (uint64_t)(initial >> 5));
-        return (initial & ~32U) < 28 && argument <= INT64_MAX;
-    }
-    case TL_TYPE_BOOL:
-        *cell = initial & 1;
-        *at += 1;
-        return (initial | 1) == TLI_TRUE;
-    case TL_TYPE_NAME:
-        return read_small(at, cell) && *cell < schema->names.count;
-    case TL_TYPE_TEXT: {
-        uint64_t size = read_argument(at, initial & 31);
-        if (initial - (TLI_TEXT << 5) > 24 || *at > end || size > (size_t)(end - *at))
+    uint64_t *cells = reader->cell;
+    for (size_t field = 0; TLI_LIKELY(at <= end); field++) {
+        unsigned initial = *at;
+        uint64_t cell = 0;
+        bool valid;
+        switch (types[field]) {
+        case TL_TYPE_ABSENT:
+            reader->cell += field;
+            return at == end;
+        case TL_TYPE_UINT:
+            valid = read_unsigned(&at, &cell);
+            break;
+        case TL_TYPE_F32:
+            valid = initial == TLI_F32;
+            cell = tli_load_be64(at + 1) >> 32;
+            at += 5;
+            break;
+        case TL_TYPE_F64:
+            valid = initial == TLI_F64;
+            cell = tli_load_be64(at + 1);
+            at += 9;
+            break;
+        case TL_TYPE_INT:
+            cell = read_argument(&at, initial & 31);
+            valid = (initial & ~32U) < 28 && cell <= INT64_MAX;
+            cell ^= 0 - (uint64_t)(initial >> 5);
+            break;
+        case TL_TYPE_BOOL:
+            valid = (initial | 1) == TLI_TRUE;
+            cell = *at++ & 1;
+            break;
+        case TL_TYPE_NAME:
+            valid = read_small(&at, &cell) && cell < reader->names;
+            break;
+        case TL_TYPE_TEXT: {
+            uint64_t size = read_argument(&at, initial & 31);
+            if (initial - (TLI_TEXT << 5) > 24 || (ptrdiff_t)size > end - at)
+                return false;
+            valid = is_text(at, (size_t)size);
+            cell = (uint64_t)(at - reader->base) << 32 | size;
+            at += size;
+            break;
+        }
+        case TL_TYPE_LINK:
+        case TL_TYPE_WEAK_LINK:
+        case TL_TYPE_NEED:
+        case TL_TYPE_WEAK_NEED:
+            valid = read_id(&at, &cell);
+            *reader->reference = (tl_reference){cell, (uint32_t)field, (tl_type)types[field]};
+            reader->reference += cell != 0;
+            break;
+        default:
             return false;
-        *cell = (uint64_t)(*at - base) << 32 | size;
-        *at += size;
-        return is_text(*at - size, (size_t)size);
+        }
+        if (TLI_UNLIKELY(!valid))
+            return false;
+        cells[field] = cell;
     }
-    default:
-        return false;
-    }
+    return false;
 }
 
 const uint8_t *tli_decode_plain_nodes(const tli_decoder *decoder, tli_batch *batch,
                                       const uint8_t *start)
 {
-    enum {
-        LONGEST = UINT8_MAX
-    };
     const tli_schema *schema = decoder->schema;
-    if (schema->has_gaps || schema->limits->node_size < LONGEST)
+    if (schema->has_gaps || schema->limits->node_size < TLI_PLAIN_SIZE ||
+        schema->limits->depth < UINT8_MAX || batch->cells.capacity < TLI_PLAIN_SIZE ||
+        batch->references.capacity < TLI_PLAIN_SIZE)
         return start;
-    const uint8_t *base = batch->bytes.items;
-    const uint8_t *limit = base + batch->bytes.count;
-    size_t heads = batch->heads.count;
-    size_t cells = batch->cells.count;
-    size_t references = batch->references.count;
-    uint64_t deepest_next = heads ? batch->heads.items[heads - 1].depth + 1 : UINT32_MAX;
+    const tli_layout *const *layouts = schema->layouts.items;
+    const size_t layout_count = schema->layouts.count;
+    uint64_t *const cells = batch->cells.items;
+    tl_reference *const references = batch->references.items;
+    plain_reader reader = {batch->bytes.items, schema->names.count, cells + batch->cells.count,
+                           references + batch->references.count};
+    tli_head *const first = batch->heads.items + batch->heads.count;
+    tli_head *head = first;
+    /* While all are within these, there is room for any node of this size. */
+    const uint8_t *const limit = reader.base + batch->bytes.count;
+    const tli_head *const last_head = batch->heads.items + batch->heads.capacity - 1;
+    const uint64_t *const last_cell = cells + batch->cells.capacity - TLI_PLAIN_SIZE;
+    const tl_reference *const last_reference =
+        references + batch->references.capacity - TLI_PLAIN_SIZE;
 
-    while (start[0] == 24 && start[1] + 2 <= limit - start) {
+    while (start[0] == 24 && start[1] + 2 <= limit - start && head < last_head &&
+           reader.cell <= last_cell && reader.reference <= last_reference) {
         const uint8_t *end = start + 2 + start[1];
-        const uint8_t *at = start + 2;
-        unsigned list = *at++ - (unsigned)(TLI_LIST << 5);
-        size_t items = list == 24 ? *at++ : list;
+        const uint8_t *at = start + 3;
+        size_t items = start[2] - (size_t)(TLI_LIST << 5);
         uint64_t number;
         uint64_t depth;
-        uint64_t id;
-        if (list > 24 || !read_small(&at, &number) || number >= schema->layouts.count ||
-            !read_small(&at, &depth) || (depth > deepest_next && !decoder->any_depths) ||
-            depth > schema->limits->depth || at > end || !read_unsigned(&at, &id))
+        if (TLI_UNLIKELY(items >= 24))
+            items = items == 24 ? *at++ : 0;
+        if (!read_small(&at, &number) || number >= layout_count || !read_small(&at, &depth) ||
+            (depth > UINT8_MAX && depth > schema->limits->depth) || !read_id(&at, &head->id))
             break;
-        const tli_layout *layout = schema->layouts.items[number];
-        size_t count = layout->shape.field_count;
-        if (items != count + TLI_NODE_ITEMS || heads + 2 > batch->heads.capacity ||
-            cells + count >= batch->cells.capacity ||
-            references + layout->reference_fields >= batch->references.capacity)
+        const tli_layout *layout = layouts[number];
+        plain_reader before = reader;
+        if (items != layout->shape.field_count + TLI_NODE_ITEMS ||
+            !read_fields(&reader, layout->types, at, end)) {
+            reader = before;
             break;
-
-        uint64_t *cell = batch->cells.items + cells;
-        tl_reference *reference = batch->references.items + references;
-        uint32_t field = 0;
-        for (; field < count && at < end; field++) {
-            unsigned type = layout->types[field];
-            if (type >= TL_TYPE_LINK) {
-                if (!read_unsigned(&at, &cell[field]))
-                    break;
-                *reference = (tl_reference){cell[field], field, (tl_type)type};
-                reference += cell[field] != 0;
-            } else if (!read_scalar(schema, base, type, &at, end, &cell[field])) {
-                break;
-            }
         }
-        if (field != count || at != end)
-            break;
-
-        batch->heads.items[heads++] = (tli_head){.layout = layout,
-                                                 .id = id,
-                                                 .offset = (uint32_t)(start - base),
-                                                 .size = (uint32_t)(end - start),
-                                                 .depth = (uint32_t)depth,
-                                                 .cells = (uint32_t)cells,
-                                                 .references = (uint32_t)references};
-        cells += count;
-        references = (size_t)(reference - batch->references.items);
-        batch->deepest = TLI_MAX(batch->deepest, (uint32_t)depth);
-        batch->entities += id != 0;
-        deepest_next = depth + 1;
+        head->layout = layout;
+        head->offset = (uint32_t)(start - reader.base);
+        head->size = (uint32_t)(end - start);
+        head->depth = (uint32_t)depth;
+        head->cells = (uint32_t)(before.cell - cells);
+        head->references = (uint32_t)(before.reference - references);
+        head->slot = head->has_absent = 0;
+        head++;
         start = end;
     }
-    batch->heads.count = heads;
-    batch->cells.count = cells;
-    batch->references.count = references;
+    batch->heads.count += (size_t)(head - first);
+    batch->cells.count = (size_t)(reader.cell - cells);
+    batch->references.count = (size_t)(reader.reference - references);
     return start;
 }

@@ -25,16 +25,14 @@ static tli_layout *complete(tli_memory *memory, tli_arena *arena, const tl_layou
                             tl_status status)
 {
     tli_layout *layout = tli_arena_allocate(memory, arena, 1, sizeof *layout);
-    uint8_t *types = tli_arena_allocate(memory, arena, shape->field_count, 1);
+    uint8_t *types = tli_arena_allocate(memory, arena, shape->field_count + 1, 1);
     if (!layout || !types || !names_are_distinct(memory, shape, status))
         return NULL;
     layout->shape = *shape;
     layout->shape.struct_size = sizeof *shape;
     layout->types = types;
-    for (size_t i = 0; i < shape->field_count; i++) {
+    for (size_t i = 0; i < shape->field_count; i++)
         types[i] = (uint8_t)shape->fields[i].type;
-        layout->reference_fields += tli_is_reference(shape->fields[i].type);
-    }
     return layout;
 }
 

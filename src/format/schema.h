@@ -8,9 +8,8 @@
 
 typedef struct tli_layout {
     tl_layout shape;
-    const uint8_t *types; /* Of the fields, close together for the decoder. */
+    const uint8_t *types; /* Of the fields, and then TL_TYPE_ABSENT; for the decoder. */
     uint32_t number;
-    uint32_t reference_fields;
 } tli_layout;
 
 /* A deep copy, which lasts as long as `arena`. A repeated field name fails with `status`. */

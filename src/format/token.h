@@ -78,6 +78,27 @@ TLI_INLINE uint8_t *tli_head_write(uint8_t *at, tli_major major, uint64_t argume
     return at + 1 + ((size_t)follows << wider);
 }
 
+/* The same for an argument that is nearly always below 24. */
+TLI_INLINE uint8_t *tli_small_head_write(uint8_t *at, tli_major major, uint64_t argument)
+{
+    if (!TLI_FAST_PATH || TLI_UNLIKELY(argument >= 24))
+        return tli_head_write(at, major, argument);
+    *at = (uint8_t)((unsigned)major << 5 | argument);
+    return at + 1;
+}
+
+TLI_INLINE uint8_t *tli_signed_write(uint8_t *at, int64_t value)
+{
+    uint64_t negative = (uint64_t)value >> 63;
+    return tli_head_write(at, (tli_major)negative, (uint64_t)value ^ (0 - negative));
+}
+
+TLI_INLINE uint8_t *tli_bool_write(uint8_t *at, bool value)
+{
+    *at = value ? TLI_TRUE : TLI_FALSE;
+    return at + 1;
+}
+
 /* `initial` is TLI_F16, TLI_F32 or TLI_F64. libcbor's encoders alter NaNs, so they are not used. */
 TLI_INLINE uint8_t *tli_float_write(uint8_t *at, uint8_t initial, uint64_t bits)
 {

@@ -82,7 +82,7 @@ bool tli_settle_strangers(tl_loader *loader)
         return true;
     const tli_match *matches = loader->plan->matches;
     size_t count = tli_loader_head(loader)->layout->shape.field_count;
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = loader->read_in_order; i < count; i++)
         if (loader->read_in.items[i] != loader->attempt && !matches[i].member &&
             !matches[i].retired && !settle_field(loader, i))
             return false;

@@ -45,9 +45,9 @@ tl_value tli_browse_node(tl_loader *loader, const char *name, const char *was, t
     size_t index = find_field(layout, loader->guess, name, was);
     if (index == layout->field_count)
         return absent(loader);
-    loader->guess = (uint32_t)index + (taking != TLI_PEEK);
+    loader->guess = (uint32_t)index;
     if (taking != TLI_PEEK)
-        loader->read_in.items[index] = loader->attempt;
+        tli_note_read(loader, (uint32_t)index);
     tl_value value;
     if (taking == TLI_TAKE_QUICKLY && from_cell(loader, (uint32_t)index, &value))
         return value;

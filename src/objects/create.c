@@ -1,6 +1,6 @@
-/* One node, from its needs to its object. This is the hot path: whatever is not the common case is
- * handed to the general code in the other files. */
-#include "objects/loader.h"
+/* One node of any kind, from its needs to its object. plain.c is the quick twin for the common
+ * kind. */
+#include "objects/move.h"
 #include "requests/faults.h"
 
 const char *tli_loader_field_name(const tl_loader *loader, uint32_t field)
@@ -9,7 +9,7 @@ const char *tli_loader_field_name(const tl_loader *loader, uint32_t field)
     return member ? member->field.name : tli_loader_head(loader)->layout->shape.fields[field].name;
 }
 
-static TLI_NOINLINE tli_plan *make_plan(tl_loader *loader, const tli_layout *layout)
+static tli_plan *make_plan(tl_loader *loader, const tli_layout *layout)
 {
     tl_call *call = &loader->call;
     const char *name = layout->shape.class_name;
@@ -35,25 +35,14 @@ static TLI_NOINLINE tli_plan *make_plan(tl_loader *loader, const tli_layout *lay
 
 /* ---- Needs ---- */
 
-TLI_INLINE bool find_ready(const tl_loader *loader, uint64_t id, uint32_t target, tl_object *object)
-{
-    tli_cell cell = tli_ids_find(&loader->schedule.queue.ids, id);
-    if (!cell.tag)
-        return false;
-    *object = *cell.value;
-    if (TLI_LIKELY(*cell.tag == tli_ready_tag(target)))
-        return true;
-    return tli_cell_state(cell) == TLI_READY && tli_cell_kind(cell) <= TLI_MOST_CLASSES &&
-           tli_cast(loader->call.registry, tli_cell_kind(cell), target, object);
-}
-
-TLI_INLINE void find_direct_needs(tl_loader *loader, const tli_plan *plan, const uint64_t *cells,
-                                  tl_object *found)
+static void find_direct_needs(tl_loader *loader, const tli_plan *plan, const uint64_t *cells,
+                              tl_object *found)
 {
     for (uint32_t i = 0; i < plan->need_count; i++) {
         const tli_op *op = &plan->ops[i];
         uint64_t id = cells[op->field];
-        if (id && !find_ready(loader, id, op->target, &found[i]) &&
+        found[i] = 0;
+        if (id && !tli_find_ready(loader, id, op->target, &found[i]) &&
             !tli_require(loader, id, op->target, false, &found[i]) && loader->aside)
             tli_blame(&loader->call, op->member->field.name);
     }
@@ -61,101 +50,29 @@ TLI_INLINE void find_direct_needs(tl_loader *loader, const tli_plan *plan, const
 
 /* ---- Fields ---- */
 
-static TLI_NOINLINE bool move_generally(tl_loader *loader, const tli_op *op, void *base)
+bool tli_move_generally(tl_loader *loader, const tli_op *op, void *base)
 {
-    tl_value value = tl_node_field(tli_loader_node(loader), op->field);
-    tli_get(loader, value, &op->member->field, base);
+    loader->base = base;
+    if (tli_call_ok(&loader->call))
+        tli_get(loader, tl_node_field(tli_loader_node(loader), op->field), &op->member->field,
+                base);
+    loader->base = NULL;
     return tli_call_ok(&loader->call) || tli_blame(&loader->call, op->member->field.name);
 }
 
-/* False if it does not fit. */
-TLI_INLINE bool store_target(const tli_op *op, void *at, uint64_t id, tl_object object)
+bool tli_learn_enum(tl_loader *loader, const tli_op *op, char *base, uint64_t name)
 {
-    const tl_field *field = &op->member->field;
-    uint64_t bits = !id ? field->null_value : field->as == TL_AS_ID ? id : object;
-    tli_store_bits(at, op->size == 8 ? 8 : 4, bits);
-    return op->size == 8 || bits <= UINT32_MAX || !id;
-}
-
-static bool move_chars(const tli_op *op, const tli_batch *batch, char *at, uint64_t cell)
-{
-    const uint8_t *text = batch->bytes.items + (cell >> 32);
-    size_t size = (uint32_t)cell;
-    if (size >= op->size || memchr(text, 0, size))
-        return false;
-    memcpy(at, text, size);
-    memset(at + size, 0, op->size - size);
-    return true;
-}
-
-static TLI_NOINLINE bool learn_enum(tl_loader *loader, const tli_op *op, char *base, uint64_t name)
-{
-    if (!move_generally(loader, op, base))
+    if (!tli_move_generally(loader, op, base))
         return false;
     op->remembered[name % TLI_REMEMBERED_NAMES] =
         (tli_remembered){name + 1, tli_load_bits(base + op->offset, op->size)};
     return true;
 }
 
-TLI_INLINE bool move_fields(tl_loader *loader, const tli_plan *plan, const tli_batch *batch,
-                            const uint64_t *cells, const tl_object *found, char *base)
-{
-    const tli_op *end = plan->ops + plan->op_count;
-    for (const tli_op *op = plan->ops; op < end; op++) {
-        uint64_t cell = cells[op->field];
-        char *at = base + op->offset;
-        bool moved = cell - op->least <= op->range;
-        tl_object target = 0;
-        switch (op->move) {
-        case TLI_MOVE_8:
-            tli_store_bits(at, 1, cell);
-            break;
-        case TLI_MOVE_16:
-            tli_store_bits(at, 2, cell);
-            break;
-        case TLI_MOVE_32:
-            tli_store_bits(at, 4, cell);
-            break;
-        case TLI_MOVE_64:
-            tli_store_bits(at, 8, cell);
-            break;
-        case TLI_MOVE_CHARS:
-            moved = move_chars(op, batch, at, cell);
-            break;
-        case TLI_MOVE_ENUM: {
-            const tli_remembered *known = &op->remembered[cell % TLI_REMEMBERED_NAMES];
-            if (TLI_LIKELY(known->name == cell + 1))
-                tli_store_bits(at, op->size, known->value);
-            else if (!learn_enum(loader, op, base, cell))
-                return false;
-            break;
-        }
-        case TLI_MOVE_NEED:
-            moved = store_target(op, at, cell, cell ? found[op - plan->ops] : 0);
-            break;
-        case TLI_MOVE_LINK:
-            if (cell &&
-                (loader->options.delay_links || !find_ready(loader, cell, op->target, &target))) {
-                store_target(op, at, 0, 0);
-                if (!tli_defer_direct_link(loader, op, cell))
-                    return false;
-            } else {
-                moved = store_target(op, at, cell, target);
-            }
-            break;
-        default:
-            moved = false;
-        }
-        if (TLI_UNLIKELY(!moved) && !move_generally(loader, op, base))
-            return false;
-    }
-    return true;
-}
-
-static TLI_NOINLINE bool move_present_fields(tl_loader *loader, const tli_plan *plan, void *base)
+static bool move_present_fields(tl_loader *loader, const tli_plan *plan, void *base)
 {
     for (uint32_t i = 0; i < plan->op_count; i++)
-        if (!move_generally(loader, &plan->ops[i], base))
+        if (!tli_move_generally(loader, &plan->ops[i], base))
             return false;
     return true;
 }
@@ -173,11 +90,11 @@ static bool check_closed(tl_loader *loader)
     return tli_call_ok(&loader->call);
 }
 
-static TLI_NOINLINE bool visit_and_migrate(tl_loader *loader, const tli_plan *plan)
+static bool visit_and_migrate(tl_loader *loader, const tli_plan *plan)
 {
     tl_call *call = &loader->call;
     const tli_class *of = plan->of;
-    loader->guess = plan->op_count;
+    loader->guess = loader->read_in_order;
     for (size_t i = 0; of->visits && i < of->part_count; i++) {
         const tli_part *part = &of->parts[i];
         if (!part->of->description.visit)
@@ -200,13 +117,13 @@ static TLI_NOINLINE bool visit_and_migrate(tl_loader *loader, const tli_plan *pl
     return true;
 }
 
-TLI_INLINE bool fill(tl_loader *loader, const tli_plan *plan, const tli_batch *batch,
-                     const tli_head *head, const tl_object *found)
+static bool fill(tl_loader *loader, const tli_plan *plan, const tli_batch *batch,
+                 const tli_head *head, const tl_object *found)
 {
     tl_call *call = &loader->call;
     const tli_class *of = plan->of;
     if (of->member_count || of->id_size) {
-        char *base = loader->base = tli_call_locate(call, of, loader->object);
+        char *base = tli_call_locate(call, of, loader->object);
         if (!base)
             return false;
         if (of->id_size && head->id > tli_mask(of->id_size))
@@ -215,13 +132,13 @@ TLI_INLINE bool fill(tl_loader *loader, const tli_plan *plan, const tli_batch *b
             tli_store_bits(base + of->id_offset, of->id_size, head->id);
         if (!(TLI_UNLIKELY(head->has_absent)
                   ? move_present_fields(loader, plan, base)
-                  : move_fields(loader, plan, batch, batch->cells.items + head->cells, found,
-                                base)))
+                  : tli_move_fields(loader, plan->ops, batch, batch->cells.items + head->cells,
+                                    found, base)))
             return false;
-        loader->base = NULL;
     }
     return (!(of->visits || plan->migrates) || visit_and_migrate(loader, plan)) &&
-           (!plan->has_strangers || tli_settle_strangers(loader));
+           (loader->read_in_order == head->layout->shape.field_count ||
+            tli_settle_strangers(loader));
 }
 
 /* ---- The node ---- */
@@ -231,15 +148,14 @@ static bool check_links(tl_loader *loader, const tli_batch *batch, const tli_hea
 {
     for (uint32_t i = head->references; i < head[1].references; i++) {
         const tl_reference *link = &batch->references.items[i];
-        if (link->type == TL_TYPE_LINK && !find_ready(loader, link->id, 0, &(tl_object){0}) &&
+        if (link->type == TL_TYPE_LINK && !tli_find_ready(loader, link->id, 0, &(tl_object){0}) &&
             !tli_defer_link(loader, link->field, (tli_site){0}, (tli_link){.id = link->id}))
             return false;
     }
     return true;
 }
 
-/* The node is not created now: it waits, is set aside, or has failed. */
-static TLI_NOINLINE void turn_back(tl_loader *loader, tli_cell cell)
+void tli_turn_back(tl_loader *loader, tli_cell cell)
 {
     tl_call *call = &loader->call;
     tli_schedule *schedule = &loader->schedule;
@@ -265,14 +181,13 @@ static TLI_NOINLINE void turn_back(tl_loader *loader, tli_cell cell)
             tli_schedule_hold(schedule, loader->parent, place);
     }
     loader->aside = 0;
-    loader->base = NULL;
     loader->levels.count = loader->pairs.count = 0;
     call->interrupted = call->has_blame = false;
     call->ordinals.node = 0;
 }
 
 /* Whether the node has its id to itself, and a parent that can take it. */
-TLI_INLINE bool admit(tl_loader *loader, const tli_head *head, tli_cell *cell)
+static bool admit(tl_loader *loader, const tli_head *head, tli_cell *cell)
 {
     tl_call *call = &loader->call;
     tli_schedule *schedule = &loader->schedule;
@@ -308,7 +223,7 @@ TLI_INLINE bool admit(tl_loader *loader, const tli_head *head, tli_cell *cell)
     return tli_interrupt_with_fault(loader);
 }
 
-TLI_INLINE bool make_object(tl_loader *loader, const tli_batch *batch, const tli_head *head)
+static bool make_object(tl_loader *loader, const tli_batch *batch, const tli_head *head)
 {
     tl_call *call = &loader->call;
     const tli_plan *plan = loader->plan;
@@ -325,15 +240,9 @@ TLI_INLINE bool make_object(tl_loader *loader, const tli_batch *batch, const tli
         return check_links(loader, batch, head);
 
     loader->attempt++;
+    loader->read_in_order = plan->leading_fields;
     loader->finish_phase = of->phase;
-    tli_call_begin(call, TLI_IN_CREATE, of, of->create.of);
-    loader->object = of->create.of->description.create(call, call->user);
-    call->callback = TLI_IN_OTHER;
-    bool made = tli_call_ok(call);
-    if (made || loader->object) {
-        loader->loose_class = of;
-        loader->loose_object = loader->object;
-    }
+    bool made = tli_create(loader, of);
     uint32_t links_before = loader->links.words.last;
     if (made && fill(loader, plan, batch, head, found))
         return true;
@@ -345,21 +254,17 @@ TLI_INLINE bool make_object(tl_loader *loader, const tli_batch *batch, const tli
     return false;
 }
 
-TLI_INLINE void load_node(tl_loader *loader)
+void tli_load_node(tl_loader *loader)
 {
     tli_schedule *schedule = &loader->schedule;
     const tli_batch *batch = schedule->cursor->batch;
     const tli_head *head = schedule->cursor->head;
-    tli_frame *parent = loader->parent = tli_schedule_enter(schedule);
-    if (!parent)
-        return;
+    tli_frame *parent = loader->parent;
     tli_cell cell = {NULL, NULL};
-    loader->shown = false;
-    loader->plan = loader->plans.items[head->layout->number];
     bool made = admit(loader, head, &cell) && make_object(loader, batch, head);
     loader->call.callback = TLI_IN_OTHER;
     if (TLI_UNLIKELY(!made)) {
-        turn_back(loader, cell);
+        tli_turn_back(loader, cell);
         return;
     }
     const tli_class *of = loader->plan->of;
@@ -369,29 +274,5 @@ TLI_INLINE void load_node(tl_loader *loader)
                               : head->layout->shape.ready_after_children) ||
         (of && of->finish.of && !tli_defer_finish(loader, parent + 1)))
         return;
-    if (!tli_wants_children(loader, parent)) {
-        loader->loose_class = NULL;
-    } else if (parent->family &&
-               (place || tli_family_at(&schedule->families, parent->family)->first_place)) {
-        tli_line_up(loader, parent + 1, place, head->slot);
-    } else {
-        loader->due = parent + 1;
-        loader->due_slot = head->slot;
-    }
-}
-
-void tli_load_nodes(tl_loader *loader, size_t most)
-{
-    const tli_cursor *cursor = loader->schedule.cursor;
-    const tl_error *error = loader->call.error;
-    while (loader->plans.count < loader->reader->schema.layouts.count)
-        if (!TLI_PUSH(loader->call.memory, &loader->plans, NULL))
-            return;
-    for (; most > 0 && cursor->head != cursor->end && !loader->run && !tli_failed(error); most--) {
-        load_node(loader);
-        if (loader->due && most > 1) {
-            tli_attach_due(loader);
-            most--;
-        }
-    }
+    tli_hand_over(loader, parent, place, head->slot);
 }

@@ -1,7 +1,8 @@
 /* The loader's insides. Its files, in the order in which a node meets them:
  *
  *     loader.c    the steps of a load, and the time they take
- *     create.c    one node, from its needs to its object
+ *     plain.c     the hot loop, for nodes that a table describes in full
+ *     create.c    any node, from its needs to its object
  *     needs.c     what a node waits for
  *     get.c       values into fields
  *     browse.c    finding values by name or in turn, for `visit` and nested structs
@@ -122,7 +123,9 @@ struct tl_loader {
     tl_error fault;   /* Why it is dropped. */
     uint64_t attempt; /* Counts the nodes with strangers. */
     TLI_ARRAY(uint64_t) read_in; /* For each field, the last attempt that read it. */
+    uint32_t read_in_order;      /* The fields before this one are no strangers, or were read. */
     uint32_t guess;              /* The field that `visit` will probably ask for next. */
+    uint16_t enum_guesses[TLI_REMEMBERED_NAMES * 4]; /* By name: its index among the values. */
     TLI_ARRAY(tli_level) levels;
     TLI_ARRAY(tli_pair) pairs;
     tli_map catalog_answers;
@@ -159,11 +162,25 @@ TLI_INLINE const tl_node *tli_loader_node(tl_loader *loader)
     return &loader->reader->node.node;
 }
 
+TLI_INLINE void tli_note_read(tl_loader *loader, uint32_t field)
+{
+    loader->guess = field + 1;
+    if (field == loader->read_in_order)
+        loader->read_in_order++;
+    else
+        loader->read_in.items[field] = loader->attempt;
+}
+
 /* The name that the current class has for a saved field. */
 const char *tli_loader_field_name(const tl_loader *loader, uint32_t field);
 
-/* create.c: deals with up to `most` nodes, and stops early if an attach is due. */
+/* plain.c: deals with at least one node, and with up to `most` nodes and attaches. */
 void tli_load_nodes(tl_loader *loader, size_t most);
+
+/* create.c: deals with the node that has been entered. */
+void tli_load_node(tl_loader *loader);
+/* The node is not created now: it waits, is set aside, or has failed. `cell` is its claim. */
+void tli_turn_back(tl_loader *loader, tli_cell cell);
 
 /* ---- needs.c. A need that is not met interrupts the call; see `aside` and the schedule's waits.
  */
@@ -223,6 +240,21 @@ TLI_INLINE bool tli_wants_children(const tl_loader *loader, const tli_frame *par
 uint32_t tli_reserve_place(tl_loader *loader, tli_frame *parent);
 /* The loose object, whose frame is `child`, joins the line in `place`, or at its end for zero. */
 bool tli_line_up(tl_loader *loader, const tli_frame *child, uint32_t place, uint32_t slot);
+/* Has the loose object, which has just been made under `parent`, attached now or in its turn. */
+TLI_INLINE void tli_hand_over(tl_loader *loader, const tli_frame *parent, uint32_t place,
+                              uint32_t slot)
+{
+    if (!tli_wants_children(loader, parent)) {
+        loader->loose_class = NULL;
+    } else if (parent->family &&
+               (place || tli_family_at(&loader->schedule.families, parent->family)->first_place)) {
+        tli_line_up(loader, parent + 1, place, slot);
+    } else {
+        loader->due = parent + 1;
+        loader->due_slot = slot;
+    }
+}
+
 void tli_abandon_place(tl_loader *loader, const tli_frame *parent, uint32_t place);
 void tli_attach_due(tl_loader *loader);
 /* Attaches one object. Call it while `due` or `run` is set. */

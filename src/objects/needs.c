@@ -91,7 +91,8 @@ static void require_as_saved(tl_loader *loader, const tl_reference *need)
 {
     uint32_t kind;
     tl_object object;
-    if (tli_schedule_find(&loader->schedule, need->id, &kind, &object) != TLI_FOUND)
+    if (tli_cell_state(tli_ids_find(&loader->schedule.queue.ids, need->id)) != TLI_READY &&
+        tli_schedule_find(&loader->schedule, need->id, &kind, &object) != TLI_FOUND)
         tli_require(loader, need->id, 0, need->type == TL_TYPE_WEAK_NEED, &object);
 }
 

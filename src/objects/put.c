@@ -14,14 +14,6 @@ uint64_t tli_reference_id(tl_saver *saver, const tl_field *field, uint32_t targe
         return stored ? stored
                       : tli_fail(saver->call.error, TL_ERR_RANGE,
                                  "id zero is neither null nor an entity");
-    /* Most targets are pointers to a struct with its id in it. */
-    const tli_class *of = target ? tli_registry_class(saver->call.registry, target) : NULL;
-    if (of && of->id_size && !of->identify.of && !of->locate.of && !saver->options.reachable &&
-        stored) {
-        uint64_t id = tli_load_bits((const char *)tl_pointer(stored) + of->id_offset, of->id_size);
-        if (id)
-            return id;
-    }
     return tli_refer(saver, target, stored, field->kind == TL_KIND_NEED);
 }
 
@@ -60,17 +52,24 @@ static void put_owned_string(tl_out *out, const void *at)
         tl_put_null(out);
 }
 
+const tl_enum_value *tli_enum_find(const tl_enum_value *values, size_t count, const void *from,
+                                   size_t size)
+{
+    uint64_t stored = tli_load_bits(from, size);
+    for (size_t i = 0; i < count; i++)
+        if (((uint64_t)values[i].value & tli_mask(size)) == stored)
+            return &values[i];
+    return NULL;
+}
+
 static void put_enum(tl_out *out, const tl_field *field, const void *at)
 {
-    for (size_t i = 0; i < field->value_count; i++) {
-        if (((uint64_t)field->values[i].value & tli_mask(field->size)) ==
-            tli_load_bits(at, field->size)) {
-            tl_put_name(out, field->values[i].name);
-            return;
-        }
-    }
-    tli_fail(out->error, TL_ERR_RANGE, "the enum has no name for %" PRId64,
-             tli_load_signed(at, field->size));
+    const tl_enum_value *value = tli_enum_find(field->values, field->value_count, at, field->size);
+    if (value)
+        tl_put_name(out, value->name);
+    else
+        tli_fail(out->error, TL_ERR_RANGE, "the enum has no name for %" PRId64,
+                 tli_load_signed(at, field->size));
 }
 
 static void put_entry(tl_saver *saver, const tl_field *field, uint64_t entry)

@@ -33,6 +33,7 @@ static void prepare(tl_saver *saver, tl_registry *registry)
         tli_list_kept_trees(saver, kept->first_root, &saver->kept_roots);
     else
         options->kept = NULL;
+    saver->may_lag = !options->kept && !options->automatic_ids && !options->reachable;
 }
 
 tl_saver *tl_saver_open_sink(const tl_sink *sink, tl_registry *registry, void *user,
@@ -134,25 +135,62 @@ static bool enter(tl_saver *saver)
     return true;
 }
 
+static bool add_object(tl_saver *saver, const char *class_name, tl_object root)
+{
+    uint32_t kind;
+    tli_known known;
+    if (tli_call_kind(&saver->call, class_name, &kind) &&
+        tli_identify(saver, kind, root, false, &known))
+        return !known.of || add_root(saver, known);
+    tli_error_prepend(saver->call.error, "root %" PRIu64 ": ", saver->roots);
+    return false;
+}
+
+static void leave(tl_saver *saver)
+{
+    tli_clear_backlog(saver);
+    saver->busy = false;
+}
+
 void tl_saver_add_handle(tl_saver *saver, const char *class_name, tl_object root)
 {
     if (!enter(saver))
         return;
-    tl_call *call = &saver->call;
-    uint32_t kind;
-    tli_known known;
-    if (!tli_call_kind(call, class_name, &kind) || !tli_identify(saver, kind, root, false, &known))
-        tli_error_prepend(call->error, "root %" PRIu64 ": ", saver->roots);
-    else if (known.of)
-        add_root(saver, known);
-    saver->busy = false;
+    add_object(saver, class_name, root);
+    leave(saver);
+}
+
+static const char *root_at(const void *roots, size_t index)
+{
+    const char *root;
+    memcpy((void *)&root, (const char *)roots + index * sizeof root, sizeof root);
+    return root;
+}
+
+void tl_saver_add_trees(tl_saver *saver, const char *class_name, const void *roots, size_t count)
+{
+    /* A root's children often follow it in memory. */
+    enum {
+        ROOTS_AHEAD = 6,
+        LINE = 64,
+        LINES = 4
+    };
+    if (!enter(saver))
+        return;
+    for (size_t i = 0; i < count && !tli_failed(saver->call.error); i++) {
+        for (size_t line = 0; roots && line < LINES && i + ROOTS_AHEAD < count; line++)
+            TLI_PREFETCH(tl_pointer(tl_object_of(root_at(roots, i + ROOTS_AHEAD)) + line * LINE));
+        if (roots && root_at(roots, i))
+            add_object(saver, class_name, tl_object_of(root_at(roots, i)));
+        else
+            tli_fail(saver->call.error, TL_ERR_USAGE, "the root of a tree is a null pointer");
+    }
+    leave(saver);
 }
 
 void tl_saver_add_tree(tl_saver *saver, const char *class_name, const void *root)
 {
-    if (saver && !root && !saver->concluded)
-        tli_fail(saver->call.error, TL_ERR_USAGE, "the root of a tree is a null pointer");
-    tl_saver_add_handle(saver, class_name, tl_object_of(root));
+    tl_saver_add_trees(saver, class_name, (const void *)&root, 1);
 }
 
 void tl_saver_add_external(tl_saver *saver, uint64_t id)
@@ -203,6 +241,7 @@ static tl_writer *destroy(tl_saver *saver)
     tli_map_release(memory, &saver->objects);
     tli_map_release(memory, &saver->kept_ids);
     TLI_ARRAY_RELEASE(memory, &saver->open);
+    TLI_ARRAY_RELEASE(memory, &saver->path);
     TLI_ARRAY_RELEASE(memory, &saver->levels);
     TLI_ARRAY_RELEASE(memory, &saver->reached);
     TLI_ARRAY_RELEASE(memory, &saver->needed);

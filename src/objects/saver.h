@@ -22,11 +22,44 @@ typedef struct tli_known {
     uint64_t id;
 } tli_known;
 
+/* How a field of a table is written. The numbers are in the order of their sizes. */
+typedef enum tli_stroke {
+    TLI_WRITE_GENERALLY,
+    TLI_WRITE_U8,
+    TLI_WRITE_U16,
+    TLI_WRITE_U32,
+    TLI_WRITE_U64,
+    TLI_WRITE_SIGNED,
+    TLI_WRITE_BOOL,
+    TLI_WRITE_F32,
+    TLI_WRITE_F64,
+    TLI_WRITE_CHARS,
+    TLI_WRITE_ENUM,
+    TLI_WRITE_POINTER, /* To a struct with a 64-bit id in it. */
+    TLI_WRITE_REFERENCE
+} tli_stroke;
+
+typedef struct tli_saved_field {
+    tli_stroke stroke;
+    tl_type type;
+    size_t offset;
+    size_t size; /* For a pointer: where the id is in its target. */
+    uint32_t target;
+    tli_remembered *remembered;
+} tli_saved_field;
+
+enum {
+    TLI_PREFETCHED_POINTERS = 4
+};
+
 /* What the saver keeps for each class that it has met. */
 typedef struct tli_saved_class {
     uint32_t twig;
-    size_t direct_size;         /* The most bytes that its plain fields take. */
-    tli_remembered *remembered; /* TLI_REMEMBERED_NAMES for each member. */
+    size_t direct_size; /* The most bytes that its plain fields take. */
+    const tli_saved_field *fields;
+    /* Its first pointers to ids. Spare entries repeat one, so that there is nothing to branch on.
+     */
+    const tli_saved_field *pointers[TLI_PREFETCHED_POINTERS];
 } tli_saved_class;
 
 /* The kept children of one parent that are still to be written: a range of `kept_order`. */
@@ -36,14 +69,24 @@ typedef struct tli_kept_range {
     size_t end;
 } tli_kept_range;
 
-typedef struct tli_open_object {
+/* An object with its position in its tree. */
+typedef struct tli_placed {
     tli_known known;
     uint64_t number;
-    uint64_t index;    /* Among its parent's children. */
-    uint64_t children; /* Written so far, kept ones too. */
+    uint64_t index; /* Among its parent's children. */
+    uint32_t depth;
+} tli_placed;
+
+typedef struct tli_open_object {
+    tli_placed placed;
+    uint64_t children; /* Found so far, kept ones too. */
     tl_child child;
     tli_kept_range kept;
 } tli_open_object;
+
+enum {
+    TLI_BACKLOG = 16
+};
 
 /* A tree that waits for those that it needs to be written. */
 typedef struct tli_waiting_tree {
@@ -73,9 +116,18 @@ struct tl_saver {
     tli_arena arena;
 
     TLI_ARRAY(tli_open_object) open;
+    /* Objects that have been found and not yet encoded, while their targets come from memory. */
+    tli_placed backlog[TLI_BACKLOG];
+    size_t found;
+    size_t encoded;
+    bool may_lag;
+    TLI_ARRAY(tli_placed)
+    path; /* Of the object being encoded, by depth. Only the capacity is kept. */
     uint64_t roots;
     uint32_t owner; /* The current object's, in the kept data. */
     TLI_ARRAY(tli_visit_level) levels;
+    uint32_t
+        name_guesses[64]; /* By the address of an enum value: its name's number in the writer. */
 
     tli_map
         objects; /* By object and kind, with automatic ids or `reachable`. The value is its id. */
@@ -92,8 +144,10 @@ struct tl_saver {
 
 /* ---- walk.c ---- */
 
-/* Writes the tree, or only goes through the motions if the writer is dry. */
+/* Writes the tree, or only goes through the motions if the writer is dry. Its last objects may be
+ * left in the backlog. */
 bool tli_save_tree(tl_saver *saver, tli_known root);
+bool tli_clear_backlog(tl_saver *saver);
 
 /* ---- identify.c ---- */
 
@@ -111,9 +165,21 @@ bool tli_find_root(tl_saver *saver, tli_known *known);
 
 /* ---- encode.c ---- */
 
+/* Null on failure. */
+const tli_saved_class *tli_prepare_class(tl_saver *saver, const tli_class *of);
 bool tli_encode(tl_saver *saver, tli_known known, uint32_t depth, const char *slot);
 
+/* For `visit`. These write at `at` and return the end, or return null if it is not that simple. */
+uint8_t *tli_write_plain_pointer(tl_saver *saver, const char *target, tl_type type,
+                                 tl_object object, uint8_t *at);
+uint8_t *tli_write_known_enum(tl_saver *saver, const tl_enum_value *values, size_t count,
+                              const void *from, size_t size, uint8_t *at);
+
 /* ---- put.c ---- */
+
+/* The first of the values that equals the integer at `from`, or null. */
+const tl_enum_value *tli_enum_find(const tl_enum_value *values, size_t count, const void *from,
+                                   size_t size);
 
 bool tli_put(tl_saver *saver, const tl_field *field, const void *base);
 /* The id in a reference field; zero for null, and on failure. */

@@ -1,6 +1,5 @@
 /* The calls of a `visit` function, each of which saves or loads. */
-#include "objects/loader.h"
-#include "objects/saver.h"
+#include "objects/quick.h"
 
 static bool may_visit(tl_call *call)
 {
@@ -39,7 +38,7 @@ static bool loaded(tl_call *call, tl_value value)
            tli_blame(call, tli_loader_field_name(call->loader, value.private_field));
 }
 
-bool tl_visit_field(tl_call *call, const tl_field *field, void *base)
+static TLI_NOINLINE bool visit_field(tl_call *call, const tl_field *field, void *base)
 {
     if (!may_visit(call))
         return false;
@@ -54,21 +53,39 @@ bool tl_visit_field(tl_call *call, const tl_field *field, void *base)
     return loaded(call, value);
 }
 
+bool tl_visit_field(tl_call *call, const tl_field *field, void *base)
+{
+    bool is_pointer = field && field->as == TL_AS_POINTER && field->size == sizeof(void *) &&
+                      !field->null_value && !field->weak && !field->on_link;
+    if (field && !field->count && (is_pointer || !tli_field_is_reference(field)) &&
+        tli_quick_visit(call,
+                        (tli_quick_field){tli_field_name(field), field->kind, field->size,
+                                          field->target, field->values, field->value_count},
+                        (char *)base + field->offset))
+        return true;
+    return visit_field(call, field, base);
+}
+
 bool tl_visit_plain(tl_call *call, const char *name, tl_kind kind, void *value, size_t size)
 {
     if (kind > TL_KIND_BYTES) {
         tli_fail(call->error, TL_ERR_USAGE, "tl_visit_plain takes a kind up to TL_KIND_BYTES");
         return tli_blame(call, name);
     }
-    return tl_visit_field(call, &(tl_field){.member = name, .kind = kind, .size = size}, value);
+    return tli_quick_visit(call, (tli_quick_field){.name = name, .kind = kind, .size = size},
+                           value) ||
+           visit_field(call, &(tl_field){.member = name, .kind = kind, .size = size}, value);
 }
 
-static bool visit_pointer(tl_call *call, const char *name, tl_kind kind, void *pointer,
-                          const char *target)
+TLI_INLINE bool visit_pointer(tl_call *call, const char *name, tl_kind kind, void *pointer,
+                              const char *target)
 {
-    return tl_visit_field(
-        call, &(tl_field){.member = name, .kind = kind, .size = sizeof(void *), .target = target},
-        pointer);
+    return tli_quick_visit(call, (tli_quick_field){name, kind, sizeof(void *), target, NULL, 0},
+                           pointer) ||
+           visit_field(
+               call,
+               &(tl_field){.member = name, .kind = kind, .size = sizeof(void *), .target = target},
+               pointer);
 }
 
 bool tl_visit_link(tl_call *call, const char *name, void *pointer, const char *target)

@@ -1,8 +1,12 @@
-/* Saving one tree in pre-order, on a stack of its own. */
+/* Saving one tree in pre-order, on a stack of its own.
+ *
+ * Most of the time in a save goes to reading the id of each reference's target, a cache miss. So
+ * the walk runs a few objects ahead of the encoding, and prefetches their targets. */
 #include "objects/saver.h"
 
-/* Puts the path down to the innermost open object before the error's message. */
-static bool place_error(tl_saver *saver)
+/* Puts the path down to `last` before the error's message. Its ancestors lie `stride` bytes apart.
+ */
+static bool place_error(tl_saver *saver, const tli_placed *last, size_t stride)
 {
     tl_call *call = &saver->call;
     tl_writer *writer = saver->writer;
@@ -11,49 +15,102 @@ static bool place_error(tl_saver *saver)
         field = tli_out_field_name(&writer->out);
     writer->twig = 0;
     /* The checks and the sink run behind, and know their own places. */
-    if (writer->packer.failed || call->error->node)
+    if (writer->packer.failed || call->error->class_name[0])
         return false;
-    for (size_t depth = saver->open.count, steps = 0; depth-- > 0; steps++) {
-        const tli_open_object *open = &saver->open.items[depth];
-        tli_step step = {open->known.of->description.name, open->known.id,
-                         writer->dry ? 0 : open->number, open->index, depth > 0};
+    for (unsigned steps = 0;; steps++) {
+        const tli_placed *at = (const void *)((const char *)last - steps * stride);
+        tli_step step = {at->known.of->description.name, at->known.id, writer->dry ? 0 : at->number,
+                         at->index, at->depth > 0};
         if (steps == 0)
             tli_path_begin(call->error, &step, field);
-        if (!tli_path_step(call->error, &step, (unsigned)steps))
-            break;
+        if (!tli_path_step(call->error, &step, steps))
+            return false;
     }
-    return false;
+}
+
+static bool encode_oldest(tl_saver *saver, const char *slot)
+{
+    const tli_placed *oldest = &saver->backlog[saver->encoded++ % TLI_BACKLOG];
+    tli_placed *last = &saver->path.items[oldest->depth];
+    *last = *oldest;
+    return tli_encode(saver, oldest->known, oldest->depth, slot) ||
+           place_error(saver, last, sizeof *last);
+}
+
+bool tli_clear_backlog(tl_saver *saver)
+{
+    while (saver->encoded < saver->found && !tli_failed(saver->call.error))
+        encode_oldest(saver, NULL);
+    return !tli_failed(saver->call.error);
+}
+
+static void prefetch_targets(const tli_saved_class *saved, tl_object object)
+{
+    for (size_t i = 0; i < TLI_PREFETCHED_POINTERS && saved->pointers[0]; i++) {
+        uintptr_t target;
+        memcpy(&target, (const char *)tl_pointer(object) + saved->pointers[i]->offset,
+               sizeof target);
+        TLI_PREFETCH(tl_pointer(target + saved->pointers[i]->size));
+    }
+}
+
+/* Only a plain struct waits in the backlog, since with any other the engine could tell. */
+static bool encode_in_turn(tl_saver *saver, const tli_placed *placed, const char *slot)
+{
+    const tli_class *of = placed->known.of;
+    const tli_saved_class *saved = &saver->classes[of->kind - 1];
+    if (!saved->twig && !tli_prepare_class(saver, of))
+        return false;
+    bool lags = saver->may_lag && !slot && !of->visits && !of->locate.of && placed->known.object;
+    if (lags)
+        prefetch_targets(saved, placed->known.object);
+    else if (!tli_clear_backlog(saver))
+        return false;
+    saver->backlog[saver->found++ % TLI_BACKLOG] = *placed;
+    return (lags && saver->found - saver->encoded < TLI_BACKLOG) || encode_oldest(saver, slot);
+}
+
+static TLI_NOINLINE bool deepen(tl_saver *saver)
+{
+    tli_memory *memory = saver->call.memory;
+    saver->path.count = saver->path.capacity;
+    return TLI_RESERVE(memory, &saver->path, saver->open.capacity / 2 + 16) &&
+           TLI_RESERVE(memory, &saver->open, saver->path.capacity - saver->open.count);
 }
 
 static bool open_object(tl_saver *saver, tli_known known, uint64_t index, const char *slot)
 {
     const tl_kept *kept = saver->options.kept;
-    if (!TLI_RESERVE(saver->call.memory, &saver->open, 1))
+    if (saver->open.count >= TLI_MIN(saver->open.capacity, saver->path.capacity) && !deepen(saver))
         return false;
     uint32_t depth = (uint32_t)saver->open.count++;
     tli_open_object *open = &saver->open.items[depth];
-    *open = (tli_open_object){.known = known, .number = saver->writer->nodes + 1, .index = index};
+    uint64_t number = saver->writer->nodes + (saver->found - saver->encoded) + 1;
+    open->placed = (tli_placed){known, number, index, depth};
+    open->children = 0;
+    open->child = (tl_child){0};
+    open->kept = (tli_kept_range){0};
     if (saver->options.reachable && (known.id || depth == 0))
         tli_mark(saver, known, saver->writer->dry ? TLI_PROBED : TLI_WRITTEN);
     saver->owner = kept ? tli_kept_find_owner(kept, known.of->kind, known.object) : 0;
     if (saver->owner &&
         !tli_list_kept_trees(saver, tli_kept_owner(kept, saver->owner)->first_tree, &open->kept))
         return false;
-    return !tli_failed(saver->call.error) && tli_encode(saver, known, depth, slot);
+    return !tli_failed(saver->call.error) && encode_in_turn(saver, &open->placed, slot);
 }
 
 /* Gives the next child that is alive. False after the last, and on failure. */
 static bool next_child(tl_saver *saver, tli_open_object *open, tli_known *child)
 {
     tl_call *call = &saver->call;
-    const tli_class *of = open->known.of;
+    const tli_class *of = open->placed.known.of;
     const tli_class *by = of->next_child.of;
     for (tl_child *at = &open->child; by;) {
         uint32_t declared = of->child_kind;
         at->slot = at->class_name = NULL;
         tli_call_begin(call, TLI_IN_OTHER, of, by);
-        if (!by->description.next_child(call, call->user, open->known.object + of->next_child.shift,
-                                        at) ||
+        if (!by->description.next_child(call, call->user,
+                                        open->placed.known.object + of->next_child.shift, at) ||
             tli_failed(call->error) ||
             (at->class_name && !tli_call_kind(call, at->class_name, &declared)) ||
             !tli_identify(saver, declared, at->object, false, child))
@@ -89,5 +146,8 @@ bool tli_save_tree(tl_saver *saver, tli_known root)
             saver->open.count--;
         }
     }
-    return good || place_error(saver);
+    if (!good && saver->open.count)
+        place_error(saver, &saver->open.items[saver->open.count - 1].placed,
+                    sizeof(tli_open_object));
+    return good;
 }

@@ -40,8 +40,10 @@ typedef struct tli_families {
 typedef struct tli_cursor {
     const tli_batch *batch;
     const tli_head *head;
-    const tli_head *end; /* Nodes up to here can be given without further ado. */
-    uint64_t number;     /* Of `head`. */
+    const tli_head *end;        /* Nodes up to here can be given without further ado. */
+    uint64_t number;            /* Of `head`. */
+    const tli_head *looked_at;  /* Ids have been prefetched up to here, */
+    const tli_head *look_again; /* and more will be from here. */
     uint32_t base_depth;
     /* Frame n + 1 is the last node at `base_depth` + n. Frame 0 is their parent's. Only the
      * capacity is kept. */

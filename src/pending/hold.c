@@ -110,8 +110,6 @@ static bool hold_from_stream(tli_schedule *schedule, uint32_t n)
     const tli_batch *batch = stream->batch;
     const tli_head *run = root; /* Declarations may lie between the nodes, and are left out. */
     for (const tli_head *head = root; head < end; head++) {
-        if (head > root && batch->heads.items + batch->heads.count - head > TLI_NODES_AHEAD)
-            tli_schedule_prefetch(schedule, batch, head + TLI_NODES_AHEAD);
         if (!see(schedule, hold, head, stream->number++))
             return false;
         hold->size += head->size;

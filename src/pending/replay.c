@@ -132,7 +132,7 @@ static bool next_large_node(tli_schedule *schedule)
         !tli_cursor_reserve(replay, schedule->memory, level))
         return false;
     replay->head = head;
-    replay->end = head + 1;
+    replay->end = replay->looked_at = replay->look_again = head + 1;
     return true;
 }
 
@@ -225,8 +225,7 @@ static bool replay_from(tli_schedule *schedule, uint32_t *list)
     if (!decode(schedule, 0, nodes))
         return false;
     replay->head = replay->end = schedule->batch.heads.items;
-    for (size_t i = 0; i < TLI_MIN(nodes, TLI_NODES_AHEAD); i++)
-        tli_schedule_prefetch(schedule, replay->batch, replay->head + i);
+    replay->looked_at = replay->look_again = replay->head;
     return begin_hold(schedule);
 }
 

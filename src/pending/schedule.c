@@ -52,6 +52,31 @@ static const tli_head *batch_end(const tli_batch *batch)
     return batch ? batch->heads.items + batch->heads.count : NULL;
 }
 
+/* In bursts: a prefetch that misses the TLB holds up what follows it, so they had better be
+ * together. */
+void tli_schedule_look_ahead(tli_schedule *schedule)
+{
+    enum {
+        NODES_AHEAD = 32,
+        NODES_TO_SPARE = 8,
+        MOST_REFERENCES = 4 * NODES_AHEAD
+    };
+    tli_cursor *cursor = schedule->cursor;
+    const tli_ids *ids = &schedule->queue.ids;
+    const tli_head *first = TLI_MAX(cursor->head, cursor->looked_at);
+    size_t left = (size_t)(batch_end(cursor->batch) - first);
+    const tli_head *end = first + TLI_MIN(left, NODES_AHEAD);
+    cursor->looked_at = end;
+    cursor->look_again = left > NODES_AHEAD ? end - NODES_TO_SPARE : end;
+    const tl_reference *references = cursor->batch->references.items;
+    for (size_t i = first->references;
+         i < TLI_MIN(end->references, first->references + MOST_REFERENCES); i++)
+        tli_ids_prefetch(ids, references[i].id);
+    for (const tli_head *head = first; cursor->batch->entities && head < end; head++)
+        if (head->id)
+            tli_ids_prefetch(ids, head->id);
+}
+
 static void read_chunk(tli_schedule *schedule)
 {
     tli_cursor *stream = &schedule->stream;
@@ -70,8 +95,7 @@ static void read_chunk(tli_schedule *schedule)
     stream->batch = batch;
     stream->head = stream->end = batch->heads.items;
     schedule->streamed += batch->bytes.count;
-    for (size_t i = 0; i < TLI_MIN(batch->heads.count, TLI_NODES_AHEAD); i++)
-        tli_schedule_prefetch(schedule, batch, &batch->heads.items[i]);
+    stream->looked_at = stream->look_again = stream->head;
 }
 
 /* Released holds are replayed between chunks, or as soon after as no capture is open. */

@@ -128,27 +128,15 @@ bool tli_schedule_release_block(tli_schedule *schedule);
 
 /* ---- The current node ---- */
 
-enum {
-    TLI_NODES_AHEAD = 12
-};
-
-TLI_INLINE void tli_schedule_prefetch(const tli_schedule *schedule, const tli_batch *batch,
-                                      const tli_head *head)
-{
-    if (head->id)
-        tli_ids_prefetch(&schedule->queue.ids, head->id);
-    uint32_t end = TLI_MIN(head[1].references, head->references + 16);
-    for (uint32_t i = head->references; i < end; i++)
-        tli_ids_prefetch(&schedule->queue.ids, batch->references.items[i].id);
-}
+/* Prefetches the id table's cells for the nodes that come next. */
+void tli_schedule_look_ahead(tli_schedule *schedule);
 
 /* Returns the frame of the node's parent; null on failure. */
 TLI_INLINE tli_frame *tli_schedule_enter(tli_schedule *schedule)
 {
     tli_cursor *cursor = schedule->cursor;
-    const tli_batch *batch = cursor->batch;
-    if (batch->heads.items + batch->heads.count - cursor->head > TLI_NODES_AHEAD)
-        tli_schedule_prefetch(schedule, batch, cursor->head + TLI_NODES_AHEAD);
+    if (TLI_UNLIKELY(cursor->head >= cursor->look_again))
+        tli_schedule_look_ahead(schedule);
     size_t level = cursor->head->depth - cursor->base_depth;
     if (TLI_UNLIKELY(level + 1 < cursor->with_family) &&
         !tli_cursor_close(cursor, &schedule->families, level + 1))

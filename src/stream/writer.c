@@ -193,35 +193,51 @@ static bool log_node(tl_writer *writer, const tli_layout *layout)
     return true;
 }
 
+/* Whatever comes before the fields. It takes less than TLI_SLACK bytes. */
+TLI_INLINE uint8_t *write_start(const tl_writer *writer, const tli_layout *layout, uint8_t *at)
+{
+    at = tli_small_head_write(at, TLI_LIST, TLI_NODE_ITEMS + layout->shape.field_count);
+    at = tli_small_head_write(at, TLI_UNSIGNED, layout->number);
+    if (writer->slot)
+        at = tli_small_head_write(at, TLI_LIST, 2);
+    at = tli_small_head_write(at, TLI_UNSIGNED, writer->depth);
+    if (writer->slot)
+        at = tli_small_head_write(at, TLI_UNSIGNED, writer->slot - 1);
+    return tli_small_head_write(at, TLI_UNSIGNED, writer->id);
+}
+
 static bool write_node(tl_writer *writer)
 {
     const tli_twig *twig = tli_layouts_twig(&writer->layouts, writer->twig);
     if (!twig->declared && !declare_layout(writer))
         return false;
     const tli_layout *layout = twig->layout;
-    uint8_t start[6 * TLI_LONGEST_HEAD];
-    uint8_t *at = tli_head_write(start, TLI_LIST, TLI_NODE_ITEMS + layout->shape.field_count);
-    at = tli_head_write(at, TLI_UNSIGNED, layout->number);
-    if (writer->slot)
-        at = tli_head_write(at, TLI_LIST, 2);
-    at = tli_head_write(at, TLI_UNSIGNED, writer->depth);
-    if (writer->slot)
-        at = tli_head_write(at, TLI_UNSIGNED, writer->slot - 1);
-    size_t start_size = (size_t)(tli_head_write(at, TLI_UNSIGNED, writer->id) - start);
-
     const tli_bytes *fields = &writer->out.bytes;
+    /* The start is written where the node will most likely go, in the chunk's slack if need be. */
+    tli_bytes *content = &writer->parcel->content;
+    uint8_t *start = content->items + content->count + 2;
+    size_t start_size = (size_t)(write_start(writer, layout, start) - start);
     size_t size = start_size + fields->count;
     if (size > writer->limits.node_size)
         return tli_fail_limit(&writer->error, "the node's size", "node_size",
                               writer->limits.node_size);
-    if (!make_room(writer, size) || !log_node(writer, layout))
+    if (TLI_UNLIKELY(size > UINT8_MAX || content->count + 2 + size > TLI_CHUNK_SIZE)) {
+        if (!make_room(writer, size))
+            return false;
+        content = &writer->parcel->content;
+        start = tli_length_write(content->items + content->count, size);
+        write_start(writer, layout, start);
+    } else {
+        tli_length_write(start - 2, size);
+    }
+    if (fields->count <= TLI_SLACK && fields->items)
+        memcpy(start + start_size, fields->items, TLI_SLACK); /* A fixed size is copied inline. */
+    else if (fields->count)
+        memcpy(start + start_size, fields->items, fields->count);
+    if (!log_node(writer, layout))
         return false;
     tli_parcel *parcel = writer->parcel;
-    at = tli_length_write(parcel->content.items + parcel->content.count, size);
-    memcpy(at, start, TLI_SLACK); /* Never less than the start, and quicker for being fixed. */
-    if (fields->count)
-        memcpy(at + start_size, fields->items, fields->count);
-    parcel->content.count = (size_t)(at + size - parcel->content.items);
+    content->count = (size_t)(start + size - content->items);
     parcel->may_hold_save |= writer->out.has_opaque_bytes;
     writer->out.has_opaque_bytes = false;
     writer->nodes++;
