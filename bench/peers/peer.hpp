@@ -83,6 +83,9 @@ void save_with(Town &town, int file)
         as_class(object->kind, object, [&](auto *typed) { encoder.add(*typed, uint8_t(depth)); });
     };
     for (size_t i = 0; i < town.root_count; i++) {
+        // Roots are scattered in memory. Treeline fetches them ahead, so the peers do too.
+        for (size_t line = 0; line < 4 && i + 6 < town.root_count; line++)
+            __builtin_prefetch(reinterpret_cast<const char *>(town.roots[i + 6]) + 64 * line);
         uint32_t depth = 0;
         for (Object *at = town.roots[i]; at;) {
             add(at, depth);

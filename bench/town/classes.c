@@ -31,7 +31,7 @@ static inline tl_object create(tl_call *call, Town *town, Kind kind, size_t size
     }
 TOWN_CLASSES(CREATE)
 
-static void identify_activity(tl_call *call, void *town, tl_identity *identity)
+void town_identify(tl_call *call, void *town, tl_identity *identity)
 {
     (void)call, (void)town;
     const Object *object = tl_pointer(identity->object);
@@ -68,7 +68,7 @@ static const tl_class outlines[DESCRIBED_COUNT] = {
     [BASE_ENTITY] = {.name = "Entity", .size = sizeof(Entity)},
     [BASE_ACTIVITY] = {.name = "Activity",
                        .size = sizeof(Activity),
-                       .identify = identify_activity,
+                       .identify = town_identify,
                        .next_child = next_activity,
                        .attach = attach_activity},
     [BASE_PLAN] = {.name = "Plan", .size = sizeof(Plan), .base = "Activity"},

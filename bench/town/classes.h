@@ -29,4 +29,7 @@ extern const tl_enum_value town_dishes[DISH_COUNT];
 /** The name of each kind's class. */
 extern const char *const town_class_names[KIND_COUNT];
 
+/** Tells the class of any of the town's objects. */
+void town_identify(tl_call *call, void *town, tl_identity *identity);
+
 #endif

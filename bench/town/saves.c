@@ -31,10 +31,10 @@ tl_saver *town_saver_open(Town *town, const tl_sink *sink, tl_registry *classes,
         all.header = &header;
     }
     all.kept = town->kept;
+    all.identify = town_identify;
     tl_saver *saver = tl_saver_open_sink(sink, classes, town, &all);
     free(thumbnail);
-    for (size_t i = 0; i < town->root_count; i++)
-        tl_saver_add_tree(saver, town_class_names[town->roots[i]->kind], town->roots[i]);
+    tl_saver_add_trees(saver, NULL, town->roots, town->root_count);
     return saver;
 }
 
