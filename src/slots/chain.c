@@ -5,6 +5,10 @@
 
 #include <stdlib.h>
 
+enum {
+    MOST_RUNS = 16384 /* Each is inserted among the others, which is quadratic. */
+};
+
 typedef struct run {
     const tli_chunk *first;
     const tli_chunk *last;
@@ -122,6 +126,11 @@ static void take_runs(tli_rescue *rescue, runs *all)
             (place < count && !may_precede(candidate.last, taken[place].first))) {
             reject(rescue, candidate.first, candidate.last);
             continue;
+        }
+        if (count == MOST_RUNS) {
+            tli_fail(&rescue->error, TL_ERR_LIMIT,
+                     "the file is broken into more than %d pieces, too many to salvage", MOST_RUNS);
+            break;
         }
         memmove(taken + place + 1, taken + place, (count++ - place) * sizeof(run));
         taken[place] = candidate;

@@ -3,7 +3,10 @@
 #include "stream/frames.h"
 
 enum {
-    SEARCH_WINDOW = 4096
+    SEARCH_WINDOW = 4096,
+    /* Bad frames may cost this much for each byte passed, and this much besides. */
+    WASTE_RATIO = 8,
+    WASTE_ALLOWANCE = 1 << 20
 };
 
 typedef struct search {
@@ -14,6 +17,7 @@ typedef struct search {
     tli_preamble preamble;
     uint64_t first_digest;
     uint64_t explained; /* The bytes before this offset have been used, or told of as lost. */
+    uint64_t wasted;    /* The bytes looked at in frames that proved bad. */
 } search;
 
 bool tli_chunk_is_end(const tli_bytes *content, tli_end *end)
@@ -70,8 +74,23 @@ static bool find_mark(search *scan)
     }
 }
 
-/* Reads the frame at the mark. A bad one may claim to reach over good ones, so the search then
- * goes on from its second byte. */
+/* A bad frame may claim to reach over good ones, so the search goes on from its second byte. Many
+ * that overlap would make that quadratic; past a budget, each is passed over whole. */
+static void pass_bad_frame(search *scan, uint64_t offset)
+{
+    tli_frames *frames = &scan->frames;
+    size_t consumed = (size_t)(frames->offset - offset);
+    size_t covered = TLI_MAX(
+        consumed, TLI_MIN(frames->decompressor.measured, frames->buffer.count - frames->start));
+    size_t step = scan->wasted > offset * WASTE_RATIO + WASTE_ALLOWANCE ? TLI_MAX(covered, 1) : 1;
+    scan->wasted += covered + (consumed ? frames->decompressor.content_size / WASTE_RATIO : 0);
+    tli_decompressor_release(&frames->decompressor);
+    go_back(scan, offset);
+    const uint8_t *bytes;
+    (void)take(scan, &bytes, &step);
+}
+
+/* Reads the frame at the mark, or moves past the mark. */
 static bool read_frame(search *scan, uint32_t *checksum)
 {
     tli_rescue *rescue = scan->rescue;
@@ -84,10 +103,7 @@ static bool read_frame(search *scan, uint32_t *checksum)
                      problem.status == TL_ERR_LIMIT;
     if (!is_damage || tli_failed(&rescue->error))
         return tli_fail_with(&rescue->error, &problem);
-    tli_decompressor_release(&scan->frames.decompressor);
-    go_back(scan, offset);
-    const uint8_t *byte;
-    (void)take(scan, &byte, &(size_t){1});
+    pass_bad_frame(scan, offset);
     return false;
 }
 
