@@ -1,0 +1,60 @@
+option(TREELINE_FUZZ "Build the libFuzzer programs too; needs clang" OFF)
+
+add_library(fuzz_harness STATIC harness/draft.c harness/reading.c harness/samples.c)
+target_include_directories(fuzz_harness PUBLIC .)
+target_link_libraries(fuzz_harness PUBLIC treeline_forge treeline_zoo)
+add_library(fuzz_replay OBJECT harness/replay.c)
+target_link_libraries(fuzz_replay PRIVATE fuzz_harness)
+
+if(TREELINE_FUZZ)
+    add_custom_target(fuzzers)
+    add_library(fuzz_mutator OBJECT harness/mutate.c)
+    target_link_libraries(fuzz_mutator PRIVATE fuzz_harness)
+    # Only the library's own branches guide the search.
+    foreach(library treeline_objects treeline_lua treeline_text)
+        if(TARGET ${library})
+            target_compile_options(${library} PRIVATE -fsanitize=fuzzer-no-link)
+        endif()
+    endforeach()
+endif()
+
+# fuzz_target(NAME [DRAFTS] [SOURCES file...] [LIBRARIES target...])
+#
+# Makes bin/replay_NAME from targets/NAME.c, and the test fuzz_NAME, which replays its seeds and
+# findings/NAME/. With TREELINE_FUZZ it makes bin/fuzz_NAME too, which with DRAFTS mutates whole
+# items. A target is left out if the build lacks one of its libraries.
+function(fuzz_target name)
+    cmake_parse_arguments(PARSE_ARGV 1 FUZZ DRAFTS "" "SOURCES;LIBRARIES")
+    foreach(library IN LISTS FUZZ_LIBRARIES)
+        if(NOT TARGET ${library})
+            message(STATUS "The fuzz target ${name} is left out, for lack of ${library}")
+            return()
+        endif()
+    endforeach()
+    add_library(target_${name} OBJECT targets/${name}.c ${FUZZ_SOURCES})
+    target_link_libraries(target_${name} PUBLIC fuzz_harness ${FUZZ_LIBRARIES})
+
+    add_executable(replay_${name})
+    target_link_libraries(replay_${name} PRIVATE target_${name} fuzz_replay)
+    file(GLOB findings CONFIGURE_DEPENDS findings/${name}/*)
+    add_test(NAME fuzz_${name} COMMAND replay_${name} ${findings})
+    set_tests_properties(fuzz_${name} PROPERTIES TIMEOUT ${TREELINE_TEST_TIMEOUT})
+
+    if(TREELINE_FUZZ)
+        add_executable(fuzz_${name})
+        target_link_libraries(fuzz_${name} PRIVATE target_${name})
+        if(FUZZ_DRAFTS)
+            target_link_libraries(fuzz_${name} PRIVATE fuzz_mutator)
+        endif()
+        target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+        add_dependencies(fuzzers fuzz_${name} replay_${name})
+    endif()
+endfunction()
+
+fuzz_target(container)
+fuzz_target(reader DRAFTS)
+fuzz_target(forest)
+fuzz_target(fast_path DRAFTS)
+fuzz_target(loader DRAFTS SOURCES harness/scripts.c LIBRARIES town_world treeline_lua)
+fuzz_target(round_trip DRAFTS SOURCES harness/calls.c LIBRARIES treeline_text)
+fuzz_target(salvage DRAFTS)

@@ -1,0 +1,101 @@
+/* Ids chosen to collide do not make a save or a load quadratic. Processor time is compared with
+ * that for random ids: a table that gave way would take hundreds of times as long, far beyond any
+ * noise. */
+#include "base/hash.h"
+#include "support/check.h"
+#include "support/random.h"
+
+#include <treeline.h>
+
+#include <time.h>
+
+enum {
+    COUNT = 100000,
+    SLOWEST = 10
+};
+
+typedef uint64_t id_maker(uint64_t index);
+
+/* Of an odd number, modulo 2^64. Each round of Newton's method doubles the bits that are right. */
+static uint64_t inverse(uint64_t odd)
+{
+    uint64_t result = odd;
+    for (int round = 0; round < 5; round++)
+        result *= 2 - odd * result;
+    return result;
+}
+
+static uint64_t at_random(uint64_t index)
+{
+    rng random = rng_from_seed(index);
+    return rng_next(&random);
+}
+
+static uint64_t equal_low_bits(uint64_t index)
+{
+    return index << 46;
+}
+
+static uint64_t equal_halves(uint64_t index)
+{
+    return index << 32 | index;
+}
+
+static uint64_t against_fibonacci_hashing(uint64_t index)
+{
+    return index * inverse(0x9e3779b97f4a7c15U);
+}
+
+/* All that an attacker who has the source can do: these share a bucket if the secret is zero. */
+static uint64_t against_the_librarys_hash(uint64_t index)
+{
+    uint64_t mixed = index * inverse(0xd6e8feb86659fd93U);
+    uint64_t id = against_fibonacci_hashing(mixed ^ mixed >> 32);
+    assert_int_equal(tli_hash(id, 0), index);
+    return id;
+}
+
+/* Each entity needs the next, and links to one far away. */
+static clock_t time_to_save_and_load(id_maker *id)
+{
+    static const tl_layout_field fields[] = {{"next", TL_TYPE_NEED}, {"far", TL_TYPE_LINK}};
+    clock_t start = clock();
+    tl_buffer file = {0};
+    tl_error error;
+    tl_writer *writer = tl_writer_open_sink(&(tl_sink){.buffer = &file}, NULL);
+    uint32_t layout = tl_writer_add_layout(
+        writer, &(tl_layout){.class_name = "A", .fields = fields, .field_count = TL_COUNT(fields)});
+    for (uint64_t i = 1; i <= COUNT; i++) {
+        tl_out *out = tl_writer_begin_node(writer, layout, 0, id(i), NULL);
+        tl_put_need(out, i < COUNT ? id(i + 1) : 0);
+        tl_put_link(out, id(COUNT + 1 - i));
+        tl_writer_end_node(writer);
+    }
+    assert_ok(tl_writer_commit(writer, &error), &error);
+
+    tl_loader *loader =
+        tl_loader_open_source(&(tl_source){.data = file.data, .size = file.size}, NULL, NULL, NULL);
+    tl_loader_step(loader, TL_NO_DEADLINE);
+    assert_int_equal(tl_loader_stats(loader)->entities, COUNT);
+    assert_ok(tl_loader_close(loader, &error), &error);
+    tl_buffer_release(&file);
+    return clock() - start;
+}
+
+static void ids_chosen_to_collide_cost_about_as_much_as_random_ones(void **state)
+{
+    (void)state;
+    id_maker *const attacks[] = {equal_low_bits, equal_halves, against_fibonacci_hashing,
+                                 against_the_librarys_hash};
+    uint64_t usual = (uint64_t)time_to_save_and_load(at_random) + CLOCKS_PER_SEC / 100;
+    for (size_t i = 0; i < TL_COUNT(attacks); i++)
+        assert_at_most((uint64_t)time_to_save_and_load(attacks[i]), SLOWEST * usual);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(ids_chosen_to_collide_cost_about_as_much_as_random_ones),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
