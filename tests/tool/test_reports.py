@@ -137,7 +137,7 @@ class Graphs(ToolTest):
         self.assertEqual(boxes, {"Person 17": ["age = 30"], "Car 3": [], "Cafe 4": [],
                                  "external 8": [], "missing 9": [],
                                  "Eat": ["at = [need 4,need 8,need 9]"]})
-        self.assertEqual(edges, {("Person 17", "Eat"), ("Person 17", "Car 3", "car"),
+        self.assertEqual(edges, {("Person 17", "Eat", "0"), ("Person 17", "Car 3", "car"),
                                  ("Eat", "Cafe 4", "at"), ("Eat", "external 8", "at"),
                                  ("Eat", "missing 9", "at"), ("Eat", "Person 17", "who")})
 

@@ -88,24 +88,24 @@ static void halve_samples(census *result)
 
 /* Nodes that are held come out of the queue only later, so one call may have read a great many.
  * The held bytes only rose meanwhile, and a straight line stands for that. */
-static void sample_held(counter *c, const tl_stats *now)
+static void sample_held(counter *c, uint64_t position, const tl_stats *now)
 {
     census *result = c->result;
-    if (now->nodes == 0)
+    if (position == 0)
         return;
-    while (now->nodes > result->nodes_per_sample * MAX_SAMPLES)
+    while (position > result->nodes_per_sample * MAX_SAMPLES)
         halve_samples(result);
     uint64_t held = now->peak_held > c->peak_sampled ? now->peak_held : now->held;
-    size_t last = (size_t)((now->nodes - 1) / result->nodes_per_sample);
+    size_t last = (size_t)((position - 1) / result->nodes_per_sample);
     for (size_t i = (size_t)(c->nodes_sampled / result->nodes_per_sample); i < last; i++) {
         double part = (double)((i + 1) * result->nodes_per_sample - c->nodes_sampled) /
-                      (double)(now->nodes - c->nodes_sampled);
+                      (double)(position - c->nodes_sampled);
         double between = (double)c->held_sampled * (1 - part) + (double)held * part;
         result->held[i] = larger(result->held[i], (uint64_t)between);
     }
     result->held[last] = larger(result->held[last], held);
     result->sample_count = last + 1;
-    c->nodes_sampled = now->nodes;
+    c->nodes_sampled = position;
     c->held_sampled = now->held;
     c->peak_sampled = now->peak_held;
 }
@@ -181,7 +181,8 @@ void census_take(census *result, tl_reader *reader, uint64_t hold_budget)
         more = tl_pending_next(pending, &node);
         if (more)
             count_node(&c, node);
-        sample_held(&c, tl_pending_stats(pending));
+        const tl_stats *now = tl_pending_stats(pending);
+        sample_held(&c, more ? larger(node->number, c.nodes_sampled) : now->nodes, now);
         more = more || provide_externals(pending);
     }
     result->load = *tl_pending_stats(pending);

@@ -23,6 +23,7 @@ enum {
 typedef struct vertex {
     char kind;
     uint64_t number;
+    uint64_t children;
 } vertex;
 
 typedef struct graph {
@@ -94,7 +95,7 @@ static void draw_reference(graph *g, vertex from, const char *field, tl_referenc
 {
     bool need = reference.type == TL_TYPE_NEED || reference.type == TL_TYPE_WEAK_NEED;
     bool weak = reference.type == TL_TYPE_WEAK_LINK || reference.type == TL_TYPE_WEAK_NEED;
-    start_edge(from, (vertex){'e', reference.id});
+    start_edge(from, (vertex){'e', reference.id, 0});
     buffer_add_string(output(), " [label=\"");
     print_plain(&g->text, text_of(field));
     flush_label(g);
@@ -109,7 +110,7 @@ static void draw_reference(graph *g, vertex from, const char *field, tl_referenc
 static void draw_node(graph *g, const tl_node *node, uint32_t depth)
 {
     bool named_by_id = node->id != 0 && !(mark(g, node->id, DRAWN) & DRAWN);
-    vertex self = named_by_id ? (vertex){'e', node->id} : (vertex){'n', node->number};
+    vertex self = named_by_id ? (vertex){'e', node->id, 0} : (vertex){'n', node->number, 0};
     buffer_add_string(output(), "  ");
     print_vertex(self);
     buffer_add_string(output(), " [label=\"");
@@ -123,7 +124,9 @@ static void draw_node(graph *g, const tl_node *node, uint32_t depth)
     g->ancestors.count = depth;
     if (depth > 0) {
         start_edge(LAST(&g->ancestors), self);
-        buffer_add_string(output(), " [arrowhead=none, penwidth=2, weight=10];");
+        /* Graphviz places siblings as it likes, and their order is a behaviour tree's meaning. */
+        buffer_format(output(), " [label=%" PRIu64 ", arrowhead=none, penwidth=2, weight=10];",
+                      LAST(&g->ancestors).children++);
         end_line();
     }
     MUST(PUSH(&g->ancestors, self));
@@ -199,8 +202,9 @@ const command graph_command = {
     .path_count = 1,
     .summary = "print a tree and what it references as Graphviz DOT",
     .description =
-        "Prints one tree, and the entities that it references, as Graphviz DOT. Needs are\n"
-        "orange, links are blue and dashed, and weak references have hollow heads.\n",
+        "Prints one tree, and the entities that it references, as Graphviz DOT. Children\n"
+        "are numbered in saved order. Needs are orange, links are blue and dashed, and\n"
+        "weak references have hollow heads.\n",
     .options = {WALK_OPTIONS},
     .examples = "  treeline graph town.tl --id 17 | dot -Tsvg > person.svg\n",
     .run = run,

@@ -22,6 +22,7 @@ static const char *name_of(tl_lost lost)
         [TL_LOST_END] = "end",
         [TL_LOST_HEADER] = "header",
         [TL_LOST_THUMBNAIL] = "thumbnail",
+        [TL_LOST_BYTES] = "bytes",
     };
     return (size_t)lost < TL_COUNT(names) && names[lost] ? names[lost] : "data";
 }

@@ -101,7 +101,7 @@ static void print_decimal(buffer *out, tl_type type, uint64_t bits)
     double size = from_bits(type, bits);
     if (print_everyday(out, type, bits, size))
         return;
-    char text[32];
+    char text[48];
     for (int digits = type == TL_TYPE_F64 && isnormal(size) ? 15 : 1; digits <= 17; digits++) {
         (void)snprintf(text, sizeof text, "%.*g", digits, size);
         if (to_bits(type, strtod(text, NULL)) == bits)

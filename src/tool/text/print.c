@@ -160,7 +160,9 @@ static void print_pairs(printer *to, tl_value value, bool as_object)
 
 static void print_form_content(printer *to, tl_value value)
 {
-    if (is_reference(value.type)) {
+    if (is_reference(value.type) && to->brief && tl_value_id(value) == 0) {
+        buffer_add_string(to->out, "none");
+    } else if (is_reference(value.type)) {
         print_id(to, tl_value_id(value));
     } else if (is_float(value.type)) {
         print_float(to->out, value.type, tl_value_float_bits(value));
