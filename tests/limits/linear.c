@@ -1,11 +1,12 @@
-/* Ids chosen to collide do not make a save or a load quadratic. Processor time is compared with
- * that for random ids: a table that gave way would take hundreds of times as long, far beyond any
- * noise. */
+/* Files chosen to be slow do not make the work quadratic. Processor time is compared with that for
+ * a harmless file of the same size: quadratic work would take hundreds of times as long, far beyond
+ * any noise. */
 #include "base/hash.h"
 #include "support/check.h"
 #include "support/random.h"
+#include "support/require.h"
 
-#include <treeline.h>
+#include <treeline/slots.h>
 
 #include <time.h>
 
@@ -92,10 +93,39 @@ static void ids_chosen_to_collide_cost_about_as_much_as_random_ones(void **state
         assert_at_most((uint64_t)time_to_save_and_load(attacks[i]), SLOWEST * usual);
 }
 
+/* Of a file that is `pattern` over and over. */
+static clock_t time_to_salvage(const char *pattern, size_t size)
+{
+    uint8_t *file = must_allocate(COUNT, size);
+    for (size_t i = 0; i < COUNT; i++)
+        memcpy(file + i * size, pattern, size);
+    tl_buffer output = {0};
+    tl_error error;
+    clock_t start = clock();
+    tl_salvage_source(&(tl_source){.data = file, .size = COUNT * size},
+                      &(tl_sink){.buffer = &output}, NULL, NULL, &error);
+    clock_t taken = clock() - start;
+    assert_status(error.status, TL_ERR_NOT_TREELINE);
+    free(file);
+    return taken;
+}
+
+/* A frame's header and a block's size. The first block is impossible, so each frame fails at once.
+ * The second covers the next header, so each frame reaches to the end of the file. */
+static void frames_that_overlap_do_not_slow_a_salvage(void **state)
+{
+    (void)state;
+    static const char apart[] = "\4\42\115\30\154\100\0\0\100\6\0\0\0\0\317\17\0\17\200";
+    static const char overlapping[] = "\4\42\115\30\154\100\0\0\100\6\0\0\0\0\317\17\0\0\200";
+    uint64_t usual = (uint64_t)time_to_salvage(apart, sizeof apart - 1) + CLOCKS_PER_SEC / 20;
+    assert_at_most((uint64_t)time_to_salvage(overlapping, sizeof overlapping - 1), SLOWEST * usual);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ids_chosen_to_collide_cost_about_as_much_as_random_ones),
+        cmocka_unit_test(frames_that_overlap_do_not_slow_a_salvage),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

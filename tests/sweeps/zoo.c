@@ -159,7 +159,7 @@ bool zoo_loader_close(zoo *park, tl_loader *loader, tl_error *error)
         const Thing *thing = park->things[i];
         REQUIRE(!thing || thing->attached, "a %s was neither attached nor discarded",
                 thing->class_name);
-        REQUIRE(!loaded || (thing && thing->finished), "a load is complete, but an object is not");
+        REQUIRE(!thing || thing->finished || !loaded, "a %s was not finished", thing->class_name);
     }
     return loaded;
 }
