@@ -192,7 +192,7 @@ TL_API tl_status tl_writer_status(const tl_writer *writer);
  *  TL_MORE while jobs are still at work, and then the outcome. Call it as often as you like. */
 TL_API tl_status tl_writer_poll(tl_writer *writer);
 /** Ends the file, waits until it is checked and stored, and frees the writer. On false, a file at
- *  the path is as it was. */
+ *  the path is as it was, unless the message says that the system refused even to put it back. */
 TL_API bool tl_writer_commit(tl_writer *writer, tl_error *error);
 /** Frees the writer and leaves a file at the path as it was, unless tl_writer_poll has been
  *  called: that commit runs to its end first. */

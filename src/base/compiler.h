@@ -2,6 +2,7 @@
 #ifndef TLI_COMPILER_H
 #define TLI_COMPILER_H
 
+#include <assert.h>
 #include <stdint.h>
 #include <string.h>
 

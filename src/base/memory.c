@@ -1,5 +1,7 @@
 #include "base/memory.h"
 
+#include "base/platform.h"
+
 #include <stdlib.h>
 
 static void *system_allocate(void *user, size_t size)
@@ -71,6 +73,18 @@ void tli_release(tli_memory *memory, void *block, size_t size)
     size = TLI_MAX(size, 1);
     memory->used -= size;
     tli_handle_release(memory, block, size);
+}
+
+/* malloc gathers freed neighbours and returns them to the system in one long call, which would
+ * spoil a step. With their pages gone already, that call is short. */
+void tli_release_bulk(tli_memory *memory, void *block, size_t size)
+{
+    enum {
+        LARGE_LOAD = 32 << 20
+    };
+    if (block && memory->peak > LARGE_LOAD && memory->allocator.release == system_release)
+        tli_discard_pages(block, size);
+    tli_release(memory, block, size);
 }
 
 void tli_release_string(tli_memory *memory, char *text)

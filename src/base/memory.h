@@ -22,6 +22,8 @@ void *tli_allocate_zeroed(tli_memory *memory, size_t count, size_t size);
 char *tli_copy_string(tli_memory *memory, const char *text);
 /* Null is fine. */
 void tli_release(tli_memory *memory, void *block, size_t size);
+/* For one of the very many blocks that a large load frees. */
+void tli_release_bulk(tli_memory *memory, void *block, size_t size);
 void tli_release_string(tli_memory *memory, char *text);
 
 /* A zeroed handle, which cannot be on the account that it contains. Null on failure. */

@@ -19,7 +19,8 @@ bool tli_pool_release_page(tli_memory *memory, tli_pool *pool)
         TLI_ARRAY_RELEASE(memory, &pool->pages);
         return false;
     }
-    tli_release(memory, pool->pages.items[--pool->pages.count], pool->item_size * TLI_PAGE_ITEMS);
+    tli_release_bulk(memory, pool->pages.items[--pool->pages.count],
+                     pool->item_size * TLI_PAGE_ITEMS);
     return true;
 }
 

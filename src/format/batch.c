@@ -140,8 +140,11 @@ static const uint8_t *read_record(const tli_decoder *decoder, tli_batch *batch,
                      .size = (uint32_t)(end - start),
                      .cells = (uint32_t)batch->cells.count,
                      .references = (uint32_t)batch->references.count};
-    if (!read_node(decoder, &scanner, batch, at, end, &head))
+    if (!read_node(decoder, &scanner, batch, at, end, &head)) {
+        /* Salvage shows the nodes before this one, and the last must not get its references. */
+        batch->references.count = head.references;
         return NULL;
+    }
     batch->heads.items[batch->heads.count++] = head;
     return end;
 }

@@ -53,7 +53,7 @@ enum {
 /* The fast path, for tli_batch_decode: takes nodes from `at` on for as long as they are short,
  * valid and made of scalars alone, and returns where it stopped. */
 const uint8_t *tli_decode_plain_nodes(const tli_decoder *decoder, tli_batch *batch,
-                                      const uint8_t *at);
+                                      const uint8_t *start);
 
 /* Where a checked node's fields begin. */
 const uint8_t *tli_head_fields(const tli_batch *batch, const tli_head *head);

@@ -138,6 +138,12 @@ static void copy_token(copier *copy, const tli_token *token, uint8_t initial)
     }
 }
 
+static bool may_break(const tli_container *open)
+{
+    return open && open->wanted == UINT64_MAX &&
+           (open->type == TL_TYPE_LIST || open->count % 2 == 0);
+}
+
 /* The out's own stack of containers takes the place of recursion. */
 static void copy_item(copier *copy)
 {
@@ -148,19 +154,17 @@ static void copy_item(copier *copy)
             out->open.count > outside ? &out->open.items[out->open.count - 1] : NULL;
         const uint8_t *head = copy->at;
         tli_token token;
-        if (open && open->count == open->wanted)
-            tl_put_end(out);
-        else if (!next_token(copy, &token))
+        bool ends = open && open->count == open->wanted;
+        if (!ends && !next_token(copy, &token))
             return;
+        if (ends || (token.major == TLI_BREAK && may_break(open)))
+            tl_put_end(out);
+        else if (token.major == TLI_BREAK)
+            refuse(copy, "a break is out of place");
         else if (open && open->type == TL_TYPE_STRUCT && open->count % 2 == 0 && copy->names)
             tli_put_key(out, copy->names->items[token.argument]);
-        else if (token.major != TLI_BREAK)
-            copy_token(copy, &token, *head);
-        else if (open && open->wanted == UINT64_MAX &&
-                 (open->type == TL_TYPE_LIST || open->count % 2 == 0))
-            tl_put_end(out);
         else
-            refuse(copy, "a break is out of place");
+            copy_token(copy, &token, *head);
     } while (out->open.count > outside && !tli_failed(out->error));
 }
 

@@ -112,7 +112,7 @@ void tli_out_leave(tl_out *out, const uint8_t *end)
 static uint8_t *begin(tl_out *out, tl_type type, size_t size, tl_type *stored)
 {
     *stored = tli_out_enter(out, type);
-    return *stored == TL_TYPE_ABSENT ? NULL : tli_out_reserve(out, size);
+    return !out || *stored == TL_TYPE_ABSENT ? NULL : tli_out_reserve(out, size);
 }
 
 static void put_byte(tl_out *out, tl_type type, uint8_t byte)

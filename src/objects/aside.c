@@ -42,7 +42,12 @@ void tli_set_aside(tl_loader *loader, tli_cell cell, uint32_t kind)
     }
     uint32_t tree = kind == TLI_KEPT ? keep_node(loader) : 0;
     tli_abandon_place(loader, parent, tli_schedule_place(schedule, parent));
-    tli_schedule_pass(schedule, parent, kind, tree);
+    if (kind == TLI_KEPT) {
+        bool after_children = tli_loader_head(loader)->layout->shape.ready_after_children;
+        tli_schedule_made(schedule, parent, cell, kind, tree, after_children);
+        return;
+    }
+    tli_schedule_pass(schedule, parent, kind, 0);
     if (cell.tag)
         tli_queue_settle(&schedule->queue, cell,
                          kind == TLI_DROPPED ? TLI_GONE : tli_ready_tag(kind), 0);

@@ -170,9 +170,12 @@ void tli_turn_back(tl_loader *loader, tli_cell cell)
             tli_schedule_explain(schedule);
         return;
     }
-    tli_discard_loose(loader);
-    if (loader->aside) {
+    if (loader->aside)
         schedule->waits.count = 0;
+    if (loader->aside == TLI_KEPT && !loader->loose_class && !tli_await_kept_needs(loader, true))
+        return;
+    tli_discard_loose(loader);
+    if (!schedule->waits.count) {
         tli_set_aside(loader, cell, loader->aside);
     } else {
         uint32_t place = tli_schedule_place(schedule, loader->parent);
@@ -198,14 +201,14 @@ static bool admit(tl_loader *loader, const tli_head *head, tli_cell *cell)
         tli_schedule_fail_duplicate(schedule, &loader->fault, head->id);
         return tli_interrupt_with_fault(loader);
     }
-    if (TLI_UNLIKELY(above > TLI_MOST_CLASSES)) {
-        loader->aside = above;
-        return false;
-    }
-    if (TLI_UNLIKELY(schedule->stage == TLI_DOOMED)) {
+    if (schedule->stage == TLI_DOOMED) {
         loader->fault.status = TL_OK;
         tli_fail(&loader->fault, TL_ERR_CIRCLE, "it waits on a circle of needs");
         return tli_interrupt_with_fault(loader);
+    }
+    if (above > TLI_MOST_CLASSES) {
+        loader->aside = above;
+        return false;
     }
     if (!loader->plan && !(loader->plan = make_plan(loader, head->layout)))
         return false;
@@ -233,6 +236,9 @@ static bool make_object(tl_loader *loader, const tli_batch *batch, const tli_hea
         find_direct_needs(loader, plan, batch->cells.items + head->cells, found);
     if (head->has_absent || plan->waits_as_saved || plan->waits_as_tabled)
         tli_require_the_rest(loader, head->has_absent);
+    if (of && plan->has_strangers && loader->options.unknown_fields == TL_UNKNOWN_KEEP &&
+        !loader->aside)
+        tli_await_kept_needs(loader, false);
     if (!tli_call_ok(call))
         return false;
     loader->object = 0;

@@ -108,9 +108,10 @@ static bool look_up(tl_loader *loader, const tl_catalog *catalog, tl_value value
     if (answer && answer->flags == FOUND)
         *entry = answer->value;
     else if (catalog->missing != TL_MISSING_NULL)
-        tli_value_fail(value, TL_ERR_MISSING, "catalog \"%s\" has no entry \"%.*s\"%s",
+        tli_value_fail(value, TL_ERR_MISSING, "catalog \"%s\" has no entry \"%.*s\"%s%s",
                        catalog->name, (int)TLI_MIN(name.size, 63), name.data,
-                       catalog->missing == TL_MISSING_FALLBACK ? ", nor its fallback" : "");
+                       catalog->missing == TL_MISSING_FALLBACK ? ", nor its fallback " : "",
+                       catalog->missing == TL_MISSING_FALLBACK ? catalog->fallback : "");
     return answer && answer->flags == FOUND;
 }
 

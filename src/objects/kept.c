@@ -139,7 +139,8 @@ bool tli_kept_add_node(tl_kept *kept, uint32_t tree, const tl_node *node, const 
     if (!added || !fields)
         return false;
     tli_kept_tree *in = &kept->trees.items[tree - 1];
-    *added = (tli_kept_node){*layout, node->slot, node->id, node->depth - in->depth, fields, NULL};
+    *added = (tli_kept_node){*layout, node->slot, node->id, node->number, node->depth - in->depth,
+                             fields,  NULL};
     for (size_t i = 0; i < node->layout->field_count; i++) {
         fields[i] = tl_node_field(node, i);
         if (!adopt(kept, &fields[i]))

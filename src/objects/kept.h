@@ -18,7 +18,8 @@ typedef struct tli_kept_node {
     const tli_layout *layout;
     const char *slot;
     uint64_t id;
-    uint32_t level; /* Below its tree's root. */
+    uint64_t number; /* In the file. Nodes that were held are listed late. */
+    uint32_t level;  /* Below its tree's root. */
     const tl_value *fields;
     struct tli_kept_node *next;
 } tli_kept_node;

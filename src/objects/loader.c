@@ -20,7 +20,7 @@ static void take_kept(tl_loader *loader)
         tli_fail(loader->call.error, TL_ERR_USAGE, "TL_UNKNOWN_KEEP needs the option `kept`");
     else if (kept && kept->registry)
         tli_fail(loader->call.error, TL_ERR_USAGE, "a tl_kept serves one load; create a new one");
-    if (!keeps || tli_failed(loader->call.error)) {
+    if (!keeps || !kept || tli_failed(loader->call.error)) {
         loader->options.kept = NULL;
         return;
     }

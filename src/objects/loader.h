@@ -190,6 +190,10 @@ void tli_turn_back(tl_loader *loader, tli_cell cell);
 bool tli_require(tl_loader *loader, uint64_t id, uint32_t target, bool weak, tl_object *object);
 /* Everything but the plan's direct needs, or with `all` those too. */
 void tli_require_the_rest(tl_loader *loader, bool all);
+/* What is kept must not hide a circle, or it could never be saved again. So it waits for its needs
+ * too, though it may go without them. This notes those of the whole node, or of its unknown fields.
+ */
+bool tli_await_kept_needs(tl_loader *loader, bool whole_node);
 /* The node is dropped, or the load fails, with what has just been recorded in `fault`. */
 bool tli_interrupt_with_fault(tl_loader *loader);
 
@@ -238,8 +242,8 @@ TLI_INLINE bool tli_wants_children(const tl_loader *loader, const tli_frame *par
 
 /* A place in line for the current node, which is about to be held; zero on failure. */
 uint32_t tli_reserve_place(tl_loader *loader, tli_frame *parent);
-/* The loose object, whose frame is `child`, joins the line in `place`, or at its end for zero. */
-bool tli_line_up(tl_loader *loader, const tli_frame *child, uint32_t place, uint32_t slot);
+/* The loose object, whose frame is `child`, joins the line in place `n`, or at its end for zero. */
+bool tli_line_up(tl_loader *loader, const tli_frame *child, uint32_t n, uint32_t slot);
 /* Has the loose object, which has just been made under `parent`, attached now or in its turn. */
 TLI_INLINE void tli_hand_over(tl_loader *loader, const tli_frame *parent, uint32_t place,
                               uint32_t slot)
@@ -255,7 +259,7 @@ TLI_INLINE void tli_hand_over(tl_loader *loader, const tli_frame *parent, uint32
     }
 }
 
-void tli_abandon_place(tl_loader *loader, const tli_frame *parent, uint32_t place);
+void tli_abandon_place(tl_loader *loader, const tli_frame *parent, uint32_t n);
 void tli_attach_due(tl_loader *loader);
 /* Attaches one object. Call it while `due` or `run` is set. */
 void tli_attach_next(tl_loader *loader);

@@ -96,6 +96,22 @@ static void require_as_saved(tl_loader *loader, const tl_reference *need)
         tli_require(loader, need->id, 0, need->type == TL_TYPE_WEAK_NEED, &object);
 }
 
+bool tli_await_kept_needs(tl_loader *loader, bool whole_node)
+{
+    const tli_head *head = tli_loader_head(loader);
+    const tl_reference *references = loader->schedule.cursor->batch->references.items;
+    for (uint32_t i = head->references; i < head[1].references; i++) {
+        const tl_reference *need = &references[i];
+        const tli_match *match = whole_node ? NULL : &loader->plan->matches[need->field];
+        uint32_t kind;
+        tl_object object;
+        if (need->type >= TL_TYPE_NEED && (!match || (!match->member && !match->retired)) &&
+            tli_schedule_find(&loader->schedule, need->id, &kind, &object) == TLI_NOT_YET)
+            wait_for(loader, need->id);
+    }
+    return !tli_failed(loader->call.error);
+}
+
 void tli_require_the_rest(tl_loader *loader, bool all)
 {
     const tli_plan *plan = loader->plan;
@@ -110,6 +126,10 @@ void tli_require_the_rest(tl_loader *loader, bool all)
         if (loader->aside)
             tli_blame(&loader->call, op->member->field.name);
     }
+    /* A field that may be kept does not doom its node; see tli_await_kept_needs. */
+    if (plan->of && plan->has_strangers && !plan->migrates &&
+        loader->options.unknown_fields == TL_UNKNOWN_KEEP)
+        return;
     const tl_reference *references = loader->schedule.cursor->batch->references.items;
     for (uint32_t i = head->references; i < head[1].references && !loader->aside; i++) {
         const tl_reference *need = &references[i];

@@ -75,6 +75,28 @@ static bool write_node(tl_saver *saver, const tli_kept_node *node, uint32_t dept
     return false;
 }
 
+static int by_number(const void *a, const void *b)
+{
+    uint64_t first = (*(const tli_kept_node *const *)a)->number;
+    uint64_t second = (*(const tli_kept_node *const *)b)->number;
+    return (first > second) - (first < second);
+}
+
+static bool write_tree(tl_saver *saver, const tli_kept_tree *tree, uint32_t depth)
+{
+    saver->kept_nodes.count = 0;
+    for (const tli_kept_node *node = tree->first; node; node = node->next)
+        if (!TLI_PUSH(saver->call.memory, &saver->kept_nodes, node))
+            return false;
+    if (saver->kept_nodes.count > 1)
+        qsort((void *)saver->kept_nodes.items, saver->kept_nodes.count,
+              sizeof(const tli_kept_node *), by_number);
+    for (size_t i = 0; i < saver->kept_nodes.count; i++)
+        if (!write_node(saver, saver->kept_nodes.items[i], depth))
+            return false;
+    return true;
+}
+
 bool tli_restore_trees(tl_saver *saver, tli_kept_range *range, uint32_t depth, uint64_t *children,
                        bool all)
 {
@@ -82,9 +104,8 @@ bool tli_restore_trees(tl_saver *saver, tli_kept_range *range, uint32_t depth, u
         const tli_kept_tree *tree = saver->kept_order.items[range->next];
         if (!all && tree->index > *children)
             break;
-        for (const tli_kept_node *node = tree->first; node; node = node->next)
-            if (!write_node(saver, node, depth))
-                return false;
+        if (!write_tree(saver, tree, depth))
+            return false;
     }
     return true;
 }

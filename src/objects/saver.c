@@ -29,7 +29,7 @@ static void prepare(tl_saver *saver, tl_registry *registry)
     saver->classes = tli_arena_allocate(call->memory, &saver->arena, registry->classes.count,
                                         sizeof *saver->classes);
     saver->next_kept_id = options->first_kept_id;
-    if (tl_kept_count(kept))
+    if (kept && kept->count)
         tli_list_kept_trees(saver, kept->first_root, &saver->kept_roots);
     else
         options->kept = NULL;
@@ -167,19 +167,28 @@ static const char *root_at(const void *roots, size_t index)
     return root;
 }
 
-void tl_saver_add_trees(tl_saver *saver, const char *class_name, const void *roots, size_t count)
+/* A root's children often follow it in memory, so a few lines are fetched. */
+static void prefetch_roots(const void *roots, size_t first, size_t end)
 {
-    /* A root's children often follow it in memory. */
     enum {
-        ROOTS_AHEAD = 6,
         LINE = 64,
         LINES = 4
+    };
+    for (size_t line = 0; line < LINES; line++)
+        for (size_t i = first; i < end; i++)
+            TLI_PREFETCH(tl_pointer(tl_object_of(root_at(roots, i)) + line * LINE));
+}
+
+void tl_saver_add_trees(tl_saver *saver, const char *class_name, const void *roots, size_t count)
+{
+    enum {
+        BURST = 8
     };
     if (!enter(saver))
         return;
     for (size_t i = 0; i < count && !tli_failed(saver->call.error); i++) {
-        for (size_t line = 0; roots && line < LINES && i + ROOTS_AHEAD < count; line++)
-            TLI_PREFETCH(tl_pointer(tl_object_of(root_at(roots, i + ROOTS_AHEAD)) + line * LINE));
+        if (roots && i % BURST == 0)
+            prefetch_roots(roots, i + BURST, TLI_MIN(i + 2 * (size_t)BURST, count));
         if (roots && root_at(roots, i))
             add_object(saver, class_name, tl_object_of(root_at(roots, i)));
         else
@@ -247,6 +256,7 @@ static tl_writer *destroy(tl_saver *saver)
     TLI_ARRAY_RELEASE(memory, &saver->needed);
     TLI_ARRAY_RELEASE(memory, &saver->waiting);
     TLI_ARRAY_RELEASE(memory, &saver->kept_order);
+    TLI_ARRAY_RELEASE(memory, &saver->kept_nodes);
     tli_handle_release(memory, saver, sizeof *saver);
     return writer;
 }

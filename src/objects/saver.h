@@ -49,7 +49,7 @@ typedef struct tli_saved_field {
 } tli_saved_field;
 
 enum {
-    TLI_PREFETCHED_POINTERS = 4
+    TLI_PREFETCHED_POINTERS = 3
 };
 
 /* What the saver keeps for each class that it has met. */
@@ -85,7 +85,7 @@ typedef struct tli_open_object {
 } tli_open_object;
 
 enum {
-    TLI_BACKLOG = 16
+    TLI_BACKLOG = 64
 };
 
 /* A tree that waits for those that it needs to be written. */
@@ -137,6 +137,7 @@ struct tl_saver {
     TLI_ARRAY(tli_waiting_tree) waiting;
 
     TLI_ARRAY(const tli_kept_tree *) kept_order;
+    TLI_ARRAY(const tli_kept_node *) kept_nodes; /* Of the tree being written. */
     tli_kept_range kept_roots;
     tli_map kept_ids;
     uint64_t next_kept_id;

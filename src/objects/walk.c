@@ -4,6 +4,10 @@
  * the walk runs a few objects ahead of the encoding, and prefetches their targets. */
 #include "objects/saver.h"
 
+enum {
+    BURST = TLI_BACKLOG / 2
+};
+
 /* Puts the path down to `last` before the error's message. Its ancestors lie `stride` bytes apart.
  */
 static bool place_error(tl_saver *saver, const tli_placed *last, size_t stride)
@@ -37,37 +41,52 @@ static bool encode_oldest(tl_saver *saver, const char *slot)
            place_error(saver, last, sizeof *last);
 }
 
-bool tli_clear_backlog(tl_saver *saver)
+/* In bursts, because a prefetch that misses the TLB holds up whatever follows it. */
+static void prefetch_targets(const tl_saver *saver, size_t first, size_t end)
 {
-    while (saver->encoded < saver->found && !tli_failed(saver->call.error))
-        encode_oldest(saver, NULL);
-    return !tli_failed(saver->call.error);
+    for (size_t n = first; n < end; n++) {
+        const tli_known *known = &saver->backlog[n % TLI_BACKLOG].known;
+        const tli_saved_class *saved = &saver->classes[known->of->kind - 1];
+        for (size_t i = 0; i < TLI_PREFETCHED_POINTERS && saved->pointers[0]; i++) {
+            uintptr_t target;
+            memcpy(&target, (const char *)tl_pointer(known->object) + saved->pointers[i]->offset,
+                   sizeof target);
+            TLI_PREFETCH(tl_pointer((target ? target : known->object) + saved->pointers[i]->size));
+        }
+    }
 }
 
-static void prefetch_targets(const tli_saved_class *saved, tl_object object)
+bool tli_clear_backlog(tl_saver *saver)
 {
-    for (size_t i = 0; i < TLI_PREFETCHED_POINTERS && saved->pointers[0]; i++) {
-        uintptr_t target;
-        memcpy(&target, (const char *)tl_pointer(object) + saved->pointers[i]->offset,
-               sizeof target);
-        TLI_PREFETCH(tl_pointer(target + saved->pointers[i]->size));
-    }
+    if (tli_failed(saver->call.error))
+        return false;
+    prefetch_targets(saver, TLI_MAX(saver->encoded, saver->found - saver->found % BURST),
+                     saver->found);
+    while (saver->encoded < saver->found)
+        if (!encode_oldest(saver, NULL))
+            return false;
+    return true;
 }
 
 /* Only a plain struct waits in the backlog, since with any other the engine could tell. */
 static bool encode_in_turn(tl_saver *saver, const tli_placed *placed, const char *slot)
 {
     const tli_class *of = placed->known.of;
-    const tli_saved_class *saved = &saver->classes[of->kind - 1];
-    if (!saved->twig && !tli_prepare_class(saver, of))
+    if (!saver->classes[of->kind - 1].twig && !tli_prepare_class(saver, of))
         return false;
     bool lags = saver->may_lag && !slot && !of->visits && !of->locate.of && placed->known.object;
-    if (lags)
-        prefetch_targets(saved, placed->known.object);
-    else if (!tli_clear_backlog(saver))
+    if (!lags && saver->encoded < saver->found && !tli_clear_backlog(saver))
         return false;
     saver->backlog[saver->found++ % TLI_BACKLOG] = *placed;
-    return (lags && saver->found - saver->encoded < TLI_BACKLOG) || encode_oldest(saver, slot);
+    if (!lags)
+        return encode_oldest(saver, slot);
+    if (saver->found % BURST)
+        return true;
+    prefetch_targets(saver, TLI_MAX(saver->encoded, saver->found - BURST), saver->found);
+    while (saver->found - saver->encoded > BURST)
+        if (!encode_oldest(saver, NULL))
+            return false;
+    return true;
 }
 
 static TLI_NOINLINE bool deepen(tl_saver *saver)

@@ -5,7 +5,7 @@ enum {
     SMALL_SIZE = 8192,
     /* A small hold is decoded whole each time, so one that keeps coming back turns large. */
     MOST_GENERATIONS = 2,
-    MOST_WAITS = (1 << 28) - 1,
+
     CAPTURED_AT_ONCE = 256
 };
 
@@ -179,7 +179,7 @@ uint64_t tli_replayed_subtree_end(const tli_schedule *schedule)
 bool tli_schedule_hold(tli_schedule *schedule, tli_frame *parent, uint32_t place)
 {
     tli_cursor *cursor = schedule->cursor;
-    if (schedule->waits.count > MOST_WAITS)
+    if (schedule->waits.count > TLI_MOST_WAITS)
         return tli_fail(schedule->memory->error, TL_ERR_LIMIT, "a node waits for 2^28 ids");
     uint32_t family = tli_cursor_keep(cursor, &schedule->families, parent);
     uint32_t n = family ? tli_pool_take(schedule->memory, &schedule->holds) : 0;
@@ -193,7 +193,7 @@ bool tli_schedule_hold(tli_schedule *schedule, tli_frame *parent, uint32_t place
                        .family = family,
                        .index = parent->children++,
                        .place = place,
-                       .waits = schedule->waits.count & MOST_WAITS,
+                       .waits = schedule->waits.count & TLI_MOST_WAITS,
                        .is_urgent = above->awaits_children};
     schedule->hold_count++;
     schedule->stats.holds++;

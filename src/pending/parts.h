@@ -15,7 +15,7 @@ bool tli_capture_some(tli_schedule *schedule);
 uint64_t tli_replayed_subtree_end(const tli_schedule *schedule);
 
 /* replay.c */
-void tli_hold_release(tli_schedule *schedule, uint32_t hold);
+void tli_hold_release(tli_schedule *schedule, uint32_t n);
 /* Goes on to the next node or hold, or back to the stream's cursor. */
 bool tli_replay_advance(tli_schedule *schedule);
 /* Does a little towards replaying what has been released, or else clears `draining`. */

@@ -35,7 +35,8 @@ static bool wake_some(tli_schedule *schedule)
         TLI_PREFETCH(&tli_hold_at(schedule, woken[i].waiter)->next);
     for (size_t i = 0; i < count; i++) {
         tli_hold *hold = tli_hold_at(schedule, woken[i].waiter);
-        if (--hold->waits > 0)
+        hold->waits = (hold->waits - 1U) & TLI_MOST_WAITS;
+        if (hold->waits > 0)
             continue;
         if (schedule->on_release)
             schedule->on_release(schedule->user, woken[i].id, hold->size);

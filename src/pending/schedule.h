@@ -39,7 +39,8 @@ typedef struct tli_extent {
 } tli_extent;
 
 enum {
-    TLI_RELEASED_AT_ONCE = 64
+    TLI_RELEASED_AT_ONCE = 64,
+    TLI_MOST_WAITS = (1 << 28) - 1
 };
 
 /* What the engine says of an id that is not in the file. */

@@ -198,7 +198,7 @@ static void free_block(tli_store *store, tli_block *block)
     }
     if (block->data) {
         store->resident--;
-        tli_release(store->memory, store->spare, TLI_BLOCK_SIZE);
+        tli_release_bulk(store->memory, store->spare, TLI_BLOCK_SIZE);
         store->spare = block->data;
     }
     *block = (tli_block){0};
@@ -243,7 +243,7 @@ bool tli_store_release_block(tli_store *store)
 {
     tli_memory *memory = store->memory;
     if (store->blocks.count) {
-        tli_release(memory, store->blocks.items[--store->blocks.count].data, TLI_BLOCK_SIZE);
+        tli_release_bulk(memory, store->blocks.items[--store->blocks.count].data, TLI_BLOCK_SIZE);
         return true;
     }
     /* The system takes its time over a large file, whether it is cut or closed. */

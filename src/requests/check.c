@@ -12,7 +12,7 @@
  *   TLI_READY     nothing */
 
 enum {
-    LOOK_AHEAD = 24
+    BURST = 32
 };
 
 /* The first reference to an id that has not come yet, for each class demanded of it. */
@@ -54,6 +54,7 @@ static mention *mention_at(const tli_check *check, uint32_t n)
 
 static void set_cell(tli_cell cell, tli_state state, uint32_t kind, uint64_t value)
 {
+    assert(cell.tag);
     *cell.tag = kind << TLI_DETAIL_SHIFT | state;
     *cell.value = value;
 }
@@ -255,16 +256,41 @@ tli_check *tli_check_open(tli_memory *memory, const tli_kinds *kinds, uint64_t e
     return check;
 }
 
+/* Prefetches the cells for nodes `first` to `end`. */
+static void prefetch_cells(const tli_check *check, const tli_log *log, size_t first, size_t end)
+{
+    const tli_logged_node *nodes = log->nodes.items;
+    size_t from = first ? nodes[first - 1].references_end : 0;
+    for (size_t i = from; i < TLI_MIN(nodes[end - 1].references_end, from + 4 * (size_t)BURST); i++)
+        tli_ids_prefetch(&check->ids, log->references.items[i].id);
+    for (size_t i = first; i < end; i++)
+        if (nodes[i].id)
+            tli_ids_prefetch(&check->ids, nodes[i].id);
+}
+
+/* Their cells have come, and say which mentions they will settle. */
+static void prefetch_mentions(const tli_check *check, const tli_log *log, size_t first, size_t end)
+{
+    for (size_t i = first; i < end; i++) {
+        uint64_t id = log->nodes.items[i].id;
+        tli_cell cell = id ? tli_ids_find(&check->ids, id) : (tli_cell){NULL, NULL};
+        if (cell.tag && tli_cell_state(cell) == TLI_WANTED && *cell.value)
+            TLI_PREFETCH(&mention_at(check, (uint32_t)*cell.value)->demand);
+    }
+}
+
 bool tli_check_add(tli_check *check, const tli_log *log)
 {
+    size_t count = log->nodes.count;
     size_t first = 0;
-    size_t prefetched = 0;
-    for (size_t i = 0; i < log->nodes.count; i++) {
+    if (count)
+        prefetch_cells(check, log, 0, TLI_MIN(BURST, count));
+    for (size_t i = 0; i < count; i++) {
+        if (i % BURST == 0)
+            prefetch_mentions(check, log, i, TLI_MIN(i + BURST, count));
+        if (i % BURST == 0 && i + BURST < count)
+            prefetch_cells(check, log, i + BURST, TLI_MIN(i + 2 * (size_t)BURST, count));
         const tli_logged_node *node = &log->nodes.items[i];
-        for (size_t end = TLI_MIN(first + LOOK_AHEAD, log->references.count); prefetched < end;)
-            tli_ids_prefetch(&check->ids, log->references.items[prefetched++].id);
-        if (i + LOOK_AHEAD / 2 < log->nodes.count && node[LOOK_AHEAD / 2].id)
-            tli_ids_prefetch(&check->ids, node[LOOK_AHEAD / 2].id);
         if (!add_node(check, node, log->references.items, first))
             return false;
         first = node->references_end;

@@ -85,7 +85,7 @@ bool tli_ids_release_block(tli_ids *ids)
     while (ids->prepared > 0) {
         size_t index = --ids->prepared;
         if (ids->blocks[index]) {
-            tli_release(ids->memory, ids->blocks[index], block_size(ids->shards[index].count));
+            tli_release_bulk(ids->memory, ids->blocks[index], block_size(ids->shards[index].count));
             return true;
         }
     }

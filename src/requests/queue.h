@@ -44,6 +44,7 @@ TLI_INLINE tli_state tli_cell_state(tli_cell cell)
 
 TLI_INLINE uint32_t tli_cell_kind(tli_cell cell)
 {
+    assert(cell.tag);
     return *cell.tag >> TLI_DETAIL_SHIFT;
 }
 
@@ -67,6 +68,7 @@ TLI_INLINE void tli_cell_mark(tli_cell cell, tli_state state, uint64_t details)
 /* Gives an unsettled id its final tag and object, and wakes its waiters. */
 TLI_INLINE bool tli_queue_settle(tli_queue *queue, tli_cell cell, uint32_t tag, tl_object object)
 {
+    assert(cell.tag && cell.value);
     uint32_t first = (uint32_t)*cell.value;
     *cell.tag = tag;
     *cell.value = object;

@@ -95,6 +95,7 @@ tli_layout *tli_layouts_get(tli_layouts *layouts, uint32_t twig)
     const tli_twig *at = tip;
     for (; at->parent; at = tli_layouts_twig(layouts, at->parent))
         count++;
+    assert(at->layout); /* A root has one from the start. */
     tl_layout shape = at->layout->shape;
     tl_layout_field *fields = tli_allocate_zeroed(layouts->memory, count, sizeof *fields);
     if (!fields)

@@ -32,7 +32,7 @@ TLI_INLINE tli_twig *tli_layouts_twig(const tli_layouts *layouts, uint32_t twig)
 
 /* `shape` is complete, but not checked. */
 uint32_t tli_layouts_add(tli_layouts *layouts, const tl_layout *shape);
-uint32_t tli_layouts_extend(tli_layouts *layouts, uint32_t twig, tl_text name, tl_type type);
+uint32_t tli_layouts_extend(tli_layouts *layouts, uint32_t parent, tl_text name, tl_type type);
 /* The twig's layout; null on failure. */
 tli_layout *tli_layouts_get(tli_layouts *layouts, uint32_t twig);
 void tli_layouts_release(tli_layouts *layouts);

@@ -110,6 +110,28 @@ static void kept_nodes_return_in_place_after_many_sessions(void **state)
     assert_ptr_equal(node_named(r, "needy")->need, node_named(r, "under"));
 }
 
+/* Such a file could be loaded, and then never be saved again. */
+static void a_circle_is_refused_although_it_would_be_kept(void **state)
+{
+    rig *r = without_mod(state, TL_UNKNOWN_KEEP);
+    tl_put_need(tl_put_key(put_mod(r, "m", 0, 1), "need"), 2);
+    tl_put_need(tl_put_key(node_put(r, "a", 0, 2), "spell"), 1);
+    assert_load_fails(r, TL_ERR_CIRCLE, "Mod 1.need", "Node 2.spell");
+}
+
+static void a_kept_child_that_was_held_returns_before_its_sibling(void **state)
+{
+    rig *r = without_mod(state, TL_UNKNOWN_KEEP);
+    put_mod(r, "m", 0, 0);
+    tl_put_need(tl_put_key(put_mod(r, "held", 1, 0), "need"), 7);
+    put_mod(r, "below", 2, 0);
+    put_mod(r, "sibling", 1, 0);
+    node_put(r, "a", 0, 7);
+    assert_loads(r);
+    assert_saves_roots(r);
+    assert_string_equal(node_names_in_file(r), "m .held ..below .sibling a ");
+}
+
 static void a_known_link_to_a_kept_entity_returns(void **state)
 {
     rig *r = without_mod(state, TL_UNKNOWN_KEEP);
@@ -334,6 +356,8 @@ int main(void)
         RIG_TEST(a_need_in_a_skipped_field_holds_nothing_up),
         RIG_TEST(keeping_needs_somewhere_to_keep),
         RIG_TEST(kept_nodes_return_in_place_after_many_sessions),
+        RIG_TEST(a_circle_is_refused_although_it_would_be_kept),
+        RIG_TEST(a_kept_child_that_was_held_returns_before_its_sibling),
         RIG_TEST(a_known_link_to_a_kept_entity_returns),
         RIG_TEST(a_link_that_the_game_has_set_wins_over_the_kept_one),
         RIG_TEST(forgetting_an_object_drops_what_hung_on_it),
