@@ -9,7 +9,12 @@
 #if defined(__GNUC__)
 #define TLI_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define TLI_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
-#define TLI_PREFETCH(address) __builtin_prefetch(address)
+/* The empty statement keeps gcc from removing calls to a function that only prefetches. */
+#define TLI_PREFETCH(address)                                                                      \
+    do {                                                                                           \
+        __builtin_prefetch(address);                                                               \
+        __asm__ __volatile__("");                                                                  \
+    } while (0)
 #define TLI_INLINE static inline __attribute__((always_inline))
 #define TLI_NOINLINE __attribute__((noinline))
 #else
