@@ -66,7 +66,8 @@ TL_API bool tl_call_get(tl_call *call, tl_value value, const tl_field *field, vo
  * Each call saves or loads one value, and returns true if it did. It returns false, and leaves the
  * memory alone, when the field is absent or anything failed. `name` is the field's, or the struct
  * member's; it is null for the items of a list and the keys and values of a map. Fields may be
- * visited in any order, and only sometimes. */
+ * visited in any order, and only sometimes; but each set of fields is a layout in the file, so put
+ * many optional ones in a struct. */
 
 /** Any field that a table could hold, at `base` plus its offset. */
 TL_API bool tl_visit_field(tl_call *call, const tl_field *field, void *base);

@@ -148,7 +148,7 @@ typedef struct tl_class {
     bool ready_after_children; /**< Others that need it wait until its children are attached. */
     /** Gets an automatic id although no field table names it as a target. */
     bool referable;
-    void *data; /**< The engine's own; see tl_call_class. */
+    void *data; /**< The engine's own; see tl_call_data. */
 
     /** Makes the object, with its defaults. Its fields are read afterwards. If it fails or waits
      *  (see tl_call_await), it makes nothing and returns zero. */

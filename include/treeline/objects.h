@@ -20,7 +20,8 @@ typedef enum tl_unknown {
 } tl_unknown;
 
 /** The unknown nodes and fields of one load, for later saves to write back in place. It remembers
- *  objects by their pointer or handle. */
+ *  objects by their pointer or handle, and data inside a known list by its position: if the game
+ *  moves the list's items, that data stays where it was. */
 typedef struct tl_kept tl_kept;
 
 /** `allocator` may be null. */
@@ -75,10 +76,11 @@ TL_API tl_saver *tl_saver_open_sink(const tl_sink *sink, tl_registry *registry, 
 
 /** Saves `root`, which is a `class_name` or of a class derived from it, and all its descendants.
  *  Trees may come in any order, and be of any depth. The objects are read before this returns, and
- * must stay in place until then. */
+ *  must stay in place until then. */
 TL_API void tl_saver_add_tree(tl_saver *saver, const char *class_name, const void *root);
 /** The same for an array of `count` pointers to roots. It is quicker than a call for each, because
- *  the saver fetches objects from memory ahead of their turn. */
+ *  the saver fetches objects from memory ahead of their turn. So every object must stay as it is
+ *  until this returns: `next_child` and `identify` may not reuse one struct for several. */
 TL_API void tl_saver_add_trees(tl_saver *saver, const char *class_name, const void *roots,
                                size_t count);
 /** The same for one root that is a handle. */

@@ -52,8 +52,8 @@ TL_API tl_pending *tl_pending_open(tl_reader *reader, const tl_pending_options *
 
 /** Gives the next node whose parent was made and whose needs are ready; others are held with their
  *  subtrees and come later, in batches between chunks. Links are not looked at. Answer with
- * tl_pending_made, tl_pending_hold or tl_pending_skip; no answer counts as made, with object zero.
- * False at the end, on an error, on TL_AGAIN and on TL_WAITING: tl_pending_status tells which. */
+ *  tl_pending_made, tl_pending_hold or tl_pending_skip; no answer counts as made, with object zero.
+ *  False at the end, on an error, on TL_AGAIN and on TL_WAITING: tl_pending_status tells which. */
 TL_API bool tl_pending_next(tl_pending *pending, const tl_node **node);
 
 /** The node became `object`: the parent of its children and, if it has an id, a ready entity. */

@@ -192,7 +192,7 @@ TL_API tl_status tl_writer_status(const tl_writer *writer);
  *  TL_MORE while jobs are still at work, and then the outcome. Call it as often as you like. */
 TL_API tl_status tl_writer_poll(tl_writer *writer);
 /** Ends the file, waits until it is checked and stored, and frees the writer. On false, a file at
- *  the path is as it was, unless the message says that the system refused even to put it back. */
+ *  the path is as it was, unless the message says otherwise. */
 TL_API bool tl_writer_commit(tl_writer *writer, tl_error *error);
 /** Frees the writer and leaves a file at the path as it was, unless tl_writer_poll has been
  *  called: that commit runs to its end first. */
@@ -216,8 +216,8 @@ TL_API tl_reader *tl_reader_open_source(const tl_source *source, const tl_read_o
 /** Reads the header and no byte beyond it. It works on a file whose body is damaged or of a newer
  *  format, and lasts as long as the reader. Null on an error or TL_AGAIN. */
 TL_API const tl_header *tl_reader_header(tl_reader *reader);
-/** Reads the thumbnail, which lasts as long as the reader. Empty if
- *  there is none, and on an error or TL_AGAIN. */
+/** Reads the thumbnail, which lasts as long as the reader. Empty if there is none, and on an error
+ *  or TL_AGAIN. */
 TL_API tl_bytes tl_reader_thumbnail(tl_reader *reader);
 
 /** Gives the next node in pre-order, from a chunk that has passed every check. False at the end,

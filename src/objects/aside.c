@@ -104,11 +104,11 @@ bool tli_settle_member(tl_loader *loader, const tli_level *level, const tli_pair
     if (policy != TL_UNKNOWN_KEEP)
         return refuse(loader, level->field, "member", pair->name);
     tl_kept *kept = loader->options.kept;
-    tli_spot spot = {current_owner(loader), tli_loader_field_name(loader, level->field),
-                     level->ordinal};
-    bool mentioned = loader->call.ordinals.mentioned;
-    loader->call.ordinals.mentioned = true;
+    tli_tally *tally = tli_call_tally(&loader->call, loader->schedule.cursor->number, level->field);
+    bool mentioned = tally->mentioned;
+    tally->mentioned = true;
     return tli_kept_outcome(
-        loader, tli_kept_add_member(kept, spot, pair->name, pair->value) &&
-                    (mentioned || tli_kept_mention(kept, tli_loader_node(loader), level->field)));
+        loader,
+        tli_kept_add_member(kept, current_owner(loader), level->spot, pair->name, pair->value) &&
+            (mentioned || tli_kept_mention(kept, tli_loader_node(loader), level->field)));
 }

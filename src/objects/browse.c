@@ -82,9 +82,13 @@ static bool fail_in(tl_loader *loader, const tli_level *level, tl_status status,
 
 tl_value tli_browse(tl_loader *loader, const char *name, const char *was, tli_taking taking)
 {
-    if (!loader->levels.count)
+    tli_level *level =
+        loader->levels.count ? &loader->levels.items[loader->levels.count - 1] : NULL;
+    if (loader->options.kept)
+        loader->call.spot = level && !name ? tli_spot_at(level->spot, level->guess)
+                                           : tli_spot_named(level ? level->spot : 0, name);
+    if (!level)
         return tli_browse_node(loader, name, was, taking);
-    tli_level *level = &loader->levels.items[loader->levels.count - 1];
     if (level->type == TL_TYPE_STRUCT && name)
         return find_member(loader, level, name, was, taking);
     tl_items ahead = level->items;
@@ -95,6 +99,7 @@ tl_value tli_browse(tl_loader *loader, const char *name, const char *was, tli_ta
         fail_in(loader, level, TL_ERR_USAGE, "the items of a list or map have no names");
     else if (!tl_items_next(taking == TLI_PEEK ? &ahead : &level->items, &item))
         fail_in(loader, level, TL_ERR_TYPE, "`visit` reads more items than were saved");
+    level->guess += taking != TLI_PEEK;
     return item;
 }
 
@@ -106,11 +111,9 @@ bool tli_browse_into(tl_loader *loader, tl_value container, tl_type type)
         return tli_value_mismatch(container, tl_type_name(type));
     tli_level level = {.type = type,
                        .field = container.private_field,
+                       .spot = call->spot,
                        .items = tl_value_items(container),
                        .first_pair = loader->pairs.count};
-    if (is_struct)
-        level.ordinal =
-            tli_call_ordinals(call, loader->schedule.cursor->number, level.field)->structs++;
     for (tl_value name, item;
          is_struct && tl_items_next(&level.items, &name) && tl_items_next(&level.items, &item);)
         if (!TLI_PUSH(call->memory, &loader->pairs,

@@ -11,6 +11,13 @@ bool tli_blame(tl_call *call, const char *field)
     return false;
 }
 
+uint64_t tli_spot_named(uint64_t outer, const char *name)
+{
+    for (outer++; name && *name; name++)
+        outer = tli_spot_at(outer, (uint8_t)*name);
+    return outer;
+}
+
 bool tli_call_kind(tl_call *call, const char *name, uint32_t *kind)
 {
     *kind = 0;

@@ -2,6 +2,7 @@
 #ifndef TLI_CALL_H
 #define TLI_CALL_H
 
+#include "base/hash.h"
 #include "classes/registry.h"
 #include "treeline/objects.h"
 
@@ -12,14 +13,24 @@ typedef enum tli_callback {
     TLI_IN_MIGRATE
 } tli_callback;
 
-/* Counts the references and structs inside one field. Kept data finds its way back by these. */
-typedef struct tli_ordinals {
+/* Kept data inside a known field finds its way back by its spot: a hash of the names and indexes
+ * that lead to it, as the class has them today. Spots are followed only while there is kept data.
+ */
+TLI_INLINE uint64_t tli_spot_at(uint64_t outer, uint64_t index)
+{
+    return tli_hash(index, outer + 1);
+}
+
+/* `outer` is zero for a field of the node. */
+uint64_t tli_spot_named(uint64_t outer, const char *name);
+
+/* What has been done inside one field of one node. */
+typedef struct tli_tally {
     uint64_t node;
     uint32_t field;
-    uint32_t references;
-    uint32_t structs;
-    bool mentioned; /* The kept data knows of its references. */
-} tli_ordinals;
+    uint32_t calls; /* Of tl_call_get or tl_call_put, whose spots go by their order. */
+    bool mentioned; /* The kept data knows of the field's references. */
+} tli_tally;
 
 enum {
     TLI_RECENT_CLASSES = 16
@@ -38,7 +49,8 @@ struct tl_call {
     tl_saver *saver;
 
     const char *was;
-    tli_ordinals ordinals;
+    uint64_t spot; /* Of the value at hand. */
+    tli_tally tally;
     bool has_blame;
     char blame[64]; /* The field at fault. */
     /* Names given as text again and again are mostly literals, so the address is a good guess. */
@@ -83,12 +95,11 @@ TLI_INLINE void *tli_call_locate(tl_call *call, const tli_class *of, tl_object o
     return of->locate.of || !object ? tli_call_locate_handle(call, of, object) : tl_pointer(object);
 }
 
-/* The ordinals of this field of this node. */
-TLI_INLINE tli_ordinals *tli_call_ordinals(tl_call *call, uint64_t node, uint32_t field)
+TLI_INLINE tli_tally *tli_call_tally(tl_call *call, uint64_t node, uint32_t field)
 {
-    if (call->ordinals.node != node || call->ordinals.field != field)
-        call->ordinals = (tli_ordinals){.node = node, .field = field};
-    return &call->ordinals;
+    if (call->tally.node != node || call->tally.field != field)
+        call->tally = (tli_tally){.node = node, .field = field};
+    return &call->tally;
 }
 
 #endif

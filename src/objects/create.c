@@ -53,6 +53,8 @@ static void find_direct_needs(tl_loader *loader, const tli_plan *plan, const uin
 bool tli_move_generally(tl_loader *loader, const tli_op *op, void *base)
 {
     loader->base = base;
+    if (loader->options.kept)
+        loader->call.spot = tli_spot_named(0, op->member->field.name);
     if (tli_call_ok(&loader->call))
         tli_get(loader, tl_node_field(tli_loader_node(loader), op->field), &op->member->field,
                 base);
@@ -186,7 +188,7 @@ void tli_turn_back(tl_loader *loader, tli_cell cell)
     loader->aside = 0;
     loader->levels.count = loader->pairs.count = 0;
     call->interrupted = call->has_blame = false;
-    call->ordinals.node = 0;
+    call->tally.node = 0;
 }
 
 /* Whether the node has its id to itself, and a parent that can take it. */

@@ -55,6 +55,20 @@ static tli_saved_field prepare_field(tl_saver *saver, const tli_member *member)
     return saved;
 }
 
+/* A registry in which nothing has a `create` is for saving only. */
+static bool could_be_loaded(const tl_saver *saver, const tli_class *of)
+{
+    const tl_registry *registry = saver->call.registry;
+    for (size_t i = 0; !of->create.of && !saver->options.unchecked && i < registry->classes.count;
+         i++)
+        if (registry->classes.items[i]->create.of)
+            return tli_fail(saver->call.error, TL_ERR_USAGE,
+                            "class %s has no `create`, so the save could not be loaded; if the "
+                            "object is of a derived class, `identify` must say so",
+                            of->description.name);
+    return true;
+}
+
 const tli_saved_class *tli_prepare_class(tl_saver *saver, const tli_class *of)
 {
     tli_memory *memory = saver->call.memory;
@@ -65,7 +79,7 @@ const tli_saved_class *tli_prepare_class(tl_saver *saver, const tli_class *of)
         tli_arena_allocate(memory, &saver->arena, of->member_count, sizeof *fields);
     tl_layout_base *bases =
         tli_arena_allocate(memory, &saver->arena, of->part_count, sizeof *bases);
-    if (!named || !fields || !bases)
+    if (!named || !fields || !bases || !could_be_loaded(saver, of))
         return NULL;
     tl_layout layout = {.class_name = of->description.name,
                         .version = of->description.version,
@@ -172,6 +186,8 @@ static TLI_NOINLINE bool write_generally(tl_saver *saver, const tli_class *of, u
     const tli_saved_field *field = &saved->fields[index];
     size_t start = out->bytes.count;
     out->field = index;
+    if (saver->owner)
+        saver->call.spot = tli_spot_named(0, of->members[index].field.name);
     if (tli_failed(out->error) || !tli_put(saver, &of->members[index].field, base))
         return false;
     if (field->remembered && !saver->writer->dry) {
@@ -261,7 +277,7 @@ bool tli_encode(tl_saver *saver, tli_known known, uint32_t depth, const char *sl
     tl_writer *writer = saver->writer;
     const char *base = of->member_count ? tli_call_locate(&saver->call, of, known.object) : NULL;
     writer->kind = of->kind;
-    saver->call.ordinals.node = 0;
+    saver->call.tally.node = 0;
     return !tli_failed(&writer->error) &&
            tli_writer_begin(writer, saved->twig, depth, known.id, slot) &&
            (!of->member_count || write_table(saver, of, saved, base)) &&

@@ -3,6 +3,7 @@
 
 typedef struct finish {
     tl_object object;
+    uint64_t id;
     uint64_t number;
     int32_t phase;
     uint32_t kind;
@@ -32,7 +33,7 @@ bool tli_defer_finish(tl_loader *loader, const tli_frame *frame)
     if (!n)
         return false;
     *finish_at(loader, n) =
-        (finish){frame->object, frame->number, loader->finish_phase, frame->kind};
+        (finish){frame->object, frame->id, frame->number, loader->finish_phase, frame->kind};
     loader->finishes_shuffled |=
         n > 1 && comes_first(finish_at(loader, n), finish_at(loader, n - 1));
     return true;
@@ -54,6 +55,6 @@ bool tli_finish_some(tl_loader *loader)
     tli_call_begin(call, TLI_IN_OTHER, of, of->finish.of);
     of->finish.of->description.finish(call, call->user, next.object + of->finish.shift);
     if (tli_failed(call->error) && call->error->status != TL_ERR_CANCELLED)
-        tli_error_place(call->error, next.number, 0, of->description.name, tli_blamed(call));
+        tli_error_place(call->error, next.number, next.id, of->description.name, tli_blamed(call));
     return true;
 }

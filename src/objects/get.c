@@ -153,9 +153,7 @@ static bool get_reference(tl_loader *loader, tl_value value, const tl_field *fie
 {
     tl_call *call = &loader->call;
     uint32_t saved_field = value.private_field;
-    tli_link link = {.id = tl_value_id(value), .where = index};
-    link.ordinal =
-        tli_call_ordinals(call, loader->schedule.cursor->number, saved_field)->references++;
+    tli_link link = {.id = tl_value_id(value), .where = index, .spot = call->spot};
     uint32_t target;
     if (tli_failed(call->error) || !tli_call_kind(call, field->target, &target))
         return false;
@@ -245,8 +243,11 @@ bool tli_get(tl_loader *loader, tl_value value, const tl_field *field, void *bas
      * one. */
     tl_items items = tl_value_items(value);
     tl_value item;
+    uint64_t spot = loader->call.spot;
     for (size_t i = 0;
-         tl_items_next(&items, &item) && !tli_failed(loader->call.error) && !loader->aside; i++)
+         tl_items_next(&items, &item) && !tli_failed(loader->call.error) && !loader->aside; i++) {
+        loader->call.spot = tli_spot_at(spot, i);
         get_one(loader, item, field, at + i * field->size, i);
+    }
     return tli_call_ok(&loader->call);
 }

@@ -17,13 +17,11 @@ bool tli_has_mark(const tl_saver *saver, tli_known known, uint32_t flags)
     return entry && (entry->flags & flags);
 }
 
-static bool gets_automatic_id(const tl_saver *saver, const tli_known *known)
+uint64_t tli_new_id(tl_saver *saver)
 {
-    const tl_kept *kept = saver->options.kept;
-    if (known->of->referable)
-        return true;
-    uint32_t owner = kept ? tli_kept_find_owner(kept, known->of->kind, known->object) : 0;
-    return owner && tli_kept_owner(kept, owner)->is_target;
+    while (tli_map_find(&saver->writer->externals, ++saver->last_id, 1))
+        continue;
+    return saver->last_id;
 }
 
 static bool find_id(tl_saver *saver, tli_known *known, bool referred)
@@ -36,14 +34,20 @@ static bool find_id(tl_saver *saver, tli_known *known, bool referred)
             return false;
         known->id = tli_load_bits(base + of->id_offset, of->id_size);
     }
-    if (!known->id && saver->options.automatic_ids && gets_automatic_id(saver, known)) {
+    if (!known->id && saver->options.automatic_ids && of->referable) {
         tli_entry *entry = tli_map_add(call->memory, &saver->objects, known->object, of->kind);
         if (!entry)
             return false;
         if (!entry->value)
-            entry->value = ++saver->last_id;
+            entry->value = tli_new_id(saver);
         known->id = entry->value;
     }
+    /* Only kept data may know that objects of this class are referred to. */
+    const tl_kept *kept = saver->options.kept;
+    uint32_t owner = !known->id && kept ? tli_kept_find_owner(kept, of->kind, known->object) : 0;
+    if (owner && tli_kept_owner(kept, owner)->old_id &&
+        !(known->id = tli_kept_id(saver, tli_kept_owner(kept, owner)->old_id)))
+        return false;
     return known->id || !referred ||
            tli_fail(call->error, TL_ERR_USAGE, "its target, of class %s, has no id; %s",
                     of->description.name,

@@ -47,6 +47,17 @@ bool tl_call_await(tl_call *call, uint64_t id, const char *target, tl_object *ob
     return ready;
 }
 
+/* In `visit`, tl_call_put will come in the same order. Elsewhere the table will save the field. */
+static uint64_t spot_of(tl_loader *loader, tl_value value, const tl_field *field)
+{
+    tl_call *call = &loader->call;
+    if (call->callback != TLI_IN_VISIT)
+        return tli_spot_named(0, tli_field_name(field));
+    tli_tally *tally = tli_call_tally(call, loader->schedule.cursor->number, value.private_field);
+    return tli_spot_at(tli_spot_named(0, tli_loader_field_name(loader, value.private_field)),
+                       tally->calls++);
+}
+
 bool tl_call_get(tl_call *call, tl_value value, const tl_field *field, void *base)
 {
     tl_loader *loader = loader_of(call, "tl_call_get");
@@ -55,6 +66,8 @@ bool tl_call_get(tl_call *call, tl_value value, const tl_field *field, void *bas
     if (value.private_scope != &loader->reader->node.scope)
         return tli_fail(call->error, TL_ERR_USAGE,
                         "tl_call_get takes a value of the node being loaded");
+    if (loader->options.kept)
+        call->spot = spot_of(loader, value, field);
     if (tli_get(loader, value, field, base))
         return true;
     return may_go_on(loader) ? false
@@ -71,10 +84,7 @@ void *tl_call_need(tl_call *call, const char *name, const char *target)
                       .target = target,
                       .weak = value.type == TL_TYPE_WEAK_NEED || value.type == TL_TYPE_WEAK_LINK};
     void *pointer = NULL;
-    /* Looking at a reference must not count as reading it: the table or `visit` may do that. */
-    tli_ordinals ordinals = call->ordinals;
     tl_call_get(call, value, &field, (void *)&pointer);
-    call->ordinals = ordinals;
     return pointer;
 }
 

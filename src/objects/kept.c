@@ -23,7 +23,6 @@ void tl_kept_destroy(tl_kept *kept)
     tli_map_release(&memory, &kept->owner_by_object);
     tli_map_release(&memory, &kept->targets);
     tli_map_release(&memory, &kept->spots);
-    tli_strings_release(&memory, &kept->field_names);
     tli_handle_release(&memory, kept, sizeof *kept);
 }
 
@@ -59,27 +58,20 @@ uint32_t tli_kept_find_owner(const tl_kept *kept, uint32_t kind, tl_object objec
     return n;
 }
 
-static uint64_t spot_key(tli_spot spot)
+static uint64_t spot_value(const tl_kept *kept, uint32_t owner, uint64_t spot, bool is_struct)
 {
-    return (uint64_t)spot.owner << 32 | spot.ordinal;
-}
-
-static uint64_t spot_value(const tl_kept *kept, tli_spot spot, bool is_struct)
-{
-    uint32_t name = tli_strings_find(&kept->field_names, spot.field, strlen(spot.field));
-    const tli_entry *entry =
-        name ? tli_map_find(&kept->spots, spot_key(spot), 2 * name + is_struct) : NULL;
+    const tli_entry *entry = tli_map_find(&kept->spots, spot, 2 * owner + is_struct);
     return entry ? entry->value : 0;
 }
 
-uint64_t tli_kept_reference_at(const tl_kept *kept, tli_spot spot)
+uint64_t tli_kept_reference_at(const tl_kept *kept, uint32_t owner, uint64_t spot)
 {
-    return spot_value(kept, spot, false);
+    return spot_value(kept, owner, spot, false);
 }
 
-const tli_kept_value *tli_kept_members_at(const tl_kept *kept, tli_spot spot)
+const tli_kept_value *tli_kept_members_at(const tl_kept *kept, uint32_t owner, uint64_t spot)
 {
-    return tl_pointer(spot_value(kept, spot, true));
+    return tl_pointer(spot_value(kept, owner, spot, true));
 }
 
 /* ---- Filling it ---- */
@@ -181,19 +173,17 @@ bool tli_kept_add_field(tl_kept *kept, uint32_t owner, const char *name, tl_valu
     return true;
 }
 
-static tli_entry *add_spot(tl_kept *kept, tli_spot spot, bool is_struct)
+static tli_entry *add_spot(tl_kept *kept, uint32_t owner, uint64_t spot, bool is_struct)
 {
-    uint32_t name =
-        tli_strings_add(&kept->memory, &kept->field_names, spot.field, strlen(spot.field));
     return tli_failed(&kept->error)
                ? NULL
-               : tli_map_add(&kept->memory, &kept->spots, spot_key(spot), 2 * name + is_struct);
+               : tli_map_add(&kept->memory, &kept->spots, spot, 2 * owner + is_struct);
 }
 
-bool tli_kept_add_member(tl_kept *kept, tli_spot spot, tl_text name, tl_value value)
+bool tli_kept_add_member(tl_kept *kept, uint32_t owner, uint64_t spot, tl_text name, tl_value value)
 {
     tli_kept_value *member = make_value(kept, name, value);
-    tli_entry *entry = add_spot(kept, spot, true);
+    tli_entry *entry = add_spot(kept, owner, spot, true);
     if (!member || !entry)
         return false;
     member->next = tl_pointer(entry->value);
@@ -201,9 +191,9 @@ bool tli_kept_add_member(tl_kept *kept, tli_spot spot, tl_text name, tl_value va
     return true;
 }
 
-bool tli_kept_add_reference(tl_kept *kept, tli_spot spot, uint64_t id)
+bool tli_kept_add_reference(tl_kept *kept, uint32_t owner, uint64_t spot, uint64_t id)
 {
-    tli_entry *entry = add_spot(kept, spot, false);
+    tli_entry *entry = add_spot(kept, owner, spot, false);
     if (entry)
         entry->value = id;
     return entry != NULL;
@@ -236,7 +226,7 @@ bool tli_kept_resolve(tl_kept *kept, uint64_t id, tli_fate fate, uint32_t kind, 
     if (!target)
         return false;
     if (owner)
-        tli_kept_owner(kept, owner)->is_target = true;
+        tli_kept_owner(kept, owner)->old_id = id;
     target->flags = fate;
     target->value = owner;
     return true;

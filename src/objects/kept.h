@@ -36,11 +36,11 @@ typedef struct tli_kept_tree {
 /* An object that has kept data, or that kept data refers to. */
 typedef struct tli_owner {
     tl_object object;
+    uint64_t old_id; /* If kept data refers to it. */
     uint32_t kind;
     uint32_t next; /* With the same pointer or handle. */
     uint32_t first_tree;
     bool forgotten;
-    bool is_target;
     tli_kept_value *first_field;
     tli_kept_value *last_field;
 } tli_owner;
@@ -70,7 +70,6 @@ struct tl_kept {
     tli_map targets;
     TLI_ARRAY(uint64_t) mentioned; /* The ids in kept references. */
     /* Inside known fields: references to kept entities, and unknown members of structs. */
-    tli_strings field_names;
     tli_map spots;
 };
 
@@ -82,17 +81,10 @@ TLI_INLINE tli_owner *tli_kept_owner(const tl_kept *kept, uint32_t owner)
     return &kept->owners.items[owner - 1];
 }
 
-/* A place inside a known field of an object. */
-typedef struct tli_spot {
-    uint32_t owner;
-    const char *field;
-    uint32_t ordinal;
-} tli_spot;
-
 /* The id of the kept entity that the spot referred to, or zero. */
-uint64_t tli_kept_reference_at(const tl_kept *kept, tli_spot spot);
+uint64_t tli_kept_reference_at(const tl_kept *kept, uint32_t owner, uint64_t spot);
 /* The unknown members of the struct at the spot. */
-const tli_kept_value *tli_kept_members_at(const tl_kept *kept, tli_spot spot);
+const tli_kept_value *tli_kept_members_at(const tl_kept *kept, uint32_t owner, uint64_t spot);
 
 /* ---- Filling it. Failures are in its own error. ---- */
 
@@ -103,8 +95,9 @@ uint32_t tli_kept_add_tree(tl_kept *kept, uint32_t owner, uint32_t depth, uint32
 bool tli_kept_add_node(tl_kept *kept, uint32_t tree, const tl_node *node,
                        const tli_layout **layout);
 bool tli_kept_add_field(tl_kept *kept, uint32_t owner, const char *name, tl_value value);
-bool tli_kept_add_member(tl_kept *kept, tli_spot spot, tl_text name, tl_value value);
-bool tli_kept_add_reference(tl_kept *kept, tli_spot spot, uint64_t id);
+bool tli_kept_add_member(tl_kept *kept, uint32_t owner, uint64_t spot, tl_text name,
+                         tl_value value);
+bool tli_kept_add_reference(tl_kept *kept, uint32_t owner, uint64_t spot, uint64_t id);
 /* Notes the references in one field of a node, or in all if `field` is UINT32_MAX. */
 bool tli_kept_mention(tl_kept *kept, const tl_node *node, uint32_t field);
 /* Says what a mentioned id became, unless it is kept itself. */

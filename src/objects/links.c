@@ -2,7 +2,7 @@
  * which can prefetch, and which needs no list of waiters.
  *
  * An entry is three words: the target's id, the owner, and the site and node number with two flags.
- * The owner's id follows if it differs from the last entry's. Then come `where` and the ordinal,
+ * The owner's id follows if it differs from the last entry's. Then come `where` and the spot,
  * and a callback's data, unless the link is a whole field of the table. */
 #include "objects/loader.h"
 #include "requests/faults.h"
@@ -76,7 +76,7 @@ bool tli_defer_link(tl_loader *loader, uint32_t field, tli_site site, tli_link l
     if (!n || !loader->plan->of)
         return n && put_entry(loader, link.id, n, 0);
     return put_entry(loader, link.id, n, DETAILED) && put_word(loader, link.where) &&
-           put_word(loader, link.ordinal) &&
+           put_word(loader, link.spot) &&
            (site.delivery != TLI_TO_CALLBACK || put_word(loader, tl_object_of(link.data)));
 }
 
@@ -113,7 +113,7 @@ static void read_ahead(tl_loader *loader)
         link->site = (uint32_t)(word & (NEW_OWNER - 1));
         const tli_site *site = &links->sites.items[link->site - 1];
         link->where = word & DETAILED ? take_word(links) : site->offset;
-        link->ordinal = word & DETAILED ? (uint32_t)take_word(links) : 0;
+        link->spot = word & DETAILED ? take_word(links) : 0;
         link->data = site->delivery == TLI_TO_CALLBACK ? tl_pointer(take_word(links)) : NULL;
         tli_ids_prefetch(&loader->schedule.queue.ids, link->id);
         /* For a handle this is no address, which a prefetch does not mind. */
@@ -143,8 +143,9 @@ static void deliver(tl_loader *loader, const tli_site *site, const tli_link *lin
 static void remember_kept_target(tl_loader *loader, const tli_site *site, const tli_link *link)
 {
     tl_kept *kept = loader->options.kept;
-    tli_spot spot = {tli_kept_add_owner(kept, site->kind, link->owner), site->field, link->ordinal};
-    tli_kept_outcome(loader, tli_kept_add_reference(kept, spot, link->id));
+    uint32_t owner = tli_kept_add_owner(kept, site->kind, link->owner);
+    uint64_t spot = link->spot ? link->spot : tli_spot_named(0, site->field);
+    tli_kept_outcome(loader, tli_kept_add_reference(kept, owner, spot, link->id));
 }
 
 static void fill(tl_loader *loader, const tli_site *site, const tli_link *link)

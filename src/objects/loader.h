@@ -52,7 +52,7 @@ typedef struct tli_link {
     uint64_t number;
     uint64_t where; /* An offset in the owner's struct, an address, or a cookie. */
     void *data;
-    uint32_t ordinal;
+    uint64_t spot; /* Zero for a whole field. */
     uint32_t site;
 } tli_link;
 
@@ -78,10 +78,10 @@ typedef struct tli_links {
 typedef struct tli_level {
     tl_type type;
     uint32_t field;
-    uint32_t ordinal; /* Of a struct. */
-    tl_items items;   /* Of a list or a map. */
+    uint64_t spot;
+    tl_items items; /* Of a list or a map. */
     size_t first_pair;
-    size_t guess;
+    size_t guess; /* The next item, or the pair that will probably be asked for next. */
 } tli_level;
 
 typedef struct tli_pair {
@@ -121,7 +121,7 @@ struct tl_loader {
     bool shown;       /* The reader's node is this one. */
     uint32_t aside;   /* TLI_SKIPPED, TLI_KEPT or TLI_DROPPED, if it cannot be created. */
     tl_error fault;   /* Why it is dropped. */
-    uint64_t attempt; /* Counts the nodes with strangers. */
+    uint64_t attempt; /* Counts the nodes that create.c has tried. */
     TLI_ARRAY(uint64_t) read_in; /* For each field, the last attempt that read it. */
     uint32_t read_in_order;      /* The fields before this one are no strangers, or were read. */
     uint32_t guess;              /* The field that `visit` will probably ask for next. */
@@ -206,13 +206,13 @@ bool tli_store_reference(tl_error *error, void *at, size_t size, tl_storage as, 
 
 /* ---- browse.c ---- */
 
-/* The next value: by name in a node or struct, or in turn. With `quick`, a plain field's value may
- * lack its CBOR. It counts as read unless `peek`. */
 typedef enum tli_taking {
-    TLI_PEEK,
+    TLI_PEEK, /* It does not count as read. */
     TLI_TAKE,
-    TLI_TAKE_QUICKLY
+    TLI_TAKE_QUICKLY /* A plain field's value may lack its CBOR. */
 } tli_taking;
+
+/* The next value: by name in a node or struct, or in turn. */
 tl_value tli_browse(tl_loader *loader, const char *name, const char *was, tli_taking taking);
 /* The node's field, whatever is open. */
 tl_value tli_browse_node(tl_loader *loader, const char *name, const char *was, tli_taking taking);

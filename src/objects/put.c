@@ -1,11 +1,6 @@
 /* Reading the engine's memory into values, as its descriptors say. */
 #include "objects/saver.h"
 
-static tli_ordinals *ordinals(tl_saver *saver)
-{
-    return tli_call_ordinals(&saver->call, 1, saver->writer->out.field);
-}
-
 uint64_t tli_reference_id(tl_saver *saver, const tl_field *field, uint32_t target, uint64_t stored)
 {
     if (stored == (field->null_value & tli_mask(field->size)))
@@ -20,13 +15,12 @@ uint64_t tli_reference_id(tl_saver *saver, const tl_field *field, uint32_t targe
 static void put_reference(tl_saver *saver, const tl_field *field, const void *at)
 {
     tl_writer *writer = saver->writer;
-    uint32_t ordinal = ordinals(saver)->references++;
     uint32_t target;
     if (!tli_call_kind(&saver->call, field->target, &target))
         return;
     uint64_t id = tli_reference_id(saver, field, target, tli_load_bits(at, field->size));
     if (!id && saver->owner)
-        id = tli_restore_reference(saver, ordinal);
+        id = tli_restore_reference(saver, saver->call.spot);
     writer->target = target;
     tl_put_reference(&writer->out, tli_reference_type(field), id);
     writer->target = 0;
@@ -91,7 +85,7 @@ static void put_entry(tl_saver *saver, const tl_field *field, uint64_t entry)
 bool tli_put_begin(tl_saver *saver, tl_type type, uint64_t items)
 {
     tl_out *out = &saver->writer->out;
-    tli_visit_level level = {type, type == TL_TYPE_STRUCT ? ordinals(saver)->structs++ : items};
+    tli_visit_level level = {type, items, saver->call.spot};
     (type == TL_TYPE_LIST  ? tl_put_begin_list
      : type == TL_TYPE_MAP ? tl_put_begin_map
                            : tl_put_begin_struct)(out);
@@ -112,7 +106,7 @@ bool tli_put_end(tl_saver *saver)
                         "`visit` announced %" PRIu64 " items and wrote %" PRIu64, level.expected,
                         open->count);
     if (level.type == TL_TYPE_STRUCT && saver->owner)
-        tli_restore_members(saver, (uint32_t)level.expected);
+        tli_restore_members(saver, level.spot);
     tl_put_end(out);
     return !tli_failed(out->error);
 }
@@ -120,10 +114,13 @@ bool tli_put_end(tl_saver *saver)
 static void put_struct(tl_saver *saver, const tl_field *field, const void *at)
 {
     tl_out *out = &saver->writer->out;
+    uint64_t spot = saver->call.spot;
     if (!tli_put_begin(saver, TL_TYPE_STRUCT, 0))
         return;
     for (size_t i = 0; i < field->field_count && !tli_failed(out->error); i++) {
         tl_put_key(out, tli_field_name(&field->fields[i]));
+        if (saver->owner)
+            saver->call.spot = tli_spot_named(spot, tli_field_name(&field->fields[i]));
         if (tli_call_check_field(&saver->call, &field->fields[i]))
             tli_put(saver, &field->fields[i], at);
     }
@@ -179,9 +176,12 @@ bool tli_put(tl_saver *saver, const tl_field *field, const void *base)
     } else if (tli_field_element(field)) {
         tl_put_packed(out, tli_field_element(field), at, field->count);
     } else {
+        uint64_t spot = saver->call.spot;
         tl_put_begin_list(out);
-        for (size_t i = 0; i < field->count && !tli_failed(out->error); i++)
+        for (size_t i = 0; i < field->count && !tli_failed(out->error); i++) {
+            saver->call.spot = tli_spot_at(spot, i);
             put_one(saver, field, at + i * field->size);
+        }
         tl_put_end(out);
     }
     return !tli_failed(out->error);

@@ -3,14 +3,14 @@
 
 #include <stdlib.h>
 
-static uint64_t kept_entity_id(tl_saver *saver, uint64_t old_id)
+uint64_t tli_kept_id(tl_saver *saver, uint64_t old_id)
 {
     const tl_save_options *options = &saver->options;
     if (!options->first_kept_id && !options->automatic_ids)
         return old_id;
     tli_entry *entry = tli_map_add(saver->call.memory, &saver->kept_ids, old_id, 1);
     if (entry && !entry->value)
-        entry->value = options->first_kept_id ? saver->next_kept_id++ : ++saver->last_id;
+        entry->value = options->first_kept_id ? saver->next_kept_id++ : tli_new_id(saver);
     return entry ? entry->value : 0;
 }
 
@@ -26,7 +26,7 @@ static uint64_t map_id(void *context, uint64_t old_id)
     }
     if (fate == TLI_FATE_KEPT) {
         uint32_t owner = kept->trees.items[target->value - 1].owner;
-        return owner && tli_kept_owner(kept, owner)->forgotten ? 0 : kept_entity_id(saver, old_id);
+        return owner && tli_kept_owner(kept, owner)->forgotten ? 0 : tli_kept_id(saver, old_id);
     }
     const tli_owner *owner =
         fate == TLI_FATE_OBJECT ? tli_kept_owner(kept, (uint32_t)target->value) : NULL;
@@ -60,7 +60,7 @@ static bool write_node(tl_saver *saver, const tli_kept_node *node, uint32_t dept
     tl_writer *writer = saver->writer;
     const tl_layout *shape = &node->layout->shape;
     uint32_t twig = tli_layouts_add(&writer->layouts, shape);
-    uint64_t id = node->id ? kept_entity_id(saver, node->id) : 0;
+    uint64_t id = node->id ? tli_kept_id(saver, node->id) : 0;
     writer->kind = 0;
     bool good = !tli_failed(&writer->error) &&
                 tli_writer_begin(writer, twig, depth + node->level, id, node->slot);
@@ -137,23 +137,17 @@ bool tli_restore_fields(tl_saver *saver)
     return !tli_failed(&writer->error);
 }
 
-static tli_spot current_spot(const tl_saver *saver, uint32_t ordinal)
-{
-    const char *field = tli_out_field_name(&saver->writer->out);
-    return (tli_spot){saver->owner, field ? field : "", ordinal};
-}
-
-bool tli_restore_members(tl_saver *saver, uint32_t ordinal)
+bool tli_restore_members(tl_saver *saver, uint64_t spot)
 {
     for (const tli_kept_value *member =
-             tli_kept_members_at(saver->options.kept, current_spot(saver, ordinal));
+             tli_kept_members_at(saver->options.kept, saver->owner, spot);
          member; member = member->next)
         put_named(saver, member);
     return !tli_failed(saver->call.error);
 }
 
-uint64_t tli_restore_reference(tl_saver *saver, uint32_t ordinal)
+uint64_t tli_restore_reference(tl_saver *saver, uint64_t spot)
 {
-    uint64_t old_id = tli_kept_reference_at(saver->options.kept, current_spot(saver, ordinal));
+    uint64_t old_id = tli_kept_reference_at(saver->options.kept, saver->owner, spot);
     return old_id ? map_id(saver, old_id) : 0;
 }

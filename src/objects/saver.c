@@ -33,7 +33,6 @@ static void prepare(tl_saver *saver, tl_registry *registry)
         tli_list_kept_trees(saver, kept->first_root, &saver->kept_roots);
     else
         options->kept = NULL;
-    saver->may_lag = !options->kept && !options->automatic_ids && !options->reachable;
 }
 
 tl_saver *tl_saver_open_sink(const tl_sink *sink, tl_registry *registry, void *user,
@@ -126,7 +125,7 @@ static bool add_root(tl_saver *saver, tli_known root)
 
 static bool enter(tl_saver *saver)
 {
-    if (!saver || tli_failed(saver->call.error) || saver->concluded)
+    if (!saver || !tli_writer_usable(saver->writer))
         return false;
     if (saver->busy)
         return tli_fail(saver->call.error, TL_ERR_USAGE,
@@ -149,7 +148,7 @@ static bool add_object(tl_saver *saver, const char *class_name, tl_object root)
 static void leave(tl_saver *saver)
 {
     tli_clear_backlog(saver);
-    saver->busy = false;
+    saver->busy = saver->may_lag = false;
 }
 
 void tl_saver_add_handle(tl_saver *saver, const char *class_name, tl_object root)
@@ -186,6 +185,8 @@ void tl_saver_add_trees(tl_saver *saver, const char *class_name, const void *roo
     };
     if (!enter(saver))
         return;
+    const tl_save_options *options = &saver->options;
+    saver->may_lag = count > 1 && !options->kept && !options->automatic_ids && !options->reachable;
     for (size_t i = 0; i < count && !tli_failed(saver->call.error); i++) {
         if (roots && i % BURST == 0)
             prefetch_roots(roots, i + BURST, TLI_MIN(i + 2 * (size_t)BURST, count));
@@ -211,7 +212,7 @@ void tl_saver_add_external(tl_saver *saver, uint64_t id)
 /* Writes what is kept and what is reachable; each may add to the latter. */
 static void conclude(tl_saver *saver)
 {
-    if (!enter(saver))
+    if (!saver || saver->writer->ended || !enter(saver))
         return;
     bool good = !saver->options.kept ||
                 tli_restore_trees(saver, &saver->kept_roots, 0, &saver->roots, true);
@@ -223,7 +224,6 @@ static void conclude(tl_saver *saver)
                (tli_has_mark(saver, known, TLI_WRITTEN) || add_root(saver, known));
     }
     saver->busy = false;
-    saver->concluded = true;
 }
 
 /* ---- The end ---- */
@@ -264,10 +264,15 @@ static tl_writer *destroy(tl_saver *saver)
 bool tl_saver_commit(tl_saver *saver, tl_error *error)
 {
     conclude(saver);
+    if (saver && saver->busy) /* Called from a callback, which conclude has reported. */
+        return tli_error_report(saver->call.error, error);
     return tl_writer_commit(destroy(saver), error);
 }
 
 void tl_saver_abort(tl_saver *saver)
 {
-    tl_writer_abort(destroy(saver));
+    if (saver && saver->busy)
+        enter(saver); /* Fails the save. Its caller is still to end it. */
+    else
+        tl_writer_abort(destroy(saver));
 }

@@ -103,7 +103,8 @@ enum {
 
 typedef struct tli_visit_level {
     tl_type type;
-    uint64_t expected; /* Items, for a list or a map; the ordinal, for a struct. */
+    uint64_t expected; /* Items, for a list or a map. */
+    uint64_t spot;
 } tli_visit_level;
 
 struct tl_saver {
@@ -111,7 +112,6 @@ struct tl_saver {
     tl_writer *writer;
     tl_save_options options;
     bool busy; /* A tree is being saved. */
-    bool concluded;
     tli_saved_class *classes;
     tli_arena arena;
 
@@ -120,7 +120,7 @@ struct tl_saver {
     tli_placed backlog[TLI_BACKLOG];
     size_t found;
     size_t encoded;
-    bool may_lag;
+    bool may_lag; /* The caller has promised that its objects stay as they are. */
     TLI_ARRAY(tli_placed)
     path; /* Of the object being encoded, by depth. Only the capacity is kept. */
     uint64_t roots;
@@ -158,6 +158,8 @@ bool tli_identify(tl_saver *saver, uint32_t declared, tl_object object, bool ref
 /* The id to save for a reference to `object`, which is not null; zero if it is dead or on failure.
  */
 uint64_t tli_refer(tl_saver *saver, uint32_t target, tl_object object, bool is_need);
+/* The next automatic id. */
+uint64_t tli_new_id(tl_saver *saver);
 /* Sets `flag` on the object, and returns the flags it had. */
 uint32_t tli_mark(tl_saver *saver, tli_known known, uint32_t flag);
 bool tli_has_mark(const tl_saver *saver, tli_known known, uint32_t flags);
@@ -196,8 +198,10 @@ bool tli_list_kept_trees(tl_saver *saver, uint32_t first, tli_kept_range *range)
 bool tli_restore_trees(tl_saver *saver, tli_kept_range *range, uint32_t depth, uint64_t *children,
                        bool all);
 bool tli_restore_fields(tl_saver *saver);
-/* For the current field of the current object: */
-bool tli_restore_members(tl_saver *saver, uint32_t ordinal);
-uint64_t tli_restore_reference(tl_saver *saver, uint32_t ordinal);
+/* At a spot of the current object: */
+bool tli_restore_members(tl_saver *saver, uint64_t spot);
+uint64_t tli_restore_reference(tl_saver *saver, uint64_t spot);
+/* Today's id for one from the loaded file that the engine knows nothing of. */
+uint64_t tli_kept_id(tl_saver *saver, uint64_t old_id);
 
 #endif

@@ -17,6 +17,12 @@ static tl_out *out_for(tl_call *call, const char *name)
     if (takes_names != (name != NULL))
         tli_fail(call->error, TL_ERR_USAGE, "%s",
                  name ? "the items of a list or map have no names" : "a field's name is null");
+    tl_saver *saver = call->saver;
+    if (saver->owner) {
+        uint64_t outer =
+            saver->levels.count ? saver->levels.items[saver->levels.count - 1].spot : 0;
+        call->spot = open && !name ? tli_spot_at(outer, open->count) : tli_spot_named(outer, name);
+    }
     return name ? tl_put_key(out, name) : out;
 }
 
@@ -230,8 +236,13 @@ tl_out *tl_visit_out(tl_call *call, const char *name)
 
 void tl_call_put(tl_call *call, const tl_field *field, const void *base)
 {
-    if (is_saving(call, "tl_call_put") && tli_call_check_field(call, field))
-        tli_put(call->saver, field, base);
+    if (!is_saving(call, "tl_call_put") || !tli_call_check_field(call, field))
+        return;
+    const tl_out *out = &call->saver->writer->out;
+    if (call->saver->owner)
+        call->spot = tli_spot_at(tli_spot_named(0, tli_out_field_name(out)),
+                                 tli_call_tally(call, 1, out->field)->calls++);
+    tli_put(call->saver, field, base);
 }
 
 uint64_t tl_call_id(tl_call *call)

@@ -61,8 +61,7 @@ bool tli_writer_name(tl_writer *writer, tl_text name, uint64_t *number)
     if (found <= known)
         return found != 0;
     if (found > writer->limits.names)
-        return tli_fail_limit(&writer->error, "a count of declarations", "names",
-                              writer->limits.names);
+        return tli_fail_limit(&writer->error, "the count of names", "names", writer->limits.names);
     tli_put_name_record(begin_record(writer, INT32_MAX), *number, name);
     return declare(writer);
 }
@@ -73,25 +72,27 @@ static TLI_NOINLINE bool declare_layout(tl_writer *writer)
     if (!layout)
         return false;
     if (writer->layout_count == writer->limits.layouts)
-        return tli_fail_limit(&writer->error, "a count of declarations", "layouts",
-                              writer->limits.layouts);
+        return tli_fail_limit(&writer->error, "the count of layouts, one for each set of fields,",
+                              "layouts", writer->limits.layouts);
     layout->number = (uint32_t)writer->layout_count++;
     tli_layouts_twig(&writer->layouts, writer->twig)->declared = true;
     tli_put_layout_record(begin_record(writer, INT32_MAX), layout);
     return declare(writer);
 }
 
-/* A file that is being committed is left to end as it will: a late call cannot fail it. */
-static bool usable(tl_writer *writer)
+/* A file that is being committed cannot be called back, so a late call is reported afterwards. */
+bool tli_writer_usable(tl_writer *writer)
 {
-    return writer && !tli_failed(&writer->error) && !writer->ended;
+    return writer && !tli_failed(&writer->error) &&
+           (!writer->ended || tli_fail(&writer->late_error, TL_ERR_USAGE,
+                                       "something was added after the first poll"));
 }
 
 uint32_t tl_writer_add_layout(tl_writer *writer, const tl_layout *given)
 {
     tl_layout layout;
     tli_copy_sized(&layout, sizeof layout, given);
-    return usable(writer) ? tli_layouts_add(&writer->layouts, &layout) : 0;
+    return tli_writer_usable(writer) ? tli_layouts_add(&writer->layouts, &layout) : 0;
 }
 
 /* Those marked inside a node follow it, so that the bytes do not depend on where in it that was. */
@@ -114,7 +115,7 @@ static bool declare_externals(tl_writer *writer)
 
 void tl_writer_add_external(tl_writer *writer, uint64_t id)
 {
-    if (!usable(writer) || writer->dry || tli_map_find(&writer->externals, id, 1))
+    if (!tli_writer_usable(writer) || writer->dry || tli_map_find(&writer->externals, id, 1))
         return;
     if (id == 0)
         tli_fail(&writer->error, TL_ERR_USAGE, "zero is no id, so it cannot be external");
@@ -270,7 +271,7 @@ static void place_error(tl_writer *writer)
 tl_out *tl_writer_begin_node(tl_writer *writer, uint32_t layout, uint32_t depth, uint64_t id,
                              const char *slot)
 {
-    if (!usable(writer))
+    if (!tli_writer_usable(writer))
         return NULL;
     tl_error *error = &writer->error;
     if (writer->twig)
@@ -288,9 +289,9 @@ tl_out *tl_writer_begin_node(tl_writer *writer, uint32_t layout, uint32_t depth,
 
 void tl_writer_end_node(tl_writer *writer)
 {
-    if (usable(writer) && !writer->twig)
+    if (tli_writer_usable(writer) && !writer->twig)
         tli_fail(&writer->error, TL_ERR_USAGE, "tl_writer_end_node with no node open");
-    else if (writer && !(usable(writer) && tli_writer_end(writer)))
+    else if (writer && !(tli_writer_usable(writer) && tli_writer_end(writer)))
         place_error(writer);
 }
 
@@ -373,7 +374,9 @@ tl_status tl_writer_status(const tl_writer *writer)
 
 static void end_file(tl_writer *writer)
 {
-    if (usable(writer) && writer->twig)
+    if (writer->ended)
+        return;
+    if (tli_writer_usable(writer) && writer->twig)
         tli_fail(&writer->error, TL_ERR_USAGE, "the node was not ended");
     place_error(writer);
     tli_end end = {writer->nodes,
@@ -383,7 +386,7 @@ static void end_file(tl_writer *writer)
     /* However long the queue, nothing waits from here on unless it has to. */
     if (writer->packer.most_in_flight)
         writer->packer.most_in_flight = SIZE_MAX;
-    if (usable(writer) && next_parcel(writer, TLI_END_PARCEL) &&
+    if (tli_writer_usable(writer) && next_parcel(writer, TLI_END_PARCEL) &&
         tli_end_append(&writer->memory, &writer->parcel->content, &end)) {
         tli_parcel *last = writer->parcel;
         writer->parcel = NULL;
@@ -425,6 +428,9 @@ bool tl_writer_commit(tl_writer *writer, tl_error *error)
         return tli_error_report(NULL, error);
     end_file(writer);
     tli_packer_collect(&writer->packer, 0);
+    if (tli_failed(&writer->late_error))
+        tli_fail(&writer->error, TL_ERR_USAGE,
+                 "the file was stored, but without what was added after the first poll");
     bool good = tli_error_report(&writer->error, error);
     destroy(writer);
     return good;

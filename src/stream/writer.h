@@ -43,6 +43,8 @@ struct tl_writer {
     bool dry; /* Nodes are encoded and thrown away, and nothing is declared. */
 };
 
+/* Whether more can be added. `writer` may be null. */
+bool tli_writer_usable(tl_writer *writer);
 bool tli_writer_name(tl_writer *writer, tl_text name, uint64_t *number);
 bool tli_writer_begin(tl_writer *writer, uint32_t twig, uint32_t depth, uint64_t id,
                       const char *slot);

@@ -297,6 +297,80 @@ static void the_saver_refuses_what_makes_no_sense(void **state)
     assert_save_fails(r, SAVE(r, "Node", &(Node){.id = 0}), TL_ERR_USAGE, "reachable");
 }
 
+static void what_comes_after_the_first_poll_is_reported(void **state)
+{
+    rig *r = with_nodes(state);
+    tl_saver *saver = rig_saver(r);
+    assert_int_equal(tl_saver_poll(saver), TL_OK);
+    tl_saver_add_tree(saver, "Node", &(Node){.name = "late"});
+    assert_save_fails(r, tl_saver_commit(saver, &r->error), TL_ERR_USAGE, "after the first poll");
+}
+
+static void an_object_that_could_not_be_created_is_not_saved(void **state)
+{
+    rig *r = with_nodes(state);
+    tl_registry_add(r->classes, &(tl_class){.name = "Abstract"});
+    assert_save_fails(r, SAVE(r, "Abstract", r), TL_ERR_USAGE, "Abstract", "`create`");
+}
+
+static void automatic_ids_pass_over_external_ones(void **state)
+{
+    rig *r = with_nodes(state);
+    tl_saver *saver = rig_saver(r);
+    tl_saver_add_external(saver, 1);
+    tl_saver_add_tree(saver, "Node", &(Node){.name = "a"});
+    assert_ok(tl_saver_commit(saver, &r->error), &r->error);
+    assert_string_equal(rig_outline(r, false), "Node#2");
+}
+
+typedef struct Bead {
+    uint64_t id;
+    struct Bead *friend, *child;
+    char name[4];
+} Bead;
+
+static bool next_bead(tl_call *call, void *user, tl_object parent, tl_child *child)
+{
+    (void)call, (void)user;
+    child->object = tl_object_of(((const Bead *)tl_pointer(parent))->child);
+    return child->index == 0 && child->object;
+}
+
+static void many_roots_at_once_are_saved_as_they_are_one_by_one(void **state)
+{
+    enum {
+        ROOTS = 100
+    };
+    static const tl_field fields[] = {TL_ID(Bead, id), TL_LINK(Bead, friend, "Bead"),
+                                      TL_FIELD(Bead, name)};
+    rig *r = *state;
+    ADD(r, TL_CLASS(Bead, fields), .next_child = next_bead);
+    r->save.automatic_ids = false;
+    Bead beads[ROOTS][2];
+    const Bead *roots[ROOTS];
+    for (size_t i = 0; i < ROOTS; i++) {
+        beads[i][0] = (Bead){i + 1, beads[i * 7 % ROOTS], i % 3 ? &beads[i][1] : NULL, "a"};
+        beads[i][1] = (Bead){.friend = beads[i]};
+        roots[i] = beads[i];
+    }
+    tl_buffer one_by_one = {0};
+    tl_saver *saver = tl_saver_open_sink(&(tl_sink){.buffer = &one_by_one}, r->classes, r, NULL);
+    for (size_t i = 0; i < ROOTS; i++)
+        tl_saver_add_tree(saver, "Bead", roots[i]);
+    assert_ok(tl_saver_commit(saver, &r->error), &r->error);
+    saver = rig_saver(r);
+    tl_saver_add_trees(saver, "Bead", (const void *)roots, ROOTS);
+    assert_ok(tl_saver_commit(saver, &r->error), &r->error);
+    assert_int_equal(r->file.size, one_by_one.size);
+    assert_memory_equal(r->file.data, one_by_one.data, one_by_one.size);
+    tl_buffer_release(&one_by_one);
+
+    memcpy(beads[4][1].name, "full", 4);
+    saver = rig_saver(r);
+    tl_saver_add_trees(saver, "Bead", (const void *)roots, ROOTS);
+    assert_save_fails(r, tl_saver_commit(saver, &r->error), TL_ERR_RANGE, "Bead 5 > Bead[0].name");
+}
+
 static void no_object_is_read_after_the_first_poll(void **state)
 {
     rig *r = with_nodes(state);
@@ -345,6 +419,10 @@ int main(void)
         RIG_TEST(a_provided_id_cannot_also_be_in_the_file),
         RIG_TEST(the_loader_can_make_an_id_external),
         RIG_TEST(the_saver_refuses_what_makes_no_sense),
+        RIG_TEST(what_comes_after_the_first_poll_is_reported),
+        RIG_TEST(an_object_that_could_not_be_created_is_not_saved),
+        RIG_TEST(automatic_ids_pass_over_external_ones),
+        RIG_TEST(many_roots_at_once_are_saved_as_they_are_one_by_one),
         RIG_TEST(no_object_is_read_after_the_first_poll),
         RIG_TEST(parents_that_go_round_in_a_circle_are_an_error),
     };

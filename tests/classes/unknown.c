@@ -132,6 +132,60 @@ static void a_kept_child_that_was_held_returns_before_its_sibling(void **state)
     assert_string_equal(node_names_in_file(r), "m .held ..below .sibling a ");
 }
 
+typedef struct Gear {
+    Node *left, *right;
+} Gear;
+
+typedef struct Hero {
+    Gear gear;
+    Node *pet;
+} Hero;
+
+static void visit_hero(tl_call *call, void *user, tl_object object)
+{
+    (void)user;
+    tl_visit_was(call, "dog");
+    tl_visit_link(call, "pet", (void *)&((Hero *)tl_pointer(object))->pet, NULL);
+}
+
+static void a_kept_link_returns_past_added_and_renamed_fields(void **state)
+{
+    static const tl_field gear[] = {TL_LINK(Gear, left, NULL), TL_LINK(Gear, right, NULL)};
+    static const tl_field hero[] = {TL_STRUCT(Hero, gear, gear)};
+    rig *r = without_mod(state, TL_UNKNOWN_KEEP);
+    ADD(r, TL_CLASS(Hero, hero), .visit = visit_hero);
+    r->save.automatic_ids = false;
+    tl_out *out = rig_node(r, "Hero", 0, 0);
+    tl_put_begin_struct(tl_put_key(out, "gear"));
+    link_to(out, "right", 9);
+    tl_put_end(out);
+    link_to(out, "dog", 9);
+    put_mod(r, "m", 0, 9);
+    assert_loads(r);
+    assert_saves(r, "Hero", r->roots[0]);
+
+    tl_reader *reader =
+        tl_reader_open_source(&(tl_source){.data = r->file.data, .size = r->file.size}, NULL);
+    const tl_node *node;
+    assert_true(tl_reader_next(reader, &node));
+    assert_int_equal(tl_value_id(tl_value_find(tl_node_find(node, "gear"), "left")), 0);
+    assert_int_equal(tl_value_id(tl_value_find(tl_node_find(node, "gear"), "right")), 9);
+    assert_int_equal(tl_value_id(tl_node_find(node, "pet")), 9);
+    assert_true(tl_reader_close(reader, NULL));
+}
+
+static void an_object_that_only_kept_data_refers_to_keeps_its_id(void **state)
+{
+    rig *r = without_mod(state, TL_UNKNOWN_KEEP);
+    ADD(r, .name = "Hero", .size = sizeof(Hero));
+    r->save.automatic_ids = false;
+    rig_node(r, "Hero", 0, 55);
+    link_to(put_mod(r, "m", 0, 9), "link", 55);
+    assert_loads(r);
+    assert_saves(r, "Hero", r->roots[0]);
+    assert_string_equal(rig_outline(r, false), "Hero#55 Mod#9");
+}
+
 static void a_known_link_to_a_kept_entity_returns(void **state)
 {
     rig *r = without_mod(state, TL_UNKNOWN_KEEP);
@@ -358,6 +412,8 @@ int main(void)
         RIG_TEST(kept_nodes_return_in_place_after_many_sessions),
         RIG_TEST(a_circle_is_refused_although_it_would_be_kept),
         RIG_TEST(a_kept_child_that_was_held_returns_before_its_sibling),
+        RIG_TEST(a_kept_link_returns_past_added_and_renamed_fields),
+        RIG_TEST(an_object_that_only_kept_data_refers_to_keeps_its_id),
         RIG_TEST(a_known_link_to_a_kept_entity_returns),
         RIG_TEST(a_link_that_the_game_has_set_wins_over_the_kept_one),
         RIG_TEST(forgetting_an_object_drops_what_hung_on_it),
