@@ -23,6 +23,8 @@ static const char usage[] =
     "\n"
     "save simulates a town and saves it; the order is shuffled and the seed 1 unless given.\n"
     "load streams a town back, and keeps the classes and fields that it does not know.\n"
+    "Its FILE may be -, for standard input. OUT gets them back, with the header's title,\n"
+    "dependencies, fields and restart record.\n"
     "Exit status: 0 good, 1 bad data, 2 wrong usage or I/O trouble.\n";
 
 typedef struct Command {
@@ -88,6 +90,9 @@ static bool parse(Command *command, char **arguments)
     }
     if (!command->file)
         return misused("FILE is missing", "");
+    const char *output = command->saving ? command->file : command->out;
+    if (output && strcmp(output, "-") == 0)
+        return misused("standard output carries the report, so a save cannot go to ", output);
     return !command->saving || command->has_entities || misused("--entities is missing", "");
 }
 
@@ -112,11 +117,12 @@ static int report(const char *path, const tl_error *error)
     return trouble ? EXIT_TROUBLE : EXIT_BAD_DATA;
 }
 
-static int save(Town *town, const char *path, tl_registry *classes)
+static int save(Town *town, const char *path, tl_registry *classes, const tl_header *header)
 {
     tl_error error;
     double start = milliseconds();
-    if (!town_save(town, &(tl_sink){.path = path}, classes, NULL, &error))
+    if (!town_save(town, &(tl_sink){.path = path}, classes, &(tl_save_options){.header = header},
+                   &error))
         return report(path, &error);
     printf("saved    %zu entities in %.0f ms\n", town->entity_count, milliseconds() - start);
     struct stat file;
@@ -125,16 +131,55 @@ static int save(Town *town, const char *path, tl_registry *classes)
     return EXIT_SUCCESS;
 }
 
+static int out_of_memory(void)
+{
+    (void)fputs("town: out of memory\n", stderr);
+    return EXIT_TROUBLE;
+}
+
+/* A header lasts no longer than its loader. An empty save in memory is the simplest copy. */
+static tl_buffer copy_header(const tl_header *header)
+{
+    tl_buffer copy = {0};
+    if (!header)
+        return copy;
+    tl_header bare = *header;
+    bare.thumbnail = (tl_bytes){0};
+    (void)tl_writer_commit(
+        tl_writer_open_sink(&(tl_sink){.buffer = &copy}, &(tl_write_options){.header = &bare}),
+        NULL);
+    return copy;
+}
+
+/* Saves with the parts of the `copied` header that a player or a mod may have set. */
+static int save_again(Town *town, const char *path, tl_registry *classes, tl_buffer copied)
+{
+    tl_reader *reader =
+        tl_reader_open_source(&(tl_source){.data = copied.data, .size = copied.size}, NULL);
+    const tl_header *old = tl_reader_header(reader);
+    tl_header header = town_header(town);
+    void *thumbnail = town_draw(town, &header.thumbnail.size);
+    header.thumbnail.data = thumbnail;
+    if (old) {
+        header.title = old->title[0] ? old->title : header.title;
+        header.dependencies = old->dependencies;
+        header.dependency_count = old->dependency_count;
+        header.fields = old->fields;
+        header.restart = old->restart;
+    }
+    int status = old && thumbnail ? save(town, path, classes, &header) : out_of_memory();
+    free(thumbnail);
+    (void)tl_reader_close(reader, NULL);
+    return status;
+}
+
 static int simulate_and_save(const Command *command, tl_registry *classes, Town **town)
 {
     *town = town_generate((size_t)command->entities, command->seed, command->order);
     bool ok = *town != NULL;
     for (int i = 0; ok && i < TICKS_BEFORE_SAVING; i++)
         ok = town_tick(*town);
-    if (ok)
-        return save(*town, command->file, classes);
-    (void)fputs("town: out of memory\n", stderr);
-    return EXIT_TROUBLE;
+    return ok ? save(*town, command->file, classes, NULL) : out_of_memory();
 }
 
 /* The bar only ever grows, so it reads as well in a log as on a terminal. */
@@ -152,6 +197,17 @@ static void load_behind_bar(tl_loader *loader)
     (void)fflush(stdout);
 }
 
+static void print_load(const Town *town, tl_stats stats, double start)
+{
+    printf("loaded   %zu entities, %" PRIu64 " nodes, in %.0f ms\n", town->entity_count,
+           stats.nodes, milliseconds() - start);
+    printf("held     %" PRIu64 " subtrees, %.1f MiB at the peak, %.1f MiB spilled\n", stats.holds,
+           mebibytes(stats.peak_held), mebibytes(stats.spilled));
+    printf("memory   %.1f MiB at the loader's peak\n", mebibytes(stats.peak_memory));
+    if (tl_kept_count(town->kept) > 0)
+        printf("kept     %" PRIu64 " unknown nodes and fields\n", tl_kept_count(town->kept));
+}
+
 static int load(const Command *command, tl_registry *classes, Town **town)
 {
     const tl_load_options options = {.unknown_classes = TL_UNKNOWN_KEEP,
@@ -165,18 +221,17 @@ static int load(const Command *command, tl_registry *classes, Town **town)
     tl_loader *loader = town_loader_open(*town, &source, classes, &options);
     load_behind_bar(loader);
     tl_stats stats = *tl_loader_stats(loader);
+    tl_buffer header = copy_header(command->out ? tl_loader_header(loader) : NULL);
     tl_error error;
-    if (!town_loader_close(*town, loader, &error))
-        return report(command->file, &error);
-
-    printf("loaded   %zu entities, %" PRIu64 " nodes, in %.0f ms\n", (*town)->entity_count,
-           stats.nodes, milliseconds() - start);
-    printf("held     %" PRIu64 " subtrees, %.1f MiB at the peak, %.1f MiB spilled\n", stats.holds,
-           mebibytes(stats.peak_held), mebibytes(stats.spilled));
-    printf("memory   %.1f MiB at the loader's peak\n", mebibytes(stats.peak_memory));
-    if (tl_kept_count((*town)->kept) > 0)
-        printf("kept     %" PRIu64 " unknown nodes and fields\n", tl_kept_count((*town)->kept));
-    return command->out ? save(*town, command->out, classes) : EXIT_SUCCESS;
+    int status = EXIT_SUCCESS;
+    if (town_loader_close(*town, loader, &error))
+        print_load(*town, stats, start);
+    else
+        status = report(command->file, &error);
+    if (status == EXIT_SUCCESS && command->out)
+        status = save_again(*town, command->out, classes, header);
+    tl_buffer_release(&header);
+    return status;
 }
 
 int main(int count, char **arguments)

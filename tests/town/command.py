@@ -59,6 +59,8 @@ class Command(ProgramTest):
             "load a.tl b.tl": "unexpected argument b.tl",
             "load a.tl --entities 5": "unknown option --entities",
             "save a.tl": "--entities is missing",
+            "save - --entities 5": "cannot go to -",
+            "load a.tl --save -": "cannot go to -",
             "save a.tl --entities": "missing after --entities",
             "save a.tl --entities -1": "not -1",
             "save a.tl --entities 1k": "not 1k",

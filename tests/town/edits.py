@@ -67,6 +67,15 @@ class Edits(ProgramTest):
                 self.assertEqual(self.checksum("town load b.tl --save c.tl"), checksum)
                 self.assertEqual(self.read("c.tl"), self.read("b.tl"))
 
+    def test_additions_to_the_header_are_written_back(self) -> None:
+        self.call("town save a.tl --entities 50")
+        usual = json.loads(self.call("treeline info a.tl --json"))
+        added = {"title": "Gull Bay", "dependencies": [{"name": "gulls", "version": "2"}],
+                 "fields": {"gulls": [1, 2]}, "restart": "pier"}
+        self.pack([{"header": {**added, "entity_count": 1}}, *self.dump("a.tl")])
+        self.call("town load edited.tl --save b.tl")
+        self.assertEqual(json.loads(self.call("treeline info b.tl --json")), {**usual, **added})
+
     def test_wrong_count_in_the_header_does_no_harm(self) -> None:
         checksum = self.checksum("town save a.tl --entities 300")
         for count in (1, 2**63):
