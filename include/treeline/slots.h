@@ -174,8 +174,9 @@ typedef struct tl_salvage_report {
 } tl_salvage_report;
 
 /** Writes to `output` a save that verifies, with every whole tree that can be recovered from the
- *  one at `path`. It streams, through temporary files. Losses are no failure; a file in which
- *  neither a header nor a tree is left is. `output` may be `path`, and `report` null. */
+ *  one at `path`. It streams, through temporary files. Losses are no failure, unless they leave no
+ *  tree: that is TL_ERR_DAMAGED, and `output` stays as it was. `output` may be `path`; set
+ *  `backups` then, to keep the original. `report` may be null. */
 TL_API bool tl_salvage(const char *path, const char *output, const tl_salvage_options *options,
                        tl_salvage_report *report, tl_error *error);
 /** The source is read once, and must not answer TL_AGAIN. */

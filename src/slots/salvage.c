@@ -22,7 +22,10 @@ typedef struct salvager {
 
 typedef struct copier {
     salvager *job;
+    const tl_sink *sink; /* Null once the writer is open. */
+    tl_write_options options;
     tl_writer *writer;
+    TLI_ARRAY(uint64_t) early_externals;
     TLI_ARRAY(uint32_t) layouts; /* The writer's handles, by the remains' numbers. */
     size_t span;
     uint64_t trial_number;
@@ -33,6 +36,17 @@ typedef struct copier {
     const tl_node *node;
     size_t field;
 } copier;
+
+/* Not before there is something to keep, since a stream cannot take its header back. */
+static void open_writer_once(copier *copy)
+{
+    if (!copy->sink)
+        return;
+    copy->writer = tl_writer_open_sink(copy->sink, &copy->options);
+    copy->sink = NULL;
+    for (size_t i = 0; i < copy->early_externals.count; i++)
+        tl_writer_add_external(copy->writer, copy->early_externals.items[i]);
+}
 
 static bool is_in_whole_tree(copier *copy, uint64_t number)
 {
@@ -109,6 +123,7 @@ static void copy_node(void *user, const tl_node *node)
         tell_of_subtree(copy, node, verdict);
         return;
     }
+    open_writer_once(copy);
     tl_out *out = tl_writer_begin_node(copy->writer, layout_for(copy, node), node->depth, node->id,
                                        node->slot);
     copy->node = node;
@@ -121,7 +136,11 @@ static void copy_node(void *user, const tl_node *node)
 
 static void copy_external(void *user, uint64_t id)
 {
-    tl_writer_add_external(((copier *)user)->writer, id);
+    copier *copy = user;
+    if (copy->sink)
+        (void)TLI_PUSH(&copy->job->rescue.memory, &copy->early_externals, id);
+    else
+        tl_writer_add_external(copy->writer, id);
 }
 
 static bool copy_trees(salvager *job, const tl_sink *sink, tl_write_options options)
@@ -129,13 +148,15 @@ static bool copy_trees(salvager *job, const tl_sink *sink, tl_write_options opti
     tli_rescue *rescue = &job->rescue;
     options.allocator = &rescue->memory.allocator;
     options.limits = &rescue->limits;
-    copier copy = {
-        .job = job, .writer = tl_writer_open_sink(sink, &options), .drop_below = UINT32_MAX};
+    copier copy = {.job = job, .sink = sink, .options = options, .drop_below = UINT32_MAX};
     tli_visitor visitor = {.node = copy_node, .external = copy_external, .user = &copy};
-    if (tl_writer_status(copy.writer) == TL_OK && tli_remains_walk(&job->remains, &visitor) &&
-        copy.trees == 0 && !job->remains.has_header)
+    if (tli_remains_walk(&job->remains, &visitor) && copy.trees == 0 &&
+        (rescue->report.losses > 0 || !job->remains.has_header))
         tli_fail(&rescue->error, TL_ERR_DAMAGED,
-                 "the file is damaged beyond salvage: neither its header nor a whole tree is left");
+                 "the file is damaged beyond salvage: no whole tree is left");
+    if (!tli_failed(&rescue->error))
+        open_writer_once(&copy);
+    TLI_ARRAY_RELEASE(&rescue->memory, &copy.early_externals);
     TLI_ARRAY_RELEASE(&rescue->memory, &copy.layouts);
     rescue->report.nodes = copy.nodes;
     rescue->report.trees = copy.trees;

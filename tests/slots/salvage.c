@@ -287,15 +287,21 @@ static void no_cut_or_flipped_byte_makes_a_wrong_tree(void **state)
     tl_buffer file = forest(4, 0);
     uint8_t *bytes = file.data;
     size_t header_end = (size_t)(frames_of(file).starts[1] - bytes);
+    size_t body_end = (size_t)(frames_of(file).starts[3] - bytes);
     for (size_t i = 0; i < file.size; i++) {
         outcome result = salvage(bytes, i);
-        assert_int_equal(result.salvaged, i >= header_end);
-        assert_true(!result.salvaged || count_sound_trees(&result) < 4);
+        assert_int_equal(result.salvaged, i >= body_end);
+        assert_true(!result.salvaged || count_sound_trees(&result) == 3);
 
         bytes[i] ^= (uint8_t)(1U << i % 8);
         result = salvage(bytes, file.size);
-        uint64_t trees = count_sound_trees(&result);
-        assert_true(trees == 4 || (i >= header_end && result.report.losses > 0));
+        if (result.salvaged) {
+            uint64_t trees = count_sound_trees(&result);
+            assert_true(trees == 4 || (trees > 0 && i >= body_end && result.report.losses > 0));
+        } else {
+            assert_error(&result.error, TL_ERR_DAMAGED, "no whole tree");
+            assert_true(i >= header_end && i < body_end && !result.file.data);
+        }
         bytes[i] ^= (uint8_t)(1U << i % 8);
     }
     tl_buffer_release(&file);
@@ -548,7 +554,9 @@ static void garbled_records_under_a_good_checksum_still_give_a_file_that_verifie
         paste_frames(&damaged, file, hit + 1, SIZE_MAX);
         outcome result = salvage(damaged.data, damaged.size);
         salvaged += result.salvaged;
-        if (!result.salvaged && result.error.status != TL_ERR_LIMIT)
+        if (result.error.status == TL_ERR_DAMAGED)
+            assert_error(&result.error, TL_ERR_DAMAGED, "no whole tree");
+        else if (!result.salvaged && result.error.status != TL_ERR_LIMIT)
             assert_error(&result.error, TL_ERR_VERSION, "program");
         tl_buffer_release(&result.file);
         free(damaged.data);

@@ -102,6 +102,17 @@ class Diff(ToolTest):
                           'header.title: "Harbour town" -> "Port"',
                           'Person 17 > Travel[0] (slot): null -> "body"'])
 
+    def test_bases_and_readiness_are_compared(self) -> None:
+        def save(**layout: Any) -> list[Line]:
+            return [{"layout": {"class": "A", **layout}}, node("A", 1), node("A", 2)]
+
+        self.assertEqual(self.changes(save(bases={"X": 0, "Y": 1, "Z": 1}),
+                                      save(bases={"Z": 1, "Y": 2, "W": 0},
+                                           ready_after_children=True)),
+                         ["A (ready_after_children): false -> true", "A (base X): removed 0",
+                          "A (base Y): 1 -> 2", "A (base W): added 0"])
+        self.assertEqual(self.report("diff", "a.tl", "b.tl", status=1)[0]["new"], True)
+
     def test_scattered_edits_among_equal_siblings_are_each_one_change(self) -> None:
         dice = random.Random(1)
         old = [node("Tile", kind=dice.randrange(3)) for _ in range(2000)]

@@ -39,6 +39,9 @@ BAD_LINES = [
     (field("-9223372036854775809"), "out of range"),
     (field("1e999"), "out of range for an f64"),
     (field('{"$f32": 1e39}'), "out of range for an f32"),
+    (field('{"$int": "12a"}'), "must be an integer"),
+    (field('{"$int": null}'), "must be an integer"),
+    (field('{"$int": "18446744073709551616"}'), "out of range"),
     (field('{"$f16": 65520}'), "out of range for an f16"),
     (field('{"$u8": [256]}'), "from 0 to 255"),
     (field('{"$i8": [-129]}'), "from -128 to 127"),
@@ -156,9 +159,13 @@ class BadSaves(ToolTest):
             self.assertFalse((self.folder / "out.tl").exists())
 
     def test_an_id_that_is_not_there_is_an_error(self) -> None:
-        for command in ["tree", "graph"]:
+        for command in ["tree", "graph", "dump"]:
             self.assertIn("no entity 5",
                           self.complaint(command, self.pack(HARBOUR), "--id", "5", status=1))
+
+    def test_a_class_that_is_not_there_is_an_error(self) -> None:
+        self.assertIn("no node of class Eet", self.complaint(
+            "dump", self.pack(HARBOUR), "--class", "Walk", "--class", "Eet", status=1))
 
 
 class Trouble(ToolTest):

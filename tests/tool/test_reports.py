@@ -34,6 +34,20 @@ class Headers(ToolTest):
         self.assertEqual(report["dependencies"], HEADER["dependencies"])
         self.assertEqual((report["kind"], report["thumbnail_size"]), (0, len(PICTURE)))
 
+    def test_a_thumbnail_replaces_a_picture_but_never_a_save(self) -> None:
+        for name in ["a.tl", "b.tl"]:
+            content = (self.folder / self.pack([{"header": HEADER}], name)).read_bytes()
+            self.assertIn("over a save",
+                          self.complaint("info", "a.tl", "--thumbnail", name, status=2))
+            self.assertEqual((self.folder / name).read_bytes(), content)
+        (self.folder / "a.png").write_bytes(PICTURE[:9])
+        self.call("info", "a.tl", "--thumbnail", "a.png")
+        self.assertEqual((self.folder / "a.png").read_bytes(), PICTURE)
+
+    def test_the_count_of_entities_is_called_a_hint(self) -> None:
+        self.assertRegex(self.output("info", self.pack([{"header": {"entity_count": 7}}])),
+                         r"entities \(hint\) +7")
+
     def test_no_thumbnail_makes_no_file(self) -> None:
         message = self.complaint("info", self.pack(HARBOUR), "--thumbnail", "a.png", status=1)
         self.assertIn("no thumbnail", message)

@@ -82,6 +82,42 @@ class Salvage(ToolTest):
         self.complaint("salvage", "-", "-o", "b.tl", status=1, stdin=b"junk" * 100)
         self.assertFalse((self.folder / "b.tl").exists())
 
+    def files(self) -> dict[str, bytes]:
+        return {path.name: path.read_bytes() for path in self.folder.iterdir()}
+
+    def test_losses_that_leave_no_node_are_a_failure_and_change_no_file(self) -> None:
+        cut = self.folder / self.pack(HARBOUR, "cut.tl")
+        cut.write_bytes(cut.read_bytes()[:150])
+        self.call("info", "cut.tl")
+        self.pack([node("A", 1, on=need(2))], "needy.tl", "--unchecked")
+        before = self.files()
+        for name in before:
+            for out in [name, "b.tl"]:
+                self.assertIn("no whole tree", self.complaint("salvage", name, "-o", out, status=1))
+                self.assertEqual(self.files(), before)
+            self.assertEqual(self.output("salvage", name, "-o", "-", status=1), "")
+
+    def test_a_sound_save_even_an_empty_one_leaves_no_copy(self) -> None:
+        for lines in [HARBOUR, HARBOUR[:1]]:
+            self.call("salvage", self.pack(lines), "-o", "a.tl")
+            self.assertEqual(list(self.files()), ["a.tl"])
+
+    def test_the_original_survives_a_salvage_in_place(self) -> None:
+        originals = {}
+        for source, kept in [("./a.tl", "a.tl.damaged"), ("-", "a.tl.damaged-2")]:
+            self.pack([node("A", 1), node(kept, on=need(2))], "a.tl", "--unchecked")
+            originals[kept] = self.files()["a.tl"]
+            self.assertIn(f"the original is kept as {kept}\n", self.complaint(
+                "salvage", source, "-o", "a.tl", status=0, stdin=originals[kept]))
+            self.assertEqual(self.dump("a.tl"), [node("A", 1)])
+        self.assertEqual(self.files(), {**originals, "a.tl": self.files()["a.tl"]})
+
+    def test_a_salvage_in_place_is_refused_if_the_original_cannot_be_kept(self) -> None:
+        name = self.pack([node("A", 1), node("B", on=need(2))], "a" * 255, "--unchecked")
+        before = self.files()
+        self.assertIn("cannot keep", self.complaint("salvage", name, "-o", name, status=2))
+        self.assertEqual(self.files(), before)
+
 
 if __name__ == "__main__":
     main()

@@ -3,7 +3,9 @@
 import base64
 import json
 import random
+import shutil
 import struct
+import subprocess
 from typing import Any
 
 from harness import HARBOUR, Line, ToolTest, as_text, link, main, need, node, parse_lines
@@ -180,6 +182,48 @@ class Edits(ToolTest):
         self.assertEqual(quoted, [{"class": "A", "id": str(big),
                                    "fields": {"to": {"$link": str(big)}}}])
         self.assert_same(self.dump(self.pack(quoted)), lines)
+
+    def assert_survives_jq(self, save: str) -> None:
+        if not shutil.which("jq"):
+            self.skipTest("jq is not installed")
+        text = self.call("dump", save, "--quote-ids").stdout
+        self.pack(subprocess.check_output(["jq", "."], input=text), "jq.tl")
+        self.assertEqual(self.output("dump", "jq.tl"), self.output("dump", save))
+
+    def test_quoting_takes_every_number_through_jq(self) -> None:
+        big = 2**53 + 1
+        values = [big, -big, 2**53, -2**53, 10**15, 10**17, 2**64 - 1, -2**63, 1.0, 1.2345678e22,
+                  {"$u64": [1, big]}, {"$i64": [-big, big]}, {"$tag": [big, big]},
+                  {"$map": [[big, big]]}, {"$int": "5"}, str(big)]
+        save = self.pack([
+            {"header": {"build": big, "date": -big, "play_time": big, "entity_count": big,
+                        "fields": {"seed": big}, "restart": big}},
+            {"layout": {"class": "A", "fields": {"i": "int", "u": "uint", "f": "f64"}}},
+            node("A", big, i=-big, u=2**64 - 1, f=2.0, all=values),
+            *(node("A", v=value) for value in values)])
+        self.assert_same(self.dump(save, "--quote-ids")[1]["fields"]["all"][:3],
+                         [{"$int": str(big)}, {"$int": str(-big)}, 2**53])
+        self.assert_survives_jq(save)
+
+    def test_a_town_goes_through_jq_unchanged(self) -> None:
+        self.save_town("town.tl", 100)
+        self.assert_survives_jq("town.tl")
+
+    def test_f32s_that_jq_spells_as_integers_are_taken(self) -> None:
+        dice = random.Random(3)
+        sizes = [dice.uniform(-1, 1) * 2.0**power for power in range(20, 127) for _ in range(9)]
+        self.assert_survives_jq(self.pack([
+            {"layout": {"class": "A", "fields": {"v": "f32"}}},
+            *(node("A", v=size, w=[{"$f32": size}]) for size in [*sizes, -0.0, 2**24, 2**100])]))
+
+    def test_an_integer_that_a_float_cannot_hold_is_refused(self) -> None:
+        layout = {"layout": {"class": "A", "fields": {"v": "f32"}}}
+        for value in [2**24 + 1, -2**24 - 1, 2**60 + 1, {"$f32": [2**24 + 1]}, {"$f16": 2049}]:
+            text = as_text([layout, node("A", v=value)]).encode()
+            self.assertRegex(self.complaint("pack", "-", "-o", "a.tl", status=1, stdin=text),
+                             "line 2: an f.. cannot hold the integer")
+        self.assert_same(self.dump(self.pack([layout, node("A", v=2.0**24 + 1)])),
+                         [node("A", v=2.0**24)])
 
     def test_text_is_taken_as_people_save_it(self) -> None:
         lines = HARBOUR + [node("Sign", text="é\U0001f600" * 20000)]

@@ -32,7 +32,7 @@ const command dump_command = {
                 {OPTION_ID, "only this entity; may be repeated"},
                 {OPTION_SUBTREES, "print each of those as a root, with its descendants"},
                 {OPTION_NO_LAYOUTS, "leave out the layout lines"},
-                {OPTION_QUOTE_IDS, "print ids as strings, which jq does not round"}},
+                {OPTION_QUOTE_IDS, "quote ids, and every number that jq would change"}},
     .examples = "  treeline dump town.tl > town.jsonl\n"
                 "  treeline dump town.tl --class Person --no-layouts\n"
                 "  treeline dump town.tl --id 17 --subtrees\n",

@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 static void add_row(grid *rows, const char *label, const char *text)
 {
@@ -40,7 +41,8 @@ static void print_table(const tl_header *header, uint64_t file_size)
         buffer_add_uint(&text, numbers[i]);
         add_built_row(&rows, labels[i], &text);
     }
-    add_row(&rows, "entities", header->entity_count ? count_text(header->entity_count).text : "");
+    add_row(&rows, "entities (hint)",
+            header->entity_count ? count_text(header->entity_count).text : "");
     add_row(&rows, "size", file_size ? size_text(file_size).text : "");
     add_row(&rows, "thumbnail",
             header->thumbnail.size ? size_text(header->thumbnail.size).text : "none");
@@ -70,10 +72,27 @@ static void print_json(const tl_header *header)
     printer_release(&to);
 }
 
+/* A damaged save counts, since it may yet be salvaged. */
+static bool holds_a_save(const char *path)
+{
+    struct stat file;
+    if (stat(path, &file) != 0 || !S_ISREG(file.st_mode) || file.st_size == 0)
+        return false;
+    tl_reader *reader = tl_reader_open(path, NULL);
+    (void)tl_reader_header(reader);
+    tl_error error = {0};
+    (void)tl_reader_close(reader, &error);
+    return error.status != TL_ERR_NOT_TREELINE && error.status != TL_ERR_IO;
+}
+
 static bool write_picture(const tl_sink *sink, tl_bytes picture)
 {
     if (!sink->path)
         return output_write(NULL, picture.data, picture.size);
+    if (holds_a_save(sink->path)) {
+        complain("%s: will not write a picture over a save", sink->path);
+        return false;
+    }
     FILE *file = fopen(sink->path, "wb");
     bool written = file && fwrite(picture.data, 1, picture.size, file) == picture.size;
     if ((file && fclose(file) != 0) || !written) {

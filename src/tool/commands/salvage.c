@@ -1,6 +1,7 @@
 #include "commands/commands.h"
 #include "commands/outcome.h"
 #include "shell/files.h"
+#include "shell/original.h"
 #include "shell/units.h"
 #include "support/escape.h"
 #include "text/print.h"
@@ -87,6 +88,12 @@ static int run(const arguments *given)
     input in;
     if (!input_open(&in, given->paths[0]))
         return EXIT_TROUBLE;
+    tl_error error = {0};
+    buffer original = {0};
+    if (sink.path && !original_keep(&original, &in, sink.path)) {
+        (void)input_close(&in, &error);
+        return EXIT_TROUBLE;
+    }
     tl_salvage_options options = {
         .struct_size = sizeof options,
         .hold_budget = given->number[OPTION_HOLD_BUDGET],
@@ -97,12 +104,12 @@ static int run(const arguments *given)
     if (list.json)
         buffer_add_string(output(), "{\"losses\":[\n");
     tl_salvage_report report = {0};
-    tl_error error = {0};
     bool ok = tl_salvage_source(&in.source, &sink, &options, &report, &error);
     if (list.json)
         print_json(&report, &error);
     else if (ok && !list.to_stderr)
         print_summary(&report);
+    original_settle(&original, sink.path, ok && report.losses == 0);
     return input_close_after_writing(&in, given->text[OPTION_OUTPUT], &error);
 }
 
@@ -113,7 +120,9 @@ const command salvage_command = {
     .summary = "recover what is left of a damaged save",
     .description =
         "Writes a save that verifies, with every whole tree that can be recovered, and\n"
-        "lists what was lost. The exit status is 0 if a save was written, losses or not.\n",
+        "lists what was lost. The exit status is 0 if a save was written, losses or not.\n"
+        "If no whole tree is left, it is 1 and no save is written. If OUT is FILE, the\n"
+        "original stays as OUT.damaged.\n",
     .options = {SAVE_OUTPUT_OPTION, LEVEL_OPTION, HOLD_BUDGET_OPTION, JSON_OPTION},
     .examples = "  treeline salvage town.tl -o rescued.tl\n",
     .run = run,

@@ -241,27 +241,53 @@ static void compare_entities(comparison *k)
     }
 }
 
-static json number_token(char *text, size_t capacity, uint64_t number)
+static json trait_token(char *text, size_t capacity, uint32_t trait, uint64_t value)
 {
-    int size = snprintf(text, capacity, "%" PRIu64, number);
-    return (json){.text = text, .size = (uint32_t)size, .span = 1, .kind = JSON_NUMBER};
+    bool is_flag = trait == TRAIT_READY_AFTER_CHILDREN;
+    int size = is_flag ? snprintf(text, capacity, "%s", value ? "true" : "false")
+                       : snprintf(text, capacity, "%" PRIu64, value);
+    return (json){
+        .text = text, .size = (uint32_t)size, .span = 1, .kind = is_flag ? JSON_BOOL : JSON_NUMBER};
 }
 
-/* A version decides which migrations run, so it is reported, but once for the whole class. */
-static void compare_versions(changes *c, const side *older, const side *newer)
+static void print_trait(buffer *path, const name_set *names, uint32_t class_number, uint32_t trait)
 {
-    for (size_t i = 0; i < older->names->list.count; i++) {
-        uint64_t a = table_get(&older->versions, i + 1);
-        uint64_t b = table_get(&newer->versions, i + 1);
-        if (a == 0 || b == 0 || a == b)
-            continue;
-        char texts[2][24];
-        json was = number_token(texts[0], sizeof texts[0], a - 1);
-        json is = number_token(texts[1], sizeof texts[1], b - 1);
-        c->path.size = 0;
-        print_plain(&c->path, older->names->list.items[i]);
-        buffer_add_string(&c->path, " (version)");
-        report_value(c, &was, &is);
+    print_plain(path, names->list.items[class_number]);
+    if (trait >= TRAIT_BASE) {
+        buffer_add_string(path, " (base ");
+        print_plain(path, names->list.items[trait - TRAIT_BASE]);
+        buffer_add_char(path, ')');
+    } else {
+        buffer_add_string(path, trait == TRAIT_VERSION ? " (version)" : " (ready_after_children)");
+    }
+}
+
+static void compare_trait(changes *c, const side *older, const side *newer, uint64_t key)
+{
+    uint32_t class_number = (uint32_t)(key >> 32);
+    uint32_t trait = (uint32_t)key;
+    uint64_t version = trait_key(class_number, TRAIT_VERSION);
+    bool in_both = table_get(&older->traits, version) && table_get(&newer->traits, version);
+    uint64_t a = table_get(&older->traits, key);
+    uint64_t b = table_get(&newer->traits, key);
+    if (!in_both || a == b)
+        return;
+    char texts[2][24];
+    json was = trait_token(texts[0], sizeof texts[0], trait, a - 1);
+    json is = trait_token(texts[1], sizeof texts[1], trait, b - 1);
+    c->path.size = 0;
+    print_trait(&c->path, older->names, class_number, trait);
+    report_value(c, a ? &was : NULL, b ? &is : NULL);
+}
+
+/* Traits decide how a save loads, so they are reported, but once for the whole class. */
+static void compare_traits(changes *c, const side *older, const side *newer)
+{
+    for (size_t i = 0; i < older->trait_keys.count; i++)
+        compare_trait(c, older, newer, older->trait_keys.items[i]);
+    for (size_t i = 0; i < newer->trait_keys.count; i++) {
+        if (table_get(&older->traits, newer->trait_keys.items[i]) == 0)
+            compare_trait(c, older, newer, newer->trait_keys.items[i]);
     }
 }
 
@@ -302,7 +328,7 @@ void compare_saves(changes *c, side *older, side *newer)
     comparison k = {.c = c};
     k.older = open_view(older, &k.error);
     k.newer = open_view(newer, &k.error);
-    compare_versions(c, older, newer);
+    compare_traits(c, older, newer);
     compare_externals(c, older, newer);
     compare_units(&k, (pair){TOP, TOP});
     compare_entities(&k);

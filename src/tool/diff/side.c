@@ -60,12 +60,24 @@ static int by_value(const void *first, const void *second)
     return (a > b) - (a < b);
 }
 
-static void note_version(side *s, uint32_t class_number, uint32_t version)
+static void note_trait(side *s, uint64_t key, uint32_t value)
 {
-    uint64_t *newest = table_at(&s->versions, (uint64_t)class_number + 1);
-    MUST(newest != NULL);
-    if (version >= *newest)
-        *newest = (uint64_t)version + 1;
+    uint64_t *highest = table_at(&s->traits, key);
+    MUST(highest != NULL);
+    if (*highest == 0)
+        MUST(PUSH(&s->trait_keys, key));
+    if (value >= *highest)
+        *highest = (uint64_t)value + 1;
+}
+
+static void note_traits(side *s, uint32_t class_number, const tl_layout *layout)
+{
+    note_trait(s, trait_key(class_number, TRAIT_VERSION), layout->version);
+    note_trait(s, trait_key(class_number, TRAIT_READY_AFTER_CHILDREN),
+               layout->ready_after_children);
+    for (size_t i = 0; i < layout->base_count; i++)
+        note_trait(s, trait_key(class_number, TRAIT_BASE + number_of(s, layout->bases[i].name)),
+                   layout->bases[i].version);
 }
 
 static const plan *plan_for(loader *l, const tl_node *node)
@@ -77,7 +89,7 @@ static const plan *plan_for(loader *l, const tl_node *node)
         return p;
     p->made = true;
     p->class_number = number_of(l->s, node->class_name);
-    note_version(l->s, p->class_number, node->layout->version);
+    note_traits(l->s, p->class_number, node->layout);
     for (size_t i = 0; i < node->layout->field_count; i++)
         MUST(PUSH(&p->order, (field_key){node->layout->fields[i].name, i}));
     SORT(&p->order, by_name);
@@ -207,7 +219,8 @@ void side_release(side *s)
 {
     spool_release(&s->entries);
     table_release(&s->by_id);
-    table_release(&s->versions);
+    table_release(&s->traits);
+    free(s->trait_keys.items);
     free(s->entities.items);
     free(s->externals.items);
 }

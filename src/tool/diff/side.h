@@ -29,13 +29,26 @@ typedef struct entry {
     uint64_t fields_size; /* Its fields follow, as a JSON object in the order of their names. */
 } entry;
 
+/* What a layout says of its class, apart from the fields. */
+enum {
+    TRAIT_VERSION = 1,
+    TRAIT_READY_AFTER_CHILDREN,
+    TRAIT_BASE /* A base's version. The number of the base's name is added to this. */
+};
+
+static inline uint64_t trait_key(uint32_t class_number, uint32_t trait)
+{
+    return (uint64_t)class_number << 32 | trait;
+}
+
 typedef struct side {
     spool entries;
     name_set *names; /* Of classes and slots, shared by both sides. */
     table by_id;
     ARRAY(position) entities;
     ARRAY(uint64_t) externals; /* Sorted. */
-    table versions;            /* The version plus one, by class number plus one. */
+    table traits; /* By trait_key: the highest value among the class's layouts, plus one. */
+    ARRAY(uint64_t) trait_keys; /* In the order met. */
 } side;
 
 /* Complains if the save cannot be read. */

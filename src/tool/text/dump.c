@@ -18,6 +18,7 @@ typedef struct dumper {
     name_set classes;
     ARRAY(size_t) class_of_layout;    /* By layout number. */
     ARRAY(const tl_layout *) current; /* By class: the layout last printed. */
+    ARRAY(bool) met; /* For each class of the filters, and then each id: whether a node had it. */
     size_t external_count;
     bool flushed;
     bool in_subtree;
@@ -40,22 +41,27 @@ static bool is_filtered(const text_dump_options *options)
     return options->class_count > 0 || options->id_count > 0;
 }
 
-static bool passes_filters(const text_dump_options *options, const tl_node *node)
+static bool passes_filters(dumper *d, const tl_node *node)
 {
+    const text_dump_options *options = d->options;
     bool has_class = options->class_count == 0;
-    for (size_t i = 0; i < options->class_count; i++)
-        has_class = has_class || strcmp(options->classes[i], node->class_name) == 0;
+    for (size_t i = 0; i < options->class_count; i++) {
+        if (strcmp(options->classes[i], node->class_name) == 0)
+            has_class = d->met.items[i] = true;
+    }
     bool has_id = options->id_count == 0;
-    for (size_t i = 0; i < options->id_count; i++)
-        has_id = has_id || options->ids[i] == node->id;
+    for (size_t i = 0; i < options->id_count; i++) {
+        if (options->ids[i] == node->id)
+            has_id = d->met.items[options->class_count + i] = true;
+    }
     return has_class && has_id;
 }
 
 static bool is_selected(dumper *d, const tl_node *node)
 {
+    bool passes = passes_filters(d, node);
     if (d->in_subtree && node->depth > d->root_depth)
         return true;
-    bool passes = passes_filters(d->options, node);
     d->in_subtree = passes && d->options->subtrees;
     d->root_depth = d->in_subtree ? node->depth : 0;
     return passes;
@@ -183,8 +189,28 @@ static void dump_ending(dumper *d)
         buffer_add_string(&d->out, "{\"header\":{}}\n");
 }
 
+/* A class or an id that no node has is most likely mistyped. */
+static bool check_filters_were_met(dumper *d)
+{
+    const text_dump_options *options = d->options;
+    for (size_t i = 0; i < d->met.count; i++) {
+        if (d->met.items[i])
+            continue;
+        if (i < options->class_count)
+            return FAIL(d->error, TL_ERR_MISSING, "there is no node of class %s",
+                        options->classes[i]);
+        return FAIL(d->error, TL_ERR_MISSING, "there is no entity %" PRIu64,
+                    options->ids[i - options->class_count]);
+    }
+    return true;
+}
+
 static bool dump_all(dumper *d)
 {
+    while (d->met.count < d->options->class_count + d->options->id_count) {
+        if (!PUSH(&d->met, false))
+            return FAIL_MEMORY(d->error);
+    }
     if (!is_filtered(d->options))
         dump_header(d);
     const tl_node *node = NULL;
@@ -197,7 +223,7 @@ static bool dump_all(dumper *d)
     }
     dump_new_externals(d);
     dump_ending(d);
-    return flush(d);
+    return flush(d) && (tl_reader_status(d->reader) != TL_OK || check_filters_were_met(d));
 }
 
 bool text_dump(const tl_source *save, const tl_sink *text, const text_dump_options *options,
@@ -211,6 +237,7 @@ bool text_dump(const tl_source *save, const tl_sink *text, const text_dump_optio
     buffer_release(&d.out);
     name_set_release(&d.classes);
     free(d.class_of_layout.items);
+    free(d.met.items);
     free((void *)d.current.items);
     return tl_reader_close(d.reader, written ? error : NULL) && written;
 }

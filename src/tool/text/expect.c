@@ -79,14 +79,25 @@ bool expect_uint32(const json *value, const char *what, uint32_t *number, tl_err
     return ok;
 }
 
-bool expect_id(const json *value, const char *what, uint64_t *id, tl_error *error)
+json unquoted(const json *value)
+{
+    json number = *value;
+    number.kind = JSON_NUMBER;
+    return value->kind == JSON_STRING && value->size > 0 && is_integer(&number) ? number : *value;
+}
+
+bool expect_wide(const json *value, int64_t min, uint64_t max, const char *what, uint64_t *bits,
+                 tl_error *error)
 {
     if (!value)
         return true;
-    json unquoted = *value;
-    if (value->kind == JSON_STRING && are_digits(value->text, value->size))
-        unquoted.kind = JSON_NUMBER;
-    return expect_integer(&unquoted, 0, UINT64_MAX, what, id, error);
+    json number = unquoted(value);
+    return expect_integer(&number, min, max, what, bits, error);
+}
+
+bool expect_id(const json *value, const char *what, uint64_t *id, tl_error *error)
+{
+    return expect_wide(value, 0, UINT64_MAX, what, id, error);
 }
 
 bool expect_name(const json *value, const char *what, const char **name, tl_error *error)

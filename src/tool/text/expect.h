@@ -21,6 +21,9 @@ bool is_integer(const json *value);
 /* False unless it is an integer from `min` to `max`. */
 bool parse_integer(const json *value, int64_t min, uint64_t max, integer *number);
 
+/* The number that a string of digits spells; any other value as it is. */
+json unquoted(const json *value);
+
 /* Its two's complement. */
 static inline uint64_t integer_bits(integer number)
 {
@@ -34,7 +37,9 @@ bool expect_kind(const json *value, json_kind kind, const char *what, tl_error *
 bool expect_integer(const json *value, int64_t min, uint64_t max, const char *what, uint64_t *bits,
                     tl_error *error);
 bool expect_uint32(const json *value, const char *what, uint32_t *number, tl_error *error);
-/* An integer, or its digits as a string. */
+/* These take an integer, or its digits as a string. */
+bool expect_wide(const json *value, int64_t min, uint64_t max, const char *what, uint64_t *bits,
+                 tl_error *error);
 bool expect_id(const json *value, const char *what, uint64_t *id, tl_error *error);
 /* A string without a NUL in it. */
 bool expect_name(const json *value, const char *what, const char **name, tl_error *error);

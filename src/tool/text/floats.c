@@ -96,19 +96,29 @@ static bool print_everyday(buffer *out, tl_type type, uint64_t bits, double size
     return false;
 }
 
-static void print_decimal(buffer *out, tl_type type, uint64_t bits)
+typedef struct decimal {
+    char text[48];
+} decimal;
+
+static decimal shortest_decimal(tl_type type, uint64_t bits)
 {
     double size = from_bits(type, bits);
-    if (print_everyday(out, type, bits, size))
-        return;
-    char text[48];
+    decimal found;
     for (int digits = type == TL_TYPE_F64 && isnormal(size) ? 15 : 1; digits <= 17; digits++) {
-        (void)snprintf(text, sizeof text, "%.*g", digits, size);
-        if (to_bits(type, strtod(text, NULL)) == bits)
+        (void)snprintf(found.text, sizeof found.text, "%.*g", digits, size);
+        if (to_bits(type, strtod(found.text, NULL)) == bits)
             break;
     }
-    buffer_add_string(out, text);
-    if (!strpbrk(text, ".e"))
+    return found;
+}
+
+static void print_decimal(buffer *out, tl_type type, uint64_t bits)
+{
+    if (print_everyday(out, type, bits, from_bits(type, bits)))
+        return;
+    decimal shortest = shortest_decimal(type, bits);
+    buffer_add_string(out, shortest.text);
+    if (!strpbrk(shortest.text, ".e"))
         buffer_add_string(out, ".0");
 }
 
@@ -153,4 +163,15 @@ bool parse_float(const json *value, tl_type type, uint64_t *bits)
         return false;
     *bits = to_bits(type, strtod(value->text, NULL));
     return float_is_finite(type, *bits);
+}
+
+bool float_keeps_integer(tl_type type, uint64_t bits, const char *digits)
+{
+    if (type == TL_TYPE_F64)
+        return true;
+    decimal exact;
+    (void)snprintf(exact.text, sizeof exact.text, "%.0f", from_bits(type, bits));
+    return strcmp(exact.text, digits) == 0 ||
+           (type == TL_TYPE_F32 &&
+            strtod(shortest_decimal(type, bits).text, NULL) == strtod(digits, NULL));
 }

@@ -12,5 +12,8 @@ void print_float(buffer *out, tl_type type, uint64_t bits);
 /* Takes any number, rounded by way of a double, and those strings. False if it is neither, or too
  * large for the type. */
 bool parse_float(const json *value, tl_type type, uint64_t *bits);
+/* Whether the float parsed from an integer's `digits` is that integer, or prints as it: jq turns
+ * the f32 1.234568e+10 into 12345680000. True for any f64, whose digits jq chooses itself. */
+bool float_keeps_integer(tl_type type, uint64_t bits, const char *digits);
 
 #endif

@@ -11,6 +11,7 @@ static const form forms[] = {
     {"$struct", TL_TYPE_STRUCT, 0},
     {"$map", TL_TYPE_MAP, 0},
     {"$bytes", TL_TYPE_BYTES, 0},
+    {"$int", TL_TYPE_INT, 0},
     {"$f16", TL_TYPE_F16, 0},
     {"$f32", TL_TYPE_F32, TL_F32},
     {"$f64", TL_TYPE_F64, TL_F64},
@@ -49,6 +50,7 @@ const form *form_of(const json *value)
 const form *form_for_type(tl_type type)
 {
     size_t i = 0;
+    type = type == TL_TYPE_UINT ? TL_TYPE_INT : type;
     while (forms[i].type != type && forms[i].type != TL_TYPE_ANY)
         i++;
     return &forms[i];

@@ -91,23 +91,22 @@ static bool read_header(draft *d, const json *object, tl_error *error)
     const json *given[KEY_COUNT];
     tl_header *h = &d->header;
     uint64_t date = 0;
-    bool ok =
-        expect_members(object, "the header", keys, given, error) &&
-        expect_name(given[GAME], "\"game\"", &h->game, error) &&
-        expect_uint32(given[SAVE_VERSION], "\"save_version\"", &h->save_version, error) &&
-        expect_uint32(given[KIND], "\"kind\"", &h->kind, error) &&
-        expect_integer(given[BUILD], 0, UINT64_MAX, "\"build\"", &h->build, error) &&
-        expect_name(given[TITLE], "\"title\"", &h->title, error) &&
-        expect_integer(given[DATE], INT64_MIN, INT64_MAX, "\"date\", in seconds since 1970,", &date,
-                       error) &&
-        expect_integer(given[PLAY_TIME], 0, UINT64_MAX, "\"play_time\"", &h->play_time, error) &&
-        expect_name(given[MAP], "\"map\"", &h->map, error) &&
-        expect_integer(given[ENTITY_COUNT], 0, UINT64_MAX, "\"entity_count\"", &h->entity_count,
-                       error) &&
-        read_dependencies(d, given[DEPENDENCIES], error) &&
-        read_value(given[FIELDS], &d->fields, &h->fields, error) &&
-        read_value(given[RESTART], &d->restart, &h->restart, error) &&
-        read_thumbnail(d, given[THUMBNAIL], error);
+    bool ok = expect_members(object, "the header", keys, given, error) &&
+              expect_name(given[GAME], "\"game\"", &h->game, error) &&
+              expect_uint32(given[SAVE_VERSION], "\"save_version\"", &h->save_version, error) &&
+              expect_uint32(given[KIND], "\"kind\"", &h->kind, error) &&
+              expect_wide(given[BUILD], 0, UINT64_MAX, "\"build\"", &h->build, error) &&
+              expect_name(given[TITLE], "\"title\"", &h->title, error) &&
+              expect_wide(given[DATE], INT64_MIN, INT64_MAX, "\"date\", in seconds since 1970,",
+                          &date, error) &&
+              expect_wide(given[PLAY_TIME], 0, UINT64_MAX, "\"play_time\"", &h->play_time, error) &&
+              expect_name(given[MAP], "\"map\"", &h->map, error) &&
+              expect_wide(given[ENTITY_COUNT], 0, UINT64_MAX, "\"entity_count\"", &h->entity_count,
+                          error) &&
+              read_dependencies(d, given[DEPENDENCIES], error) &&
+              read_value(given[FIELDS], &d->fields, &h->fields, error) &&
+              read_value(given[RESTART], &d->restart, &h->restart, error) &&
+              read_thumbnail(d, given[THUMBNAIL], error);
     h->date = (int64_t)date;
     return ok;
 }

@@ -2,8 +2,14 @@
 
 #include "support/escape.h"
 #include "text/binary.h"
+#include "text/expect.h"
 #include "text/floats.h"
 #include "text/forms.h"
+
+#include <math.h>
+
+/* A program that holds every number in a double may round an integer beyond this. */
+#define LAST_EXACT (UINT64_C(1) << 53)
 
 void printer_release(printer *to)
 {
@@ -43,6 +49,30 @@ void print_id(printer *to, uint64_t id)
     buffer_repeat(to->out, "\"", to->quote_ids);
 }
 
+static integer signed_integer(int64_t number)
+{
+    return (integer){number < 0, number < 0 ? 0 - (uint64_t)number : (uint64_t)number};
+}
+
+static integer integer_of(tl_value value)
+{
+    return value.type == TL_TYPE_INT ? signed_integer(tl_value_int(value))
+                                     : (integer){.size = tl_value_uint(value)};
+}
+
+static bool needs_quotes(const printer *to, integer number)
+{
+    return to->quote_ids && number.size > LAST_EXACT;
+}
+
+static void print_integer(printer *to, integer number)
+{
+    buffer_repeat(to->out, "\"", needs_quotes(to, number));
+    buffer_repeat(to->out, "-", number.negative);
+    buffer_add_uint(to->out, number.size);
+    buffer_repeat(to->out, "\"", needs_quotes(to, number));
+}
+
 /* For people, a form is named only where its content would be mistaken for something else. */
 static void open_form(printer *to, const form *kind)
 {
@@ -62,7 +92,7 @@ static void close_form(printer *to)
         buffer_add_char(to->out, '}');
 }
 
-static void print_element(buffer *out, tl_element element, const char *at)
+static void print_element(printer *to, tl_element element, const char *at)
 {
     union {
         uint8_t u8;
@@ -78,11 +108,11 @@ static void print_element(buffer *out, tl_element element, const char *at)
                                 : number.u64;
     uint64_t sign = UINT64_C(1) << (size * 8 - 1);
     if (element == TL_F32 || element == TL_F64)
-        print_float(out, form_for_element(element)->type, bits);
+        print_float(to->out, form_for_element(element)->type, bits);
     else if (is_signed(element))
-        buffer_add_int(out, (int64_t)((bits ^ sign) - sign));
+        print_integer(to, signed_integer((int64_t)((bits ^ sign) - sign)));
     else
-        buffer_add_uint(out, bits);
+        print_integer(to, (integer){.size = bits});
 }
 
 static void print_packed(printer *to, tl_value value)
@@ -100,7 +130,7 @@ static void print_packed(printer *to, tl_value value)
     buffer_add_char(to->out, '[');
     for (size_t i = 0; i < count; i++) {
         print_item(to->out);
-        print_element(to->out, element, numbers + i * size);
+        print_element(to, element, numbers + i * size);
     }
     buffer_add_char(to->out, ']');
 }
@@ -164,6 +194,8 @@ static void print_form_content(printer *to, tl_value value)
         buffer_add_string(to->out, "none");
     } else if (is_reference(value.type)) {
         print_id(to, tl_value_id(value));
+    } else if (value.type == TL_TYPE_INT || value.type == TL_TYPE_UINT) {
+        print_integer(to, integer_of(value));
     } else if (is_float(value.type)) {
         print_float(to->out, value.type, tl_value_float_bits(value));
     } else if (value.type == TL_TYPE_NAME) {
@@ -178,7 +210,7 @@ static void print_form_content(printer *to, tl_value value)
         print_pairs(to, value, to->brief || suits_object(to, value));
     } else if (value.type == TL_TYPE_TAG) {
         buffer_add_char(to->out, '[');
-        buffer_add_uint(to->out, tl_value_tag(value));
+        print_integer(to, (integer){.size = tl_value_tag(value)});
         buffer_add_char(to->out, ',');
         print_items(to, value);
         buffer_add_char(to->out, ']');
@@ -189,21 +221,30 @@ static void print_form_content(printer *to, tl_value value)
     }
 }
 
+static bool is_finite_float(tl_value value)
+{
+    return is_float(value.type) && float_is_finite(value.type, tl_value_float_bits(value));
+}
+
+/* Whether a bare number reads back as this value. jq drops the point of a whole f64. */
+static bool suits_number(const printer *to, tl_value value)
+{
+    if (value.type == TL_TYPE_INT || value.type == TL_TYPE_UINT)
+        return !to->quote_ids || !needs_quotes(to, integer_of(value));
+    return value.type == TL_TYPE_F64 && is_finite_float(value) &&
+           !(to->quote_ids && tl_value_f64(value) == trunc(tl_value_f64(value)));
+}
+
 void print_value(printer *to, tl_value value)
 {
-    if (value.type == TL_TYPE_INT) {
-        buffer_add_int(to->out, tl_value_int(value));
-    } else if (value.type == TL_TYPE_UINT) {
-        buffer_add_uint(to->out, tl_value_uint(value));
+    if (suits_number(to, value)) {
+        print_form_content(to, value);
     } else if (value.type == TL_TYPE_TEXT) {
         print_quoted(to->out, tl_value_text(value));
     } else if (value.type == TL_TYPE_BOOL) {
         buffer_add_string(to->out, tl_value_bool(value) ? "true" : "false");
     } else if (value.type == TL_TYPE_NULL) {
         buffer_add_string(to->out, "null");
-    } else if (value.type == TL_TYPE_F64 &&
-               float_is_finite(TL_TYPE_F64, tl_value_float_bits(value))) {
-        print_form_content(to, value);
     } else if (value.type == TL_TYPE_LIST) {
         buffer_add_char(to->out, '[');
         print_items(to, value);
@@ -222,7 +263,7 @@ void print_typed(printer *to, tl_value value)
 {
     if (value.type == TL_TYPE_NAME)
         (to->brief ? print_plain : print_quoted)(to->out, tl_value_text(value));
-    else if (value.type == TL_TYPE_F32 && float_is_finite(TL_TYPE_F32, tl_value_float_bits(value)))
+    else if (value.type != TL_TYPE_F16 && is_finite_float(value))
         print_form_content(to, value);
     else
         print_value(to, value);
@@ -248,6 +289,14 @@ static void print_value_if_set(printer *to, const char *key, tl_value value)
     }
 }
 
+static void print_integer_member(printer *to, const char *key, integer number, bool even_zero)
+{
+    if (even_zero || number.size != 0) {
+        print_key(to->out, key);
+        print_integer(to, number);
+    }
+}
+
 static void print_dependencies(buffer *out, const tl_header *header)
 {
     print_key(out, "dependencies");
@@ -267,20 +316,15 @@ void print_header_members(printer *to, const tl_header *header, bool all)
     buffer *out = to->out;
     void (*print_string)(buffer *, const char *, const char *) =
         all ? print_string_member : print_string_if_set;
-    void (*print_uint)(buffer *, const char *, uint64_t) =
-        all ? print_uint_member : print_uint_if_set;
     print_string(out, "game", header->game);
-    print_uint(out, "save_version", header->save_version);
-    print_uint(out, "kind", header->kind);
-    print_uint(out, "build", header->build);
+    print_integer_member(to, "save_version", (integer){.size = header->save_version}, all);
+    print_integer_member(to, "kind", (integer){.size = header->kind}, all);
+    print_integer_member(to, "build", (integer){.size = header->build}, all);
     print_string(out, "title", header->title);
-    if (all || header->date != 0) {
-        print_key(out, "date");
-        buffer_add_int(out, header->date);
-    }
-    print_uint(out, "play_time", header->play_time);
+    print_integer_member(to, "date", signed_integer(header->date), all);
+    print_integer_member(to, "play_time", (integer){.size = header->play_time}, all);
     print_string(out, "map", header->map);
-    print_uint(out, "entity_count", header->entity_count);
+    print_integer_member(to, "entity_count", (integer){.size = header->entity_count}, all);
     if (all || header->dependency_count > 0)
         print_dependencies(out, header);
     print_value_if_set(to, "fields", header->fields);

@@ -8,8 +8,8 @@
 
 typedef struct printer {
     buffer *out;
-    bool brief; /* For people: `link 4`, bare names and floats, and no `$` forms. */
-    bool quote_ids;
+    bool brief;     /* For people: `link 4`, bare names and floats, and no `$` forms. */
+    bool quote_ids; /* And protect every other number that jq would change. */
     ARRAY(tl_text) keys;
     buffer numbers;
 } printer;

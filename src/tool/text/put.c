@@ -19,7 +19,10 @@ static bool is_pair(const json *value)
 static bool expect_float(const json *value, tl_type type, uint64_t *bits, tl_error *error)
 {
     if (parse_float(value, type, bits))
-        return true;
+        return !is_integer(value) || float_keeps_integer(type, *bits, value->text) ||
+               FAIL_AT(error, value->line,
+                       "an %s cannot hold the integer %s exactly; add \".0\" to have it rounded",
+                       tl_type_name(type), excerpt_of(json_text(value)).text);
     if (value->kind == JSON_NUMBER)
         return FAIL_AT(error, value->line, "%s is out of range for an %s",
                        excerpt_of(json_text(value)).text, tl_type_name(type));
@@ -92,7 +95,7 @@ static bool add_element(putter *to, const form *kind, const json *item)
     if (item->kind == JSON_NULL)
         return fail_expected(item, kind->key, "all numbers", to->error);
     if (is_float(kind->type) ? !expect_float(item, kind->type, &bits, to->error)
-                             : !expect_integer(item, min, max, kind->key, &bits, to->error))
+                             : !expect_wide(item, min, max, kind->key, &bits, to->error))
         return false;
     uint8_t u8 = (uint8_t)bits;
     uint16_t u16 = (uint16_t)bits;
@@ -198,7 +201,7 @@ static bool put_tag(putter *to, const json *pair)
     uint64_t tag = 0;
     if (!is_pair(pair) || !is_given(pair + 1))
         return FAIL_AT(to->error, pair->line, "$tag must be [number, value]");
-    if (!expect_integer(pair + 1, 0, UINT64_MAX, "a tag", &tag, to->error) || !enter(to, pair))
+    if (!expect_wide(pair + 1, 0, UINT64_MAX, "a tag", &tag, to->error) || !enter(to, pair))
         return false;
     tl_put_begin_tag(to->out, tag);
     return put_value(to, pair + 2) && leave(to);
@@ -214,6 +217,11 @@ static bool put_form(putter *to, const form *kind, const json *content)
     if (is_float(kind->type))
         return put_float(to, content, kind->type);
     switch (kind->type) {
+    case TL_TYPE_INT: {
+        json number = unquoted(content);
+        return is_integer(&number) ? put_integer(to, &number)
+                                   : fail_expected(content, kind->key, "an integer", to->error);
+    }
     case TL_TYPE_NAME:
         return put_name(to, content);
     case TL_TYPE_MAP:
@@ -256,22 +264,31 @@ static bool put_value(putter *to, const json *value)
     }
 }
 
-bool suits_field(const json *value, tl_type type)
+static bool holds_integer(tl_type type, const json *value)
 {
     integer number;
+    return type == TL_TYPE_INT ? parse_integer(value, INT64_MIN, INT64_MAX, &number)
+                               : parse_integer(value, 0, UINT64_MAX, &number);
+}
+
+bool suits_field(const json *value, tl_type type)
+{
     uint64_t bits = 0;
     if (type == TL_TYPE_ANY)
         return true;
     const form *kind = form_of(value);
+    if (kind && kind->type == TL_TYPE_INT) {
+        json digits = unquoted(value + 2);
+        return (type == TL_TYPE_INT || type == TL_TYPE_UINT) && holds_integer(type, &digits);
+    }
     if (kind)
         return kind->type == type && value[2].kind != JSON_ARRAY;
     switch (type) {
     case TL_TYPE_BOOL:
         return value->kind == JSON_BOOL;
     case TL_TYPE_INT:
-        return parse_integer(value, INT64_MIN, INT64_MAX, &number);
     case TL_TYPE_UINT:
-        return parse_integer(value, 0, UINT64_MAX, &number);
+        return holds_integer(type, value);
     case TL_TYPE_F32:
     case TL_TYPE_F64:
         /* Without an exponent, too few digits to overflow need not be parsed twice. */

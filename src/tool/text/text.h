@@ -11,7 +11,8 @@ bool text_pack(const tl_source *text, const tl_sink *sink, const tl_write_option
                tl_error *error);
 
 typedef struct text_dump_options {
-    /* Filters: a node must have one of these classes, if any, and one of these ids, if any. */
+    /* Filters: a node must have one of these classes, if any, and one of these ids, if any.
+     * One that no node has is an error, once the rest is written. */
     const char *const *classes;
     size_t class_count;
     const uint64_t *ids;
