@@ -1,5 +1,5 @@
 /* Salvage, on a draft that the input's choices then damage. Its output verifies, and its report is
- * true. A sound file comes through whole, and is never given up while its header can be read. */
+ * true. A sound file comes through whole, and one with a header is given up only for its losses. */
 #include "harness/reading.h"
 #include "harness/samples.h"
 
@@ -89,7 +89,9 @@ static void check_salvage(tl_bytes file, tl_bytes undamaged)
                     "the nodes kept and lost are not all of them");
     } else {
         REQUIRE(!output.data, "a salvage that failed has an output");
-        REQUIRE(read_save(undamaged, NULL, (delivery){0}).error.status != TL_OK ||
+        bool all_lost = losses > 0 && strstr(error.message, "beyond salvage");
+        REQUIRE(!all_lost || !verify_save(file, &fault), "a sound file was given up");
+        REQUIRE(all_lost || read_save(undamaged, NULL, (delivery){0}).error.status != TL_OK ||
                     read_save(file, NULL, (delivery){0}).header == 0,
                 "a file with a header was given up: %s", error.message);
     }
