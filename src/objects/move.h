@@ -16,6 +16,10 @@ TLI_INLINE bool tli_create(tl_loader *loader, const tli_class *of)
     tli_call_begin(call, TLI_IN_CREATE, of, of->create.of);
     loader->object = of->create.of->description.create(call, call->user);
     call->callback = TLI_IN_OTHER;
+    /* Engines mostly allocate in a row. A store that misses would hold up all the stores behind it.
+     */
+    TLI_PREFETCH(tl_pointer(loader->object + 512));
+    TLI_PREFETCH(tl_pointer(loader->object + 576));
     bool made = tli_call_ok(call);
     if (TLI_LIKELY(made) || loader->object) {
         loader->loose_class = of;

@@ -58,7 +58,7 @@ void tli_schedule_look_ahead(tli_schedule *schedule)
 {
     enum {
         NODES_AHEAD = 32,
-        NODES_TO_SPARE = 8,
+        NODES_TO_SPARE = 16,
         MOST_REFERENCES = 4 * NODES_AHEAD
     };
     tli_cursor *cursor = schedule->cursor;
