@@ -12,7 +12,11 @@
  *   TLI_READY     nothing */
 
 enum {
-    BURST = 32
+    BURST = 32,
+    /* A count of entities may be copied from a hostile file, so a large one is believed only once a
+     * share of them has come. */
+    ALWAYS_BELIEVED = 1 << 14,
+    SHARE = 16
 };
 
 /* The first reference to an id that has not come yet, for each class demanded of it. */
@@ -40,6 +44,8 @@ struct tli_check {
     tli_ids ids;
     tli_memory *memory;
     const tli_kinds *kinds;
+    uint64_t defined;
+    uint64_t expected; /* A hint that the table has not been sized for yet, or zero. */
     tli_pool mentions;
     tli_gates gates;
     TLI_ARRAY(open_node) open;
@@ -204,6 +210,7 @@ static bool define(tli_check *check, const tli_logged_node *node)
         tli_pool_give(&check->mentions, n);
         n = next;
     }
+    check->defined++;
     uint32_t gate = 0;
     if (!node->layout)
         set_cell(cell, TLI_EXTERNAL, 0, 0);
@@ -247,7 +254,8 @@ tli_check *tli_check_open(tli_memory *memory, const tli_kinds *kinds, uint64_t e
     check->kinds = kinds;
     check->mentions = TLI_POOL(mention);
     tli_gates_init(&check->gates, memory);
-    if (!tli_ids_init(&check->ids, memory, expected_ids)) {
+    check->expected = expected_ids > ALWAYS_BELIEVED ? expected_ids : 0;
+    if (!tli_ids_init(&check->ids, memory, TLI_MIN(expected_ids, ALWAYS_BELIEVED))) {
         tli_check_close(check);
         return NULL;
     }
@@ -283,6 +291,11 @@ bool tli_check_add(tli_check *check, const tli_log *log)
 {
     size_t count = log->nodes.count;
     size_t first = 0;
+    if (check->expected && check->defined >= check->expected / SHARE) {
+        if (!tli_ids_resize(&check->ids, check->expected))
+            return false;
+        check->expected = 0;
+    }
     if (count)
         prefetch_cells(check, log, 0, TLI_MIN(BURST, count));
     for (size_t i = 0; i < count; i++) {

@@ -80,6 +80,31 @@ bool tli_ids_grow(tli_ids *ids, uint64_t id)
     return true;
 }
 
+bool tli_ids_resize(tli_ids *ids, uint64_t expected)
+{
+    tli_ids old = *ids;
+    *ids = (tli_ids){0};
+    bool good = tli_ids_init(ids, old.memory, expected);
+    while (good && tli_ids_prepare(ids))
+        continue;
+    for (const tli_shard *shard = old.shards; shard < old.shards + TLI_SHARDS; shard++) {
+        for (size_t i = 0; good && i < (size_t)shard->count * TLI_BUCKET_CELLS; i++) {
+            const tli_bucket *bucket = &shard->buckets[i / TLI_BUCKET_CELLS];
+            size_t n = i % TLI_BUCKET_CELLS;
+            tli_cell cell =
+                bucket->ids[n] ? tli_ids_add(ids, bucket->ids[n]) : (tli_cell){NULL, NULL};
+            good = cell.tag || !bucket->ids[n];
+            if (cell.tag) {
+                *cell.value = bucket->values[n];
+                *cell.tag = bucket->tags[n];
+            }
+        }
+    }
+    while (tli_ids_release_block(&old))
+        continue;
+    return good;
+}
+
 bool tli_ids_release_block(tli_ids *ids)
 {
     while (ids->prepared > 0) {

@@ -47,6 +47,8 @@ typedef struct tli_cell {
 bool tli_ids_init(tli_ids *ids, tli_memory *memory, uint64_t expected);
 /* Clears one shard. The table can be used once this has returned false. */
 bool tli_ids_prepare(tli_ids *ids);
+/* Moves a table that is in use into a new one for `expected` ids, all at once. */
+bool tli_ids_resize(tli_ids *ids, uint64_t expected);
 /* Frees one block. False once nothing is left. */
 bool tli_ids_release_block(tli_ids *ids);
 bool tli_ids_grow(tli_ids *ids, uint64_t id);

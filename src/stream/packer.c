@@ -55,9 +55,7 @@ bool tli_packer_init(tli_packer *packer, tli_memory *memory, const tl_sink *sink
     packer->memory = memory;
     packer->most_in_flight = options->background ? SIZE_MAX : jobs ? QUEUE_LENGTH : 0;
     packer->checked = !options->unchecked;
-    /* The count is only a hint, and may be copied from another file. */
-    packer->expected_ids =
-        TLI_MIN(options->header->entity_count, TLI_MIN(memory->limit / 256, 1 << 22));
+    packer->expected_ids = TLI_MIN(options->header->entity_count, memory->limit / 256);
     packer->compressor.level = options->compression;
     packer->head.digest = TLI_FIRST_DIGEST;
     tli_memory_init(&packer->own_memory, &memory->allocator, memory->limit, &packer->own_error);

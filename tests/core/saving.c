@@ -36,6 +36,34 @@ static void an_external_id_cannot_also_be_in_the_file(void **state)
     assert_status(f->error.status, TL_ERR_DUPLICATE);
 }
 
+/* The most memory that a writer takes for these entities. The last has the first one's id. */
+static size_t peak_with_hint(uint64_t hint, uint64_t entities)
+{
+    counting_allocator counter;
+    tl_buffer file = {0};
+    tl_writer *writer =
+        tl_writer_open_sink(&(tl_sink){.buffer = &file},
+                            &(tl_write_options){.header = &(tl_header){.entity_count = hint},
+                                                .allocator = counting_allocator_init(&counter)});
+    uint32_t layout = tl_writer_add_layout(writer, &(tl_layout){.class_name = "Car"});
+    for (uint64_t i = 0; i <= entities; i++) {
+        tl_writer_begin_node(writer, layout, 0, i % entities + 1, NULL);
+        tl_writer_end_node(writer);
+    }
+    tl_error error;
+    assert_false(tl_writer_commit(writer, &error));
+    assert_error(&error, TL_ERR_DUPLICATE, "Car 1");
+    assert_int_equal(counter.blocks, 0);
+    return counter.peak;
+}
+
+static void a_count_of_entities_is_believed_only_once_some_have_come(void **state)
+{
+    (void)state;
+    assert_true(peak_with_hint(UINT64_MAX, 10) < 2 << 20);
+    assert_true(peak_with_hint(300000, 30000) > 300000 * 30);
+}
+
 static void the_writer_takes_what_a_load_would(void **state)
 {
     fixture *f = *state;
@@ -177,6 +205,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(the_writer_names_each_fault_and_its_place),
         TEST(an_external_id_cannot_also_be_in_the_file),
+        TEST(a_count_of_entities_is_believed_only_once_some_have_come),
         TEST(the_writer_takes_what_a_load_would),
         TEST(a_reference_to_an_object_that_was_never_added_fails_the_save),
         TEST(weak_dead_and_external_targets_need_not_be_added),
