@@ -52,7 +52,7 @@ function(fuzz_target name)
 endfunction()
 
 fuzz_target(container)
-fuzz_target(reader DRAFTS)
+fuzz_target(reader DRAFTS SOURCES harness/numbers.c)
 fuzz_target(forest)
 fuzz_target(fast_path DRAFTS)
 fuzz_target(loader DRAFTS SOURCES harness/scripts.c LIBRARIES town_world treeline_lua)

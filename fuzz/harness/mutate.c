@@ -110,17 +110,30 @@ static void copy_item(editor *edit)
 
 static void invent_item(editor *edit)
 {
-    const tl_bytes items[] = {LITERAL("\364"),           LITERAL("\366"),
-                              LITERAL("\367"),           LITERAL("\371\176\1"),
-                              LITERAL("\371\0\1"),       LITERAL("\372\177\200\0\0"),
-                              LITERAL("\100"),           LITERAL("\373\177\357\0\0\0\0\0\0"),
-                              LITERAL("\142a\0"),        LITERAL("\73\377\0\0\0\0\0\0\0"),
-                              LITERAL("\202\1\2"),       LITERAL("\241\141x\1"),
-                              LITERAL("\200"),           LITERAL("\330\105\104\1\0\377\377"),
-                              LITERAL("\331\261\0\1"),   LITERAL("\331\261\1\2"),
-                              LITERAL("\331\261\2\3"),   LITERAL("\331\261\3\4"),
-                              LITERAL("\331\261\4\0"),   LITERAL("\331\261\5\241\0\1"),
-                              LITERAL("\331\261\6\366"), LITERAL("\143any")};
+    const tl_bytes items[] = {LITERAL("\364"),
+                              LITERAL("\366"),
+                              LITERAL("\367"),
+                              LITERAL("\371\176\1"),
+                              LITERAL("\371\0\1"),
+                              LITERAL("\372\177\200\0\0"),
+                              LITERAL("\100"),
+                              LITERAL("\373\177\357\0\0\0\0\0\0"),
+                              LITERAL("\142a\0"),
+                              LITERAL("\73\377\0\0\0\0\0\0\0"),
+                              LITERAL("\202\1\2"),
+                              LITERAL("\241\141x\1"),
+                              LITERAL("\200"),
+                              LITERAL("\330\105\104\1\0\377\377"),
+                              LITERAL("\331\261\0\1"),
+                              LITERAL("\331\261\1\2"),
+                              LITERAL("\331\261\2\3"),
+                              LITERAL("\331\261\3\4"),
+                              LITERAL("\331\261\4\0"),
+                              LITERAL("\331\261\5\241\0\1"),
+                              LITERAL("\331\261\6\366"),
+                              LITERAL("\143any"),
+                              LITERAL("\330\126\110\0\0\0\0\0\0\360\77"),
+                              LITERAL("\330\117\110\1\0\0\0\0\0\0\200")};
     tl_bytes item = items[rng_below(&edit->random, TL_COUNT(items))];
     replace(edit, pick_item(edit, ~0U), item.data, item.size);
 }

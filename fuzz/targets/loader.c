@@ -55,6 +55,7 @@ typedef struct zoo_trial {
     tl_registry *classes;
     tl_load_options options;
     bool weak_scripts;
+    tl_save_options saving;
     size_t fail_at;
     delivery how;
     uint32_t step;
@@ -93,7 +94,7 @@ static zoo_outcome load_zoo(zoo_trial trial, tl_bytes file, tl_buffer *again)
     park.fail_at = 0;
     tl_error error;
     REQUIRE(!loaded || !again ||
-                zoo_save(&park, trial.classes, &(tl_sink){.buffer = again}, NULL, &error),
+                zoo_save(&park, trial.classes, &(tl_sink){.buffer = again}, &trial.saving, &error),
             "what was loaded cannot be saved: %s", error.message);
     scripts_close(&park);
     zoo_close(&park);
@@ -121,7 +122,8 @@ static void check_zoo_saves(zoo_trial trial, tl_bytes file)
     trial.options = strict;
     zoo_outcome outcome = load_zoo(trial, bytes_of(first), &second);
     REQUIRE(outcome.error.status == TL_OK, "a save cannot be loaded: %s", outcome.error.message);
-    require_same_bytes(first, second, "a zoo saved again");
+    if (!trial.saving.needs_first)
+        require_same_bytes(first, second, "a zoo saved again");
     tl_buffer_release(&first);
     tl_buffer_release(&second);
 }
@@ -130,10 +132,13 @@ static void check_zoo(mode game, tl_bytes file, rng *choices)
 {
     zoo_trial trial = {classes_of(game), pick_options(choices), .step = TL_NO_DEADLINE};
     trial.weak_scripts = rng_chance(choices, 50);
-    if (rng_chance(choices, 40))
+    if (rng_chance(choices, 40)) {
         check_zoo_slices(trial, file, choices);
-    else
-        check_zoo_saves(trial, file);
+        return;
+    }
+    trial.saving.reachable = rng_chance(choices, 50);
+    trial.saving.needs_first = trial.saving.reachable && rng_chance(choices, 50);
+    check_zoo_saves(trial, file);
 }
 
 /* ---- The town ---- */

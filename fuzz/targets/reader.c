@@ -1,6 +1,7 @@
 /* The pull reader and the layers that need no classes, on a draft. Every value that is given can be
  * read, and the outcome is the same however the bytes arrive. What the reader accepts, the writer
  * copies without changing its meaning, and the writer's checks agree with the verifier's. */
+#include "harness/numbers.h"
 #include "harness/reading.h"
 #include "harness/samples.h"
 
@@ -9,6 +10,7 @@ typedef enum mode {
     MODE_COPY,
     MODE_SKIP,
     MODE_PENDING,
+    MODE_CONVERT,
     MODE_COUNT
 } mode;
 
@@ -110,6 +112,7 @@ static void check_pending(tl_bytes file, const reading *original, rng *choices)
     counting_allocator counter;
     tl_reader *reader = open_file(file, counting_allocator_init(&counter));
     tl_pending *pending = tl_pending_open(reader, NULL);
+    uint64_t skipped = rng_below(choices, 16);
     uint64_t given = 0;
     while (tl_pending_status(pending) > TL_OK) {
         const tl_node *node;
@@ -120,13 +123,16 @@ static void check_pending(tl_bytes file, const reading *original, rng *choices)
             digests[node->number] = 0;
             given++;
             require_needs_ready(pending, node);
+            if (node->number == skipped)
+                tl_pending_skip(pending);
         } else if (tl_pending_status(pending) == TL_WAITING) {
             answer_external(pending, choices);
         }
     }
     tl_error error;
     bool complete = tl_pending_close(pending, &error);
-    REQUIRE(!complete || (original->error.status == TL_OK && given == original->node_count),
+    REQUIRE(!complete ||
+                (original->error.status == TL_OK && (skipped || given == original->node_count)),
             "the queue ended before the file");
     tl_reader_close(reader, NULL);
     require_clear_error(&error);
@@ -142,6 +148,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     mode chosen = (mode)rng_below(&input.choices, MODE_COUNT);
     if (chosen == MODE_DELIVERY) {
         check_delivery(file, &input.choices);
+    } else if (chosen == MODE_CONVERT) {
+        check_conversions(file, &input.choices);
     } else {
         reading original = read_save(file, NULL, (delivery){0});
         if (chosen == MODE_SKIP)

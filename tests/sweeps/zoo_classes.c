@@ -130,7 +130,8 @@ static const char *name_material(void *data, tl_object entry)
 }
 
 static const tl_field spot_fields[] = {TL_FIELD(Spot, x, .was = "left"), TL_FIELD(Spot, label),
-                                       TL_LINK(Spot, near, "Thing")};
+                                       TL_LINK(Spot, near, "Thing"),
+                                       TL_NEED(Spot, ground, "Thing", .was = "soil")};
 
 static const tl_field pen_fields[] = {
     TL_FIELD(Pen, sign, .was = "title"),

@@ -37,7 +37,7 @@ static Pen *add_pen(zoo *park, Thing *parent, const char *class_name)
                  .heights = {-1, 2, 300},
                  .angles = {0.5},
                  .doors = {true},
-                 .centre = {2.0F, copy_string(park, "pond"), park->gate},
+                 .centre = {2.0F, copy_string(park, "pond"), park->gate, NULL},
                  .ticket = NO_TICKET,
                  .floor = 1,
                  .roof = 2,

@@ -36,6 +36,7 @@ typedef struct Spot {
     float x;
     char *label;
     Thing *near;
+    Thing *ground;
 } Spot;
 
 /* Every other kind of field. The modded edition's Lair is one too. */
