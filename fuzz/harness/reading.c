@@ -148,7 +148,9 @@ uint64_t digest_header(const tl_header *header)
     const uint64_t numbers[] = {header->save_version,   header->kind,      header->build,
                                 (uint64_t)header->date, header->play_time, header->entity_count,
                                 header->thumbnail.size};
-    uint64_t digest = mix_bytes(0, numbers, sizeof numbers);
+    uint64_t digest = 0;
+    for (size_t i = 0; i < TL_COUNT(numbers); i++)
+        digest = mix(digest, numbers[i]);
     digest = mix_string(mix_string(mix_string(digest, header->game), header->title), header->map);
     for (size_t i = 0; i < header->dependency_count; i++)
         digest = mix_string(mix_string(digest, header->dependencies[i].name),
