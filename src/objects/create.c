@@ -233,7 +233,7 @@ static bool make_object(tl_loader *loader, const tli_batch *batch, const tli_hea
     tl_call *call = &loader->call;
     const tli_plan *plan = loader->plan;
     const tli_class *of = plan->of;
-    tl_object found[TLI_MOST_DIRECT_NEEDS];
+    tl_object found[TLI_MOST_DIRECT_NEEDS] = {0};
     if (!head->has_absent)
         find_direct_needs(loader, plan, batch->cells.items + head->cells, found);
     if (head->has_absent || plan->waits_as_saved || plan->waits_as_tabled)

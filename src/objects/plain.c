@@ -23,15 +23,15 @@ TLI_INLINE bool find_needs(const tl_loader *loader, const tli_plan *plan, const 
     return true;
 }
 
-/* False if it is not such a node. */
-TLI_INLINE bool load_plain_node(tl_loader *loader, const tli_cursor *cursor, tli_frame *parent)
+/* False if it is not such a node. `found` is room for the targets of its needs. */
+TLI_INLINE bool load_plain_node(tl_loader *loader, const tli_cursor *cursor, tli_frame *parent,
+                                tl_object *found)
 {
     tl_call *call = &loader->call;
     tli_schedule *schedule = &loader->schedule;
     const tli_head *head = cursor->head;
     const tli_plan *plan = loader->plan;
     const uint64_t *cells = cursor->batch->cells.items + head->cells;
-    tl_object found[TLI_MOST_DIRECT_NEEDS];
     tli_cell cell = {NULL, NULL};
     if (!plan || !plan->is_plain || head->has_absent || !suits_parent(loader, parent, plan->of) ||
         !find_needs(loader, plan, cells, found) ||
@@ -62,6 +62,7 @@ void tli_load_nodes(tl_loader *loader, size_t most)
     const tli_cursor *cursor = loader->schedule.cursor;
     const tl_error *error = loader->call.error;
     const bool doomed = loader->schedule.stage == TLI_DOOMED;
+    tl_object found[TLI_MOST_DIRECT_NEEDS] = {0};
     while (loader->plans.count < loader->reader->schema.layouts.count)
         if (!TLI_PUSH(loader->call.memory, &loader->plans, NULL))
             return;
@@ -71,7 +72,7 @@ void tli_load_nodes(tl_loader *loader, size_t most)
             return;
         loader->shown = false;
         loader->plan = loader->plans.items[cursor->head->layout->number];
-        if (doomed || !load_plain_node(loader, cursor, parent))
+        if (doomed || !load_plain_node(loader, cursor, parent, found))
             tli_load_node(loader);
         if (loader->due && most > 1) {
             tli_attach_due(loader);

@@ -233,7 +233,7 @@ static bool write_node(tl_writer *writer)
     }
     if (fields->count <= TLI_SLACK && fields->items)
         memcpy(start + start_size, fields->items, TLI_SLACK); /* A fixed size is copied inline. */
-    else if (fields->count)
+    else if (fields->items)
         memcpy(start + start_size, fields->items, fields->count);
     if (!log_node(writer, layout))
         return false;
