@@ -164,7 +164,8 @@ typedef struct tl_class {
     /** Runs after the whole file is verified and every link filled. */
     void (*finish)(tl_call *call, void *user, tl_object object);
     /** Destroys an object that was never attached, with the children it owns, after an error or a
-     *  cancel. It must not follow references. */
+     *  cancel, or when its `visit` meets a need that cannot be met. It must not follow references.
+     */
     void (*discard)(tl_call *call, void *user, tl_object object);
     /** Where the struct that the table describes is now, for objects that are handles. It is asked
      *  again whenever a link is filled, so the struct may move. */

@@ -64,6 +64,30 @@ static void a_count_of_entities_is_believed_only_once_some_have_come(void **stat
     assert_true(peak_with_hint(300000, 30000) > 300000 * 30);
 }
 
+static void the_writer_refuses_what_a_reader_with_its_limits_would(void **state)
+{
+    static const struct {
+        tl_limits limits;
+        const char *option;
+    } cases[] = {{{.depth = 1}, "tl_limits.depth"},
+                 {{.entities = 2}, "tl_limits.entities"},
+                 {{.layouts = 2}, "tl_limits.layouts"},
+                 {{.names = 2}, "tl_limits.names"},
+                 {{.schema_size = 40}, "tl_limits.schema_size"}};
+    static const char *const words[] = {"a", "b", "c"};
+    fixture *f = *state;
+    for (size_t i = 0; i < TL_COUNT(cases); i++) {
+        f->limits = cases[i].limits;
+        tl_writer *writer = start_writing(f, NULL);
+        for (uint32_t n = 0; n < TL_COUNT(words); n++) {
+            tl_writer_begin_node(writer, bare_layout(writer, words[n]), n, n + 1, words[n]);
+            tl_writer_end_node(writer);
+        }
+        assert_false(commit(f));
+        assert_error(&f->error, TL_ERR_LIMIT, cases[i].option);
+    }
+}
+
 static void the_writer_takes_what_a_load_would(void **state)
 {
     fixture *f = *state;
@@ -206,6 +230,7 @@ int main(void)
         TEST(the_writer_names_each_fault_and_its_place),
         TEST(an_external_id_cannot_also_be_in_the_file),
         TEST(a_count_of_entities_is_believed_only_once_some_have_come),
+        TEST(the_writer_refuses_what_a_reader_with_its_limits_would),
         TEST(the_writer_takes_what_a_load_would),
         TEST(a_reference_to_an_object_that_was_never_added_fails_the_save),
         TEST(weak_dead_and_external_targets_need_not_be_added),
