@@ -1,61 +1,70 @@
-find_package(PkgConfig QUIET)
+treeline_find(missing cbor lz4)
+if(missing)
+    message(FATAL_ERROR "Treeline needs ${missing}")
+endif()
 find_package(Threads REQUIRED)
-
-# Makes the imported target treeline_dep::NAME, through pkg-config or else a plain search.
-function(treeline_find name module header library package)
-    if(TARGET treeline_dep::${name})
-        return()
-    endif()
-    if(PKG_CONFIG_FOUND)
-        pkg_check_modules(PC_${name} QUIET ${module})
-    endif()
-    find_path(TREELINE_${name}_INCLUDE ${header} HINTS ${PC_${name}_INCLUDE_DIRS})
-    find_library(TREELINE_${name}_LIBRARY ${library} HINTS ${PC_${name}_LIBRARY_DIRS})
-    if(NOT TREELINE_${name}_INCLUDE OR NOT TREELINE_${name}_LIBRARY)
-        message(FATAL_ERROR "Treeline needs ${module}. On Debian or Ubuntu, install ${package}.")
-    endif()
-    add_library(treeline_dep::${name} UNKNOWN IMPORTED GLOBAL)
-    set_target_properties(treeline_dep::${name} PROPERTIES
-        IMPORTED_LOCATION ${TREELINE_${name}_LIBRARY}
-        INTERFACE_INCLUDE_DIRECTORIES ${TREELINE_${name}_INCLUDE})
-endfunction()
-
-treeline_find(cbor libcbor cbor.h cbor libcbor-dev)
-treeline_find(lz4 liblz4 lz4frame.h lz4 liblz4-dev)
 set(dependencies treeline_dep::cbor treeline_dep::lz4 Threads::Threads)
 
-file(GLOB sources CONFIGURE_DEPENDS
-     base/*.c requests/*.c format/*.c stream/*.c pending/*.c classes/*.c objects/*.c slots/*.c)
+# Sets `variable` to the files that match the patterns, without those of the other platform.
+function(treeline_sources variable)
+    file(GLOB files CONFIGURE_DEPENDS ${ARGN})
+    if(WIN32)
+        list(FILTER files EXCLUDE REGEX "_posix\\.c$")
+    else()
+        list(FILTER files EXCLUDE REGEX "_win32\\.c$")
+    endif()
+    set(${variable} ${files} PARENT_SCOPE)
+endfunction()
+
+treeline_sources(sources
+    base/*.c requests/*.c format/*.c stream/*.c pending/*.c classes/*.c objects/*.c slots/*.c)
+
+function(treeline_compile name)
+    add_library(${name} OBJECT EXCLUDE_FROM_ALL ${sources})
+    set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+    target_include_directories(${name} PRIVATE . ${PROJECT_SOURCE_DIR}/include)
+    target_link_libraries(${name} PRIVATE ${dependencies})
+    target_compile_definitions(${name} PRIVATE
+        TLI_VERSION="${PROJECT_VERSION}" TLI_FAST_PATH=$<BOOL:${TREELINE_FAST_PATH}>)
+endfunction()
+
+# A DLL needs objects of its own: a game linked with them would export Treeline's functions too.
+treeline_compile(treeline_objects)
+set(shared_objects treeline_objects)
 if(WIN32)
-    list(FILTER sources EXCLUDE REGEX "_posix\\.c$")
-else()
-    list(FILTER sources EXCLUDE REGEX "_win32\\.c$")
+    set(shared_objects treeline_dll_objects)
+    treeline_compile(treeline_dll_objects)
+    target_compile_definitions(treeline_dll_objects PRIVATE TL_BUILDING_SHARED)
 endif()
 
-add_library(treeline_objects OBJECT ${sources})
-set_target_properties(treeline_objects PROPERTIES
-    POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
-target_include_directories(treeline_objects PRIVATE . ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(treeline_objects PRIVATE ${dependencies})
-target_compile_definitions(treeline_objects PRIVATE
-    TL_BUILDING_SHARED TLI_VERSION="${PROJECT_VERSION}" TLI_FAST_PATH=$<BOOL:${TREELINE_FAST_PATH}>)
-
 add_library(treeline_static STATIC $<TARGET_OBJECTS:treeline_objects>)
-add_library(treeline_shared SHARED $<TARGET_OBJECTS:treeline_objects>)
+add_library(treeline_shared SHARED $<TARGET_OBJECTS:${shared_objects}>)
 foreach(kind static shared)
     target_include_directories(treeline_${kind} PUBLIC
         $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
     target_link_libraries(treeline_${kind} PRIVATE ${dependencies})
+    set_target_properties(treeline_${kind} PROPERTIES OUTPUT_NAME treeline)
     add_library(treeline::${kind} ALIAS treeline_${kind})
 endforeach()
 set_target_properties(treeline_shared PROPERTIES
-    OUTPUT_NAME treeline VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
-if(NOT MSVC)
-    set_target_properties(treeline_static PROPERTIES OUTPUT_NAME treeline)
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF") # A static libcbor or LZ4 stays private.
+    target_link_options(treeline_shared PRIVATE LINKER:--exclude-libs,ALL)
 endif()
 
+# BUILD_SHARED_LIBS picks the one that is treeline::treeline. Only the tests need both.
 if(BUILD_SHARED_LIBS)
-    add_library(treeline::treeline ALIAS treeline_shared)
+    set(chosen treeline_shared)
+    set(other treeline_static)
 else()
-    add_library(treeline::treeline ALIAS treeline_static)
+    set(chosen treeline_static)
+    set(other treeline_shared)
+endif()
+add_library(treeline::treeline ALIAS ${chosen})
+set_target_properties(${chosen} PROPERTIES EXPORT_NAME treeline)
+if(NOT TREELINE_TESTS)
+    set_target_properties(${other} PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
+if(MSVC) # Both would make treeline.lib.
+    set_target_properties(${other} PROPERTIES ARCHIVE_OUTPUT_NAME ${other})
 endif()

@@ -1,4 +1,3 @@
-treeline_find(cmocka cmocka cmocka.h cmocka libcmocka-dev)
 find_package(Threads REQUIRED)
 
 # The system's Python comes first, because it is the one that sees the system's modules.

@@ -1,20 +1,15 @@
-include(GNUInstallDirs)
 find_package(Iconv REQUIRED)
-treeline_find(yajl yajl yajl/yajl_parse.h yajl libyajl-dev)
 
 # The text form stands alone, so that a fuzzer can link it.
-file(GLOB text_sources CONFIGURE_DEPENDS support/*.c text/*.c)
+treeline_sources(text_sources support/*.c text/*.c)
 add_library(treeline_text STATIC ${text_sources})
 target_include_directories(treeline_text PUBLIC .)
 target_link_libraries(treeline_text
     PUBLIC treeline::treeline PRIVATE treeline_dep::yajl Iconv::Iconv m)
 
-file(GLOB tool_sources CONFIGURE_DEPENDS main.c shell/*.c commands/*.c diff/*.c)
+treeline_sources(tool_sources main.c shell/*.c commands/*.c diff/*.c)
 add_executable(treeline_tool ${tool_sources})
 set_target_properties(treeline_tool PROPERTIES OUTPUT_NAME treeline)
 target_compile_definitions(treeline_tool PRIVATE
     _XOPEN_SOURCE=700 _DARWIN_C_SOURCE _FILE_OFFSET_BITS=64)
 target_link_libraries(treeline_tool PRIVATE treeline_text)
-
-install(TARGETS treeline_tool)
-install(FILES treeline.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
