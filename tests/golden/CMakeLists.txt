@@ -1,0 +1,13 @@
+treeline_test(golden_values SOURCES values.c LABELS codec)
+treeline_test(golden_classes SOURCES classes.c LABELS codec)
+if(TARGET treeline::lua)
+    treeline_test(golden_lua SOURCES lua.c LIBRARIES treeline::lua)
+endif()
+
+add_executable(golden_verdict verdict.c)
+target_link_libraries(golden_verdict PRIVATE treeline::treeline)
+treeline_python_test(golden_rules test_rules.py)
+treeline_python_test(golden_saves test_saves.py)
+if(TARGET treeline_tool)
+    treeline_python_test(golden_tool test_tool.py)
+endif()

@@ -1,0 +1,75 @@
+/* The golden save of a Lua table loads as the table that it was made from. */
+#include "golden.h"
+
+#include <treeline/lua.h>
+
+#include <lauxlib.h>
+#include <lualib.h>
+
+typedef struct Game {
+    lua_State *state;
+    tl_lua *lua;
+    int npcs[2]; /* Each is a luaL_ref to its table. */
+    size_t count;
+} Game;
+
+static tl_object create(tl_call *call, void *user)
+{
+    (void)call;
+    Game *game = user;
+    assert_true(game->count < TL_COUNT(game->npcs));
+    return tl_object_of(&game->npcs[game->count++]);
+}
+
+static void visit(tl_call *call, void *user, tl_object object)
+{
+    tl_lua_visit(call, ((const Game *)user)->lua, "memory", tl_pointer(object));
+}
+
+static void run(lua_State *state, const char *script)
+{
+    if (luaL_dostring(state, script) != LUA_OK)
+        fail_msg("%s", lua_tostring(state, -1));
+}
+
+static void every_convention_for_tables_is_read(void **state)
+{
+    (void)state;
+    Game game = {.state = luaL_newstate()};
+    luaL_openlibs(game.state);
+    run(game.state, "Quest = {} return {Quest = Quest}");
+    tl_lua_options options = {.entity_class = "Npc",
+                              .metatables = luaL_ref(game.state, LUA_REGISTRYINDEX)};
+    game.lua = tl_lua_create(game.state, &options);
+    tl_registry *classes = tl_registry_create(NULL);
+    tl_registry_add(
+        classes, &(tl_class){.name = "Npc", .referable = true, .create = create, .visit = visit});
+    tl_error error;
+    assert_ok(tl_load(GOLDEN("lua"), classes, &game, NULL, &error), &error);
+
+    assert_true(game.count == 2 && game.npcs[1] < 1);
+    lua_rawgeti(game.state, LUA_REGISTRYINDEX, game.npcs[0]);
+    lua_setglobal(game.state, "memory");
+    lua_pushlightuserdata(game.state, &game.npcs[1]);
+    lua_setglobal(game.state, "smith");
+    run(game.state,
+        "local quest = memory.active\n"
+        "assert(getmetatable(quest) == Quest and getmetatable(memory) == nil)\n"
+        "assert(#memory.quests == 2 and memory.quests[1] == quest and memory.quests[2] == smith)\n"
+        "assert(quest.log == memory and quest.giver == smith and quest.done == false)\n"
+        "assert(quest.steps == 3 and math.type(quest.steps) == 'integer')\n"
+        "assert(quest.reward == 3 and math.type(quest.reward) == 'float')\n"
+        "assert(quest.title == '\\u{6c34}' and quest.seal == '\\0\\xff')\n"
+        "assert(memory.keys[smith] == math.mininteger and memory.keys[quest] == 'table')\n"
+        "assert(memory.keys[true] == math.huge and memory.keys[0.5] and memory.keys[7] == 0)\n"
+        "assert(next(memory.empty) == nil)");
+    tl_registry_destroy(classes);
+    tl_lua_destroy(game.lua);
+    lua_close(game.state);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(every_convention_for_tables_is_read)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
