@@ -217,7 +217,7 @@ void measure_shape(char **arguments)
         die("the load made another number of knots");
 
     start = thread_ms();
-    load_all(tl_loader_open(path, NULL, NULL, NULL));
+    load_all(tl_loader_open(path, NULL, NULL, &(tl_load_options){.verify_only = true}));
     print_figure("verify_ms", thread_ms() - start);
 
     const tl_load_options tight = {.hold_budget = HOLD_BUDGET};

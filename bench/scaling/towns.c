@@ -72,7 +72,8 @@ void measure_town_verify(char **arguments)
 {
     double resident = resident_mib();
     double start = wall_ms();
-    tl_stats stats = load_all(tl_loader_open(arguments[0], NULL, NULL, NULL));
+    tl_stats stats =
+        load_all(tl_loader_open(arguments[0], NULL, NULL, &(tl_load_options){.verify_only = true}));
     print_load(&stats, start, resident);
     end_line();
 }

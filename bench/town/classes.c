@@ -87,7 +87,6 @@ static tl_class describe(int number, TownDescription description)
     static const tl_field id_alone[] = {TL_ID(Entity, id)};
     tl_class outline = outlines[number];
     outline.struct_size = sizeof(tl_class);
-    outline.field_size = sizeof(tl_field);
     if (number < KIND_COUNT)
         outline.base = base_of((Kind)number);
     if (number == KIND_CLOCK || number == BASE_ENTITY) {

@@ -104,7 +104,7 @@ static void offer_a_restart(const char *path)
     or_exit(tl_reader_close(reader, &error), &error);
 }
 
-static void print_loss(void *user, tl_lost lost, const tl_error *cause)
+static void print_loss(void *user, tl_loss lost, const tl_error *cause)
 {
     (void)user;
     (void)lost;

@@ -42,9 +42,8 @@ static tl_entries *read_props(const char *const *paths)
 
 static tl_registry *describe_classes(tl_entries *props, tl_missing missing)
 {
-    tl_catalog catalog = tl_entries_catalog(props, "props");
-    catalog.missing = missing;
-    catalog.fallback = "Placeholder";
+    tl_catalog catalog = {.name = "props", .missing = missing, .fallback = "Placeholder"};
+    tl_entries_fill_catalog(props, &catalog);
     tl_registry *classes = tl_registry_create(NULL);
     tl_registry_add_catalog(classes, &catalog);
     tl_registry_add(classes, &(tl_class){TL_CLASS(Plant, plant_fields), .create = plant_create});

@@ -64,7 +64,7 @@ tl_buffer draft_forge(tl_bytes items)
 static void decompress(tli_memory *memory, tli_bytes *content, tl_buffer save)
 {
     tli_decompressor decompressor = {0};
-    tl_limits limits = tli_limits(NULL);
+    tl_limits limits = tli_limits(NULL, memory->error);
     for (size_t offset = TLI_PREAMBLE_SIZE; offset < save.size;) {
         const uint8_t *frame = (const uint8_t *)save.data + offset;
         offset +=

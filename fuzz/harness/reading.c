@@ -244,8 +244,8 @@ reading read_save(tl_bytes file, const tl_limits *limits, delivery how)
 
 bool verify_save(tl_bytes file, tl_error *error)
 {
-    tl_loader *loader =
-        tl_loader_open_source(&(tl_source){.data = file.data, .size = file.size}, NULL, NULL, NULL);
+    tl_loader *loader = tl_loader_open_source(&(tl_source){.data = file.data, .size = file.size},
+                                              NULL, NULL, &(tl_load_options){.verify_only = true});
     tl_loader_step(loader, TL_NO_DEADLINE);
     return tl_loader_close(loader, error);
 }

@@ -125,7 +125,7 @@ static void check_chunks(tl_bytes items, rng *choices)
 {
     bool any_depths = rng_chance(choices, 20);
     tl_limits given = limits_pick(choices);
-    tl_limits limits = tli_limits(&given);
+    tl_limits limits = tli_limits(&given, &(tl_error){0});
     path fast;
     path general;
     path_open(&fast, &limits, false, any_depths);

@@ -45,7 +45,7 @@ static size_t strike(uint8_t *file, size_t size, rng *choices)
     }
 }
 
-static void count_loss(void *count, tl_lost lost, const tl_error *cause)
+static void count_loss(void *count, tl_loss lost, const tl_error *cause)
 {
     (void)lost;
     REQUIRE(cause->status != TL_OK, "a loss has no cause");

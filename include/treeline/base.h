@@ -32,6 +32,11 @@ extern "C" {
 /** The number of items in an array. */
 #define TL_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
+/** The release that these headers belong to; tl_version tells which one is running. */
+#define TL_VERSION_MAJOR 1
+#define TL_VERSION_MINOR 0
+#define TL_VERSION_PATCH 0
+
 /** The newest file format that this release reads, and the one it writes. */
 #define TL_FORMAT_VERSION 1
 
@@ -91,7 +96,7 @@ typedef struct tl_text {
 } tl_text;
 
 /** Whether these bytes are UTF-8, and so can be saved as text. */
-TL_API bool tl_is_utf8(const char *text, size_t size);
+TL_API bool tl_is_utf8(const void *text, size_t size);
 
 typedef struct tl_bytes {
     const void *data;

@@ -44,9 +44,9 @@ TL_API const void *tl_entries_find(const tl_entries *entries, const char *name);
 /** The current name of the entry whose struct is at `object`; null if there is none. */
 TL_API const char *tl_entries_name(const tl_entries *entries, const void *object);
 
-/** A catalog called `name` whose entries are pointers to the structs. Set its `missing` if you
- *  like, and give it to tl_registry_add_catalog. `entries` must outlive the registry's use. */
-TL_API tl_catalog tl_entries_catalog(tl_entries *entries, const char *name);
+/** Sets the `find`, `name_of` and `data` of `catalog`, whose entries are then pointers to the
+ *  structs. Give it a name, and add it to a registry. `entries` must outlive the registry's use. */
+TL_API void tl_entries_fill_catalog(tl_entries *entries, tl_catalog *catalog);
 
 #ifdef __cplusplus
 }

@@ -69,8 +69,9 @@ typedef struct tl_field {
     /** For a link in memory that moves. The field is set to null, and when links are filled this is
      *  called instead of writing to it. It is not called for a link that stays null. */
     void (*on_link)(tl_call *call, void *data, tl_object owner, uint64_t cookie, tl_object target);
-    void *data;      /**< Passed to `on_link`. */
-    uint64_t cookie; /**< Passed to `on_link`, plus the item's index in a fixed array. */
+    void *data;           /**< Passed to `on_link`. */
+    uint64_t cookie;      /**< Passed to `on_link`, plus the item's index in a fixed array. */
+    uint64_t reserved[2]; /**< Zero. Later releases put their options here. */
 } tl_field;
 
 /** A bool, an integer, a float, a char array or a `char *`. */
@@ -129,7 +130,6 @@ typedef struct tl_base {
  *  callback gets the object as a pointer to that base. */
 typedef struct tl_class {
     size_t struct_size;
-    size_t field_size; /**< sizeof(tl_field), in the manner of `struct_size`. */
     const char *name;
     size_t size; /**< Optional: the struct's size. Fields are checked against it. */
     const tl_field *fields;
@@ -183,8 +183,8 @@ typedef struct tl_class {
 /** The start of a tl_class named after its struct: `&(tl_class){TL_CLASS(Eat, eat_fields), ...}`.
  */
 #define TL_CLASS(type, table)                                                                      \
-    .struct_size = sizeof(tl_class), .field_size = sizeof(tl_field), .name = #type,                \
-    .size = sizeof(type), .fields = (table), .field_count = TL_COUNT(table)
+    .struct_size = sizeof(tl_class), .name = #type, .size = sizeof(type), .fields = (table),       \
+    .field_count = TL_COUNT(table)
 
 /* ---- Catalogs ---- */
 

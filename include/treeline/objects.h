@@ -99,10 +99,16 @@ TL_API void tl_saver_abort(tl_saver *saver);
 
 typedef struct tl_loader tl_loader;
 
-/** What the lenient mode gave up. */
+/** What was given up. The lenient mode reports the first two, and a salvage any of them. */
 typedef enum tl_loss {
-    TL_LOSS_LINK = 1,   /**< A link stays null. */
-    TL_LOSS_SUBTREE = 2 /**< A node and its descendants are not created. */
+    TL_LOSS_LINK = 1,    /**< A link is null. */
+    TL_LOSS_SUBTREE = 2, /**< A node could never be created, and went with its descendants. */
+    TL_LOSS_TREE = 3,    /**< Intact nodes of a tree that damage has cut, or may have cut. */
+    TL_LOSS_NODES = 4,   /**< Nodes that cannot be read. */
+    TL_LOSS_END = 5,     /**< The end record, and perhaps nodes before it. */
+    TL_LOSS_HEADER = 6,
+    TL_LOSS_THUMBNAIL = 7,
+    TL_LOSS_BYTES = 8 /**< Damaged or foreign bytes. What they held is told separately. */
 } tl_loss;
 
 typedef struct tl_load_options {
@@ -128,11 +134,13 @@ typedef struct tl_load_options {
     void (*on_loss)(void *user, tl_loss loss, const tl_error *cause);
     /** Fill no link before the stream has ended, to expose code that relies on luck. */
     bool delay_links;
+    /** Create nothing, and verify the file: every checksum, id and reference, as its layouts
+     *  describe them, with external ids taken as provided. The registry is not used. */
+    bool verify_only;
 } tl_load_options;
 
-/** Opens a file and reads nothing yet. `registry` must outlive the loader. With a null registry the
- *  loader creates nothing and verifies the file: every checksum, id and reference, as its layouts
- *  describe them, with external ids taken as provided. */
+/** Opens a file and reads nothing yet. `registry` must outlive the loader, and may be null with
+ *  `verify_only`. `user` goes to every callback. */
 TL_API tl_loader *tl_loader_open(const char *path, tl_registry *registry, void *user,
                                  const tl_load_options *options);
 TL_API tl_loader *tl_loader_open_source(const tl_source *source, tl_registry *registry, void *user,

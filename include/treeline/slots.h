@@ -126,7 +126,7 @@ typedef struct tl_good_save {
 } tl_good_save;
 
 /** Finds the newest file that verifies among the save at `path` and its backups, and changes none.
- *  Each is read through by a loader with a null registry and these options. If none is good,
+ *  Each is read through by a loader with these options and `verify_only`. If none is good,
  *  `error` says what is wrong with the save itself. Running out of memory or scratch storage, or
  * into a limit, is a failure, never a reason to go back to an older file. */
 TL_API bool tl_find_good_save(const char *path, const tl_load_options *options, tl_good_save *found,
@@ -138,18 +138,6 @@ TL_API bool tl_remove_save(const char *path, tl_error *error);
 
 /* ---- Salvage ---- */
 
-/** What a salvage could not keep. */
-typedef enum tl_lost {
-    TL_LOST_LINK = 1,    /**< A reference was made null, as by the lenient mode. */
-    TL_LOST_SUBTREE = 2, /**< A node could never be created, and went with its descendants. */
-    TL_LOST_TREE = 3,    /**< Intact nodes of a tree that damage has cut, or may have cut. */
-    TL_LOST_NODES = 4,   /**< Nodes that cannot be read. */
-    TL_LOST_END = 5,     /**< The end record, and perhaps nodes before it. */
-    TL_LOST_HEADER = 6,
-    TL_LOST_THUMBNAIL = 7,
-    TL_LOST_BYTES = 8 /**< Damaged or foreign bytes. What they held is told separately. */
-} tl_lost;
-
 typedef struct tl_salvage_options {
     size_t struct_size;
     /* As in tl_load_options and tl_write_options. */
@@ -159,7 +147,7 @@ typedef struct tl_salvage_options {
     int32_t compression;
     uint32_t backups;
     /** Optional. Told of each loss in a sentence. Node numbers are those of the damaged file. */
-    void (*on_loss)(void *user, tl_lost lost, const tl_error *cause);
+    void (*on_loss)(void *user, tl_loss loss, const tl_error *cause);
     void *user;
 } tl_salvage_options;
 

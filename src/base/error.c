@@ -4,9 +4,12 @@
 
 #include <stdio.h>
 
+#define SPELL(major, minor, patch) #major "." #minor "." #patch
+#define SPELL_VALUES(major, minor, patch) SPELL(major, minor, patch)
+
 const char *tl_version(void)
 {
-    return TLI_VERSION;
+    return SPELL_VALUES(TL_VERSION_MAJOR, TL_VERSION_MINOR, TL_VERSION_PATCH);
 }
 
 const char *tl_status_name(tl_status status)

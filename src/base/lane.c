@@ -79,13 +79,16 @@ static void unlock_and_schedule(tli_lane *lane)
 tli_lane *tli_lane_open(tli_memory *memory, const tl_jobs *jobs,
                         void (*work)(void *context, tli_task *task), void *context)
 {
+    tl_jobs settings;
+    if (!TLI_COPY_SIZED(tl_jobs, &settings, jobs, memory->error))
+        return NULL;
     tli_lane *lane = tli_allocate_zeroed(memory, 1, sizeof *lane);
     if (!lane)
         return NULL;
     lane->memory = *memory;
     lane->work = work;
     lane->context = context;
-    tli_copy_sized(&lane->jobs, sizeof lane->jobs, jobs);
+    lane->jobs = settings;
     lane->has_thread = jobs && !lane->jobs.submit;
     if (tli_monitor_init(&lane->monitor)) {
         if (!lane->has_thread || tli_thread_start(&lane->thread, run_thread, lane))

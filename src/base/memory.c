@@ -17,19 +17,19 @@ static void system_release(void *user, void *block, size_t size)
     free(block);
 }
 
-static tl_allocator resolve(const tl_allocator *given)
+static tl_allocator resolve(const tl_allocator *given, tl_error *error)
 {
     tl_allocator allocator;
-    tli_copy_sized(&allocator, sizeof allocator, given);
+    TLI_COPY_SIZED(tl_allocator, &allocator, given, error);
     if (!allocator.allocate)
-        allocator = (tl_allocator){sizeof allocator, system_allocate, system_release, NULL};
+        allocator = (tl_allocator){.allocate = system_allocate, .release = system_release};
     return allocator;
 }
 
 void tli_memory_init(tli_memory *memory, const tl_allocator *allocator, uint64_t limit,
                      tl_error *error)
 {
-    *memory = (tli_memory){.allocator = resolve(allocator), .error = error, .limit = limit};
+    *memory = (tli_memory){.allocator = resolve(allocator, error), .error = error, .limit = limit};
 }
 
 void *tli_allocate(tli_memory *memory, size_t size)
@@ -95,7 +95,8 @@ void tli_release_string(tli_memory *memory, char *text)
 
 void *tli_handle_allocate(const tl_allocator *allocator, size_t size)
 {
-    tl_allocator resolved = resolve(allocator);
+    tl_error ignored = {0}; /* The handle's account will record it. */
+    tl_allocator resolved = resolve(allocator, &ignored);
     void *handle = resolved.allocate(resolved.user, size);
     return handle ? memset(handle, 0, size) : NULL;
 }
@@ -106,28 +107,16 @@ void tli_handle_release(const tli_memory *memory, void *handle, size_t size)
         memory->allocator.release(memory->allocator.user, handle, size);
 }
 
-void tli_copy_sized(void *to, size_t size, const void *from)
-{
-    memset(to, 0, size);
-    if (!from)
-        return;
-    size_t given;
-    memcpy(&given, from, sizeof given);
-    /* Every struct still has its first size, which is what zero stands for. */
-    memcpy(to, from, given ? TLI_MIN(given, size) : size);
-    memcpy(to, &size, sizeof size);
-}
-
 static uint64_t choose(uint64_t given, uint64_t preset, uint64_t ceiling)
 {
     return given ? TLI_MIN(given, ceiling) : preset;
 }
 
-tl_limits tli_limits(const tl_limits *given)
+tl_limits tli_limits(const tl_limits *given, tl_error *error)
 {
     const uint64_t one = 1;
     tl_limits limits;
-    tli_copy_sized(&limits, sizeof limits, given);
+    TLI_COPY_SIZED(tl_limits, &limits, given, error);
     limits.node_size = choose(limits.node_size, one << 28, one << 30);
     limits.depth = choose(limits.depth, one << 24, one << 30);
     limits.nesting = choose(limits.nesting, 256, TLI_MAX_NESTING);

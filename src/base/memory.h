@@ -2,7 +2,7 @@
 #ifndef TLI_MEMORY_H
 #define TLI_MEMORY_H
 
-#include "base/error.h"
+#include "base/sized.h"
 
 typedef struct tli_memory {
     tl_allocator allocator;
@@ -30,10 +30,8 @@ void tli_release_string(tli_memory *memory, char *text);
 void *tli_handle_allocate(const tl_allocator *allocator, size_t size);
 void tli_handle_release(const tli_memory *memory, void *handle, size_t size);
 
-/* Copies a caller's struct that starts with `struct_size` over a zeroed `to`. Null is all zeros. */
-void tli_copy_sized(void *to, size_t size, const void *from);
 /* `given`, which may be null, with its defaults filled in and its ceilings applied. */
-tl_limits tli_limits(const tl_limits *given);
+tl_limits tli_limits(const tl_limits *given, tl_error *error);
 /* Records TL_ERR_LIMIT: "`what` exceeds the limit of N (tl_limits.`option`)". Returns false. */
 bool tli_fail_limit(tl_error *error, const char *what, const char *option, uint64_t limit);
 

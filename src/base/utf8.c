@@ -1,7 +1,5 @@
 #include "base/utf8.h"
 
-#include "treeline/base.h"
-
 #include <string.h>
 
 size_t tli_utf8_character(const uint8_t *at, const uint8_t *end)
@@ -22,7 +20,7 @@ size_t tli_utf8_character(const uint8_t *at, const uint8_t *end)
     return size;
 }
 
-bool tli_utf8_valid(const void *text, size_t size)
+bool tl_is_utf8(const void *text, size_t size)
 {
     const uint8_t *at = text;
     while (size > 0) {
@@ -36,9 +34,4 @@ bool tli_utf8_valid(const void *text, size_t size)
         size -= step;
     }
     return true;
-}
-
-bool tl_is_utf8(const char *text, size_t size)
-{
-    return tli_utf8_valid(text, size);
 }

@@ -2,12 +2,9 @@
 #ifndef TLI_UTF8_H
 #define TLI_UTF8_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "treeline/base.h"
 
 /* The size of the character at `at`, which is before `end`; zero if it is not one. */
 size_t tli_utf8_character(const uint8_t *at, const uint8_t *end);
-bool tli_utf8_valid(const void *text, size_t size);
 
 #endif

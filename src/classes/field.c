@@ -44,6 +44,8 @@ const char *tli_field_problem(const tl_field *field)
     size_t size = field->size;
     bool wide = size == 4 || size == 8;
     bool integer = wide || size == 1 || size == 2;
+    if (tli_field_is_newer(field))
+        return "it sets an option of a later release, in `reserved`";
     switch (field->kind) {
     case TL_KIND_BOOL:
         return size == sizeof(bool) ? NULL : wrong_size;

@@ -15,6 +15,11 @@ TLI_INLINE bool tli_field_is_reference(const tl_field *field)
     return field->kind == TL_KIND_LINK || field->kind == TL_KIND_NEED;
 }
 
+TLI_INLINE bool tli_field_is_newer(const tl_field *field)
+{
+    return (field->reserved[0] | field->reserved[1]) != 0;
+}
+
 TLI_INLINE tl_type tli_reference_type(const tl_field *field)
 {
     return (tl_type)((field->kind == TL_KIND_NEED ? TL_TYPE_NEED : TL_TYPE_LINK) + field->weak);

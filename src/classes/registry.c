@@ -41,7 +41,7 @@ static bool mistake(tl_registry *registry, const char *class_name, const char *f
 
 static bool adopt(tl_registry *registry, const char **text)
 {
-    if (*text && !tli_utf8_valid(*text, strlen(*text)))
+    if (*text && !tl_is_utf8(*text, strlen(*text)))
         return tli_fail(&registry->error, TL_ERR_USAGE, "the name \"%.63s\" is not UTF-8", *text);
     return tli_arena_adopt(&registry->memory, &registry->descriptions, text);
 }
@@ -89,11 +89,10 @@ static const char *problem_in_table(const tl_field *fields, size_t index, size_t
 static bool copy_fields(tl_registry *registry, const tl_class *owner, const tl_field **table,
                         size_t count, size_t room, int depth)
 {
-    size_t stride = owner->field_size ? owner->field_size : sizeof(tl_field);
     tl_field *fields = allocate(registry, count, sizeof *fields);
     for (size_t i = 0; fields && i < count; i++) {
         tl_field *field = &fields[i];
-        memcpy(field, (const char *)*table + i * stride, TLI_MIN(stride, sizeof *field));
+        *field = (*table)[i];
         field->name = tli_field_name(field);
         const char *problem = problem_in_table(fields, i, room, depth);
         if (problem)
@@ -127,7 +126,7 @@ static bool copy_class(tl_registry *registry, tl_class *copy)
                              : mistake(registry, copy->name, NULL, "a base has no name");
     }
     copy->bases = bases;
-    copy->field_size = sizeof(tl_field);
+    copy->struct_size = 0; /* A caller of any release may copy it. */
     return good;
 }
 
@@ -154,9 +153,9 @@ uint32_t tl_registry_add(tl_registry *registry, const tl_class *description)
     if (!added)
         return 0;
     tl_class *copy = &added->description;
-    tli_copy_sized(copy, sizeof *copy, description);
     added->kind = (uint32_t)registry->classes.count + 1;
-    bool good = copy_class(registry, copy) &&
+    bool good = TLI_COPY_SIZED(tl_class, copy, description, &registry->error) &&
+                copy_class(registry, copy) &&
                 TLI_PUSH(&registry->memory, &registry->classes, added) &&
                 add_name(registry, added, (tl_text){copy->name, strlen(copy->name)});
     const char *aliases = copy->was;
@@ -171,7 +170,8 @@ void tl_registry_add_catalog(tl_registry *registry, const tl_catalog *catalog)
         return;
     registry->checked = false;
     tl_catalog copy;
-    tli_copy_sized(&copy, sizeof copy, catalog);
+    if (!TLI_COPY_SIZED(tl_catalog, &copy, catalog, &registry->error))
+        return;
     const char *problem = NULL;
     if (!copy.name || !copy.find || !copy.name_of)
         problem = "it must have a name, `find` and `name_of`";

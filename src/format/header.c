@@ -192,12 +192,8 @@ bool tli_header_read(tli_memory *memory, tli_arena *arena, tli_scope *scope,
                      const tl_limits *limits, tl_bytes content, tli_header *header)
 {
     tl_value absent = {.private_scope = scope};
-    *header = (tli_header){.header = {.struct_size = sizeof(tl_header),
-                                      .game = "",
-                                      .title = "",
-                                      .map = "",
-                                      .fields = absent,
-                                      .restart = absent}};
+    *header = (tli_header){
+        .header = {.game = "", .title = "", .map = "", .fields = absent, .restart = absent}};
     tl_value map = read_only_item(scope, limits->nesting + TLI_HEADER_NESTING, content, "header");
     if (map.type != TL_TYPE_MAP)
         tli_value_mismatch(map, "map");

@@ -13,7 +13,7 @@ tl_out *tl_out_create(const tl_allocator *allocator)
     lone_out *lone = tli_handle_allocate(allocator, sizeof *lone);
     if (!lone)
         return NULL;
-    tl_limits limits = tli_limits(NULL);
+    tl_limits limits = tli_limits(NULL, &lone->error);
     tli_memory_init(&lone->memory, allocator, limits.memory, &lone->error);
     tli_out_init(&lone->out, &lone->memory, &limits, NULL);
     tli_out_start(&lone->out, NULL, 0);

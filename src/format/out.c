@@ -216,7 +216,7 @@ static void put_string(tl_out *out, tl_type type, uint64_t tag, const void *data
         misuse(out, "a null pointer with a size that is not zero");
         return;
     }
-    if (type == TL_TYPE_TEXT && !tli_utf8_valid(data, size)) {
+    if (type == TL_TYPE_TEXT && !tl_is_utf8(data, size)) {
         tli_fail(out->error, TL_ERR_TYPE, "text that is not UTF-8; store it as bytes");
         return;
     }

@@ -49,7 +49,7 @@ TLI_INLINE bool is_text(const uint8_t *text, size_t size)
     for (; i + 8 <= size; i += 8)
         bits |= tli_load_be64(text + i);
     bits |= tli_load_be64(text + i) & ~(UINT64_MAX >> 8 * (size - i));
-    return !(bits & 0x8080808080808080U) || tli_utf8_valid(text, size);
+    return !(bits & 0x8080808080808080U) || tl_is_utf8(text, size);
 }
 
 /* What reading fields needs, apart from the batch, whose members every store could alias. */

@@ -17,7 +17,7 @@ static bool read_token(const tli_scanner *scanner, const uint8_t *at, const uint
     if (token->indefinite)
         return malformed(scanner, "an indefinite length or a break");
     if (token->major == TLI_TEXT &&
-        !tli_utf8_valid(token->next - token->argument, (size_t)token->argument))
+        !tl_is_utf8(token->next - token->argument, (size_t)token->argument))
         return malformed(scanner, "text that is not UTF-8");
     return true;
 }

@@ -29,7 +29,7 @@ static tli_layout *complete(tli_memory *memory, tli_arena *arena, const tl_layou
     if (!layout || !types || !names_are_distinct(memory, shape, status))
         return NULL;
     layout->shape = *shape;
-    layout->shape.struct_size = sizeof *shape;
+    layout->shape.struct_size = 0; /* A caller of any release may copy it. */
     layout->types = types;
     for (size_t i = 0; i < shape->field_count; i++)
         types[i] = (uint8_t)shape->fields[i].type;

@@ -111,7 +111,7 @@ const tli_saved_class *tli_prepare_class(tl_saver *saver, const tli_class *of)
 TLI_INLINE uint8_t *write_chars(uint8_t *at, const char *text, size_t capacity)
 {
     const char *end = memchr(text, 0, capacity);
-    if (!end || !tli_utf8_valid(text, (size_t)(end - text)))
+    if (!end || !tl_is_utf8(text, (size_t)(end - text)))
         return NULL;
     at = tli_head_write(at, TLI_TEXT, (size_t)(end - text));
     memcpy(at, text, (size_t)(end - text));

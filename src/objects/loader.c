@@ -32,7 +32,8 @@ tl_loader *tl_loader_open_source(const tl_source *source, tl_registry *registry,
                                  const tl_load_options *given)
 {
     tl_load_options options;
-    tli_copy_sized(&options, sizeof options, given);
+    tl_error refusal = {0};
+    TLI_COPY_SIZED(tl_load_options, &options, given, &refusal);
     tl_reader *reader =
         tl_reader_open_source(source, &(tl_read_options){.allocator = options.allocator,
                                                          .limits = options.limits,
@@ -42,6 +43,8 @@ tl_loader *tl_loader_open_source(const tl_source *source, tl_registry *registry,
         tl_reader_close(reader, NULL);
         return NULL;
     }
+    tli_fail_with(&reader->error, &refusal);
+    registry = options.verify_only ? NULL : registry;
     loader->reader = reader;
     loader->options = options;
     loader->call = (tl_call){.user = user,
@@ -57,8 +60,11 @@ tl_loader *tl_loader_open_source(const tl_source *source, tl_registry *registry,
     tli_schedule_init(&loader->schedule, reader, options.hold_budget, options.scratch);
     loader->schedule.lenient = options.lenient;
     loader->schedule.trust_externals = !registry;
-    if (!registry)
+    if (options.verify_only)
         loader->options.attach_root = NULL;
+    else if (!registry)
+        tli_fail(&reader->error, TL_ERR_MEMORY,
+                 "the registry is null, as when memory ran out; only verify_only needs none");
     else if (!tl_registry_check(registry, &loader->fault))
         tli_fail_with(&reader->error, &loader->fault);
     take_kept(loader);

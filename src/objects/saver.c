@@ -39,7 +39,8 @@ tl_saver *tl_saver_open_sink(const tl_sink *sink, tl_registry *registry, void *u
                              const tl_save_options *given)
 {
     tl_save_options options;
-    tli_copy_sized(&options, sizeof options, given);
+    tl_error refusal = {0};
+    TLI_COPY_SIZED(tl_save_options, &options, given, &refusal);
     tl_writer *writer =
         tl_writer_open_sink(sink, &(tl_write_options){.header = options.header,
                                                       .allocator = options.allocator,
@@ -55,6 +56,7 @@ tl_saver *tl_saver_open_sink(const tl_sink *sink, tl_registry *registry, void *u
         tl_writer_abort(writer);
         return NULL;
     }
+    tli_fail_with(&writer->error, &refusal);
     saver->writer = writer;
     saver->options = options;
     saver->call = (tl_call){.user = user,

@@ -63,7 +63,8 @@ bool tl_visit_field(tl_call *call, const tl_field *field, void *base)
 {
     bool is_pointer = field && field->as == TL_AS_POINTER && field->size == sizeof(void *) &&
                       !field->null_value && !field->weak && !field->on_link;
-    if (field && !field->count && (is_pointer || !tli_field_is_reference(field)) &&
+    if (field && !field->count && !tli_field_is_newer(field) &&
+        (is_pointer || !tli_field_is_reference(field)) &&
         tli_quick_visit(call,
                         (tli_quick_field){tli_field_name(field), field->kind, field->size,
                                           field->target, field->values, field->value_count},

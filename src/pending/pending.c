@@ -17,11 +17,11 @@ struct tl_pending {
 
 tl_pending *tl_pending_open(tl_reader *reader, const tl_pending_options *given)
 {
-    tl_pending_options options;
-    tli_copy_sized(&options, sizeof options, given);
     tl_pending *pending = reader ? tli_allocate_zeroed(&reader->memory, 1, sizeof *pending) : NULL;
     if (!pending)
         return NULL;
+    tl_pending_options options;
+    TLI_COPY_SIZED(tl_pending_options, &options, given, &reader->error);
     tli_schedule_init(&pending->schedule, reader, options.hold_budget, options.scratch);
     pending->schedule.on_release = options.on_release;
     pending->schedule.user = options.user;

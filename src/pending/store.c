@@ -14,7 +14,7 @@ void tli_store_init(tli_store *store, tli_memory *memory, tl_stats *stats, uint6
                          .stats = stats,
                          .budget = budget ? budget : DEFAULT_BUDGET,
                          .has_scratch = scratch != NULL};
-    tli_copy_sized(&store->scratch, sizeof store->scratch, scratch);
+    TLI_COPY_SIZED(tl_scratch, &store->scratch, scratch, memory->error);
 }
 
 /* ---- Scratch storage ---- */

@@ -48,7 +48,8 @@ tl_status tl_autosave_start_sink(tl_autosave *autosave, const tl_sink *sink, tl_
         return TL_ERR_USAGE;
     }
     tl_save_options settings;
-    tli_copy_sized(&settings, sizeof settings, options);
+    if (!TLI_COPY_SIZED(tl_save_options, &settings, options, &autosave->outcome))
+        return autosave->outcome.status;
     settings.background = true;
     autosave->saver = tl_saver_open_sink(sink, registry, user, &settings);
     if (autosave->saver)

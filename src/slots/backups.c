@@ -151,15 +151,16 @@ static bool find_good_backup(family *files, const tl_load_options *options, tl_g
 bool tl_find_good_save(const char *path, const tl_load_options *options, tl_good_save *found,
                        tl_error *error)
 {
+    *found = (tl_good_save){0};
     tl_load_options settings;
-    tli_copy_sized(&settings, sizeof settings, options);
+    if (!TLI_COPY_SIZED(tl_load_options, &settings, options, &found->problem))
+        return tli_error_report(&found->problem, error);
+    settings.verify_only = true;
     /* These belong to the real load, which the same options may be meant for. */
-    settings.attach_root = NULL;
     settings.on_loss = NULL;
     settings.kept = NULL;
     settings.unknown_classes = settings.unknown_fields = TL_UNKNOWN_REFUSE;
 
-    *found = (tl_good_save){0};
     verdict result = path ? verify(path, &settings, &found->problem) : BAD;
     if (result == GOOD)
         choose(found, path, 0);

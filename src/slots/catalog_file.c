@@ -225,19 +225,21 @@ static tl_object entry_create(tl_call *call, void *user)
 
 tl_entries *tl_entries_create(const tl_class *entry_class, const tl_entries_options *options)
 {
-    tl_entries_options copy = {0};
-    tli_copy_sized(&copy, sizeof copy, options);
+    tl_entries_options copy;
+    tl_class description;
+    tl_error refusal = {0};
+    TLI_COPY_SIZED(tl_entries_options, &copy, options, &refusal);
+    if (TLI_COPY_SIZED(tl_class, &description, entry_class, &refusal) && description.size == 0)
+        tli_fail(&refusal, TL_ERR_USAGE, "the class of a catalog's entries has no size");
     tl_entries *entries = tli_handle_allocate(copy.allocator, sizeof *entries);
     if (!entries)
         return NULL;
     entries->options = copy;
-    entries->limits = tli_limits(copy.limits);
+    entries->error = refusal;
+    entries->limits = tli_limits(copy.limits, &entries->error);
     tli_memory_init(&entries->memory, copy.allocator, entries->limits.memory, &entries->error);
     entries->blocks.link.previous = entries->blocks.link.next = &entries->blocks;
 
-    tl_class description = {0};
-    tli_copy_sized(&description, sizeof description, entry_class);
-    description.struct_size = sizeof description;
     description.create = entry_create;
     description.data = entries;
     entries->object_size = description.size;
@@ -267,14 +269,13 @@ bool tl_entries_add_source(tl_entries *entries, const tl_source *source, tl_erro
 {
     if (!entries)
         return tli_error_report(NULL, error);
-    entries->error = (tl_error){0};
-    if (entries->object_size == 0) {
-        tli_fail(&entries->error, TL_ERR_USAGE, "the class of a catalog's entries has no size");
+    if (entries->file == 0 && tli_failed(&entries->error))
         return tli_error_report(&entries->error, error);
-    }
+    entries->error = (tl_error){0};
     entries->file++;
     tl_unknown unknown = entries->options.skip_unknown ? TL_UNKNOWN_SKIP : TL_UNKNOWN_REFUSE;
-    tl_allocator allocator = {sizeof allocator, block_allocate, block_release, entries};
+    tl_allocator allocator = {
+        .allocate = block_allocate, .release = block_release, .user = entries};
     tl_load_options options = {.struct_size = sizeof options,
                                .allocator = &allocator,
                                .limits = &entries->limits,
@@ -320,11 +321,9 @@ static const char *catalog_name_of(void *entries, tl_object object)
     return tl_entries_name(entries, tl_pointer(object));
 }
 
-tl_catalog tl_entries_catalog(tl_entries *entries, const char *name)
+void tl_entries_fill_catalog(tl_entries *entries, tl_catalog *catalog)
 {
-    return (tl_catalog){.struct_size = sizeof(tl_catalog),
-                        .name = name,
-                        .find = catalog_find,
-                        .name_of = catalog_name_of,
-                        .data = entries};
+    catalog->find = catalog_find;
+    catalog->name_of = catalog_name_of;
+    catalog->data = entries;
 }

@@ -59,7 +59,7 @@ static bool repeats_part_of(const run *current, const tli_chunk *chunk)
 
 static void reject(tli_rescue *rescue, const tli_chunk *first, const tli_chunk *last)
 {
-    tli_rescue_describe(rescue, TL_LOST_BYTES, first->offset, 0,
+    tli_rescue_describe(rescue, TL_LOSS_BYTES, first->offset, 0,
                         "bytes %" PRIu64 " to %" PRIu64
                         " hold chunks that are repeated, or belong to another save",
                         first->offset, last->offset + last->size - 1);

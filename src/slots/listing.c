@@ -37,8 +37,7 @@ typedef struct scan {
     tl_list_options options;
 } scan;
 
-static const tl_header empty_header = {
-    .struct_size = sizeof(tl_header), .game = "", .title = "", .map = ""};
+static const tl_header empty_header = {.game = "", .title = "", .map = ""};
 
 static tl_reader *open_reader(tl_listing *listing, const char *path)
 {
@@ -216,13 +215,15 @@ static void read_folder(scan *search)
 tl_listing *tl_listing_open(const char *folder, const tl_list_options *options)
 {
     scan search = {.folder = folder};
-    tli_copy_sized(&search.options, sizeof search.options, options);
+    tl_error refusal = {0};
+    TLI_COPY_SIZED(tl_list_options, &search.options, options, &refusal);
     tl_listing *listing = tli_handle_allocate(search.options.allocator, sizeof *listing);
     if (!listing)
         return NULL;
     search.listing = listing;
     listing->value_scope.error = &listing->value_error;
-    listing->limits = tli_limits(search.options.limits);
+    listing->error = refusal;
+    listing->limits = tli_limits(search.options.limits, &listing->error);
     tli_memory_init(&listing->memory, search.options.allocator, listing->limits.memory,
                     &listing->error);
     if (!folder || !*folder)
@@ -231,7 +232,7 @@ tl_listing *tl_listing_open(const char *folder, const tl_list_options *options)
         tli_fail(&listing->error, TL_ERR_USAGE, "kind_count is set, but kinds is null");
     else if ((unsigned)search.options.order > TL_ORDER_PLAY_TIME)
         tli_fail(&listing->error, TL_ERR_USAGE, "%d is not a tl_order", (int)search.options.order);
-    else
+    else if (!tli_failed(&listing->error))
         read_folder(&search);
     return listing;
 }

@@ -110,7 +110,7 @@ static bool read_frame(search *scan, uint32_t *checksum)
 static void lose_bytes_before(search *scan, uint64_t offset)
 {
     if (scan->explained < offset)
-        tli_rescue_describe(scan->rescue, TL_LOST_BYTES, scan->explained, 0,
+        tli_rescue_describe(scan->rescue, TL_LOSS_BYTES, scan->explained, 0,
                             "bytes %" PRIu64 " to %" PRIu64 " are damaged", scan->explained,
                             offset - 1);
     scan->explained = offset;
@@ -153,7 +153,7 @@ static bool keep_header(search *scan)
     if (remains->has_header && scan->explained == TLI_PREAMBLE_SIZE &&
         (preamble->format != remains->header.format || preamble->kind != header->kind ||
          preamble->save_version != header->save_version))
-        tli_rescue_describe(rescue, TL_LOST_BYTES, 0, 0, "the preamble is damaged");
+        tli_rescue_describe(rescue, TL_LOSS_BYTES, 0, 0, "the preamble is damaged");
     return remains->has_header;
 }
 
@@ -222,15 +222,15 @@ static void choose_chunks(search *scan)
     if (knows_digest && first && first->number == 0 && first->digest != scan->first_digest) {
         *header = (tl_header){0};
         remains->has_header = false;
-        tli_rescue_describe(rescue, TL_LOST_HEADER, 0, 0, "the header belongs to another save");
+        tli_rescue_describe(rescue, TL_LOSS_HEADER, 0, 0, "the header belongs to another save");
     } else if (!remains->has_header) {
         *header =
             (tl_header){.save_version = scan->preamble.save_version, .kind = scan->preamble.kind};
-        tli_rescue_describe(rescue, TL_LOST_HEADER, 0, 0, "the header is lost%s",
+        tli_rescue_describe(rescue, TL_LOSS_HEADER, 0, 0, "the header is lost%s",
                             remains->has_signature ? ", but for the save version and kind" : "");
     } else if (lost_thumbnail) {
         header->thumbnail.size = 0;
-        tli_rescue_describe(rescue, TL_LOST_THUMBNAIL, 0, 0, "the thumbnail is lost");
+        tli_rescue_describe(rescue, TL_LOSS_THUMBNAIL, 0, 0, "the thumbnail is lost");
     }
 }
 

@@ -1,6 +1,6 @@
 #include "slots/rescue.h"
 
-void tli_rescue_lose(tli_rescue *rescue, tl_lost lost, const tl_error *cause)
+void tli_rescue_lose(tli_rescue *rescue, tl_loss lost, const tl_error *cause)
 {
     if (tli_failed(&rescue->error))
         return;
@@ -9,7 +9,7 @@ void tli_rescue_lose(tli_rescue *rescue, tl_lost lost, const tl_error *cause)
         rescue->options.on_loss(rescue->options.user, lost, cause);
 }
 
-void tli_rescue_describe(tli_rescue *rescue, tl_lost lost, uint64_t offset, uint64_t node,
+void tli_rescue_describe(tli_rescue *rescue, tl_loss lost, uint64_t offset, uint64_t node,
                          const char *format, ...)
 {
     tl_error cause = {0};

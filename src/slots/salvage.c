@@ -79,7 +79,7 @@ static void tell_of_subtree(copier *copy, const tl_node *node, const tli_entry *
     cause.target = verdict->value;
     tli_error_place(&cause, node->number, node->id, node->class_name,
                     field_that_names(node, verdict->value));
-    tli_rescue_lose(&copy->job->rescue, TL_LOST_SUBTREE, &cause);
+    tli_rescue_lose(&copy->job->rescue, TL_LOSS_SUBTREE, &cause);
 }
 
 static uint64_t null_if_lost(void *user, uint64_t id)
@@ -94,7 +94,7 @@ static uint64_t null_if_lost(void *user, uint64_t id)
     tli_error_place(&cause, node->number, node->id, node->class_name,
                     node->layout->fields[copy->field].name);
     copy->job->rescue.report.links_lost++;
-    tli_rescue_lose(&copy->job->rescue, TL_LOST_LINK, &cause);
+    tli_rescue_lose(&copy->job->rescue, TL_LOSS_LINK, &cause);
     return 0;
 }
 
@@ -212,7 +212,8 @@ static bool load_trial(salvager *job, trial *file)
                                .limits = &rescue->limits,
                                .hold_budget = rescue->options.hold_budget,
                                .lenient = true,
-                               .on_loss = note_verdict};
+                               .on_loss = note_verdict,
+                               .verify_only = true};
     tl_loader *loader = tl_loader_open_source(&source, NULL, job, &options);
     while (tl_loader_step(loader, TL_NO_DEADLINE) == TL_MORE)
         continue;
@@ -255,11 +256,12 @@ bool tl_salvage_source(const tl_source *source, const tl_sink *output,
 {
     salvager job = {0};
     tli_rescue *rescue = &job.rescue;
-    tli_copy_sized(&rescue->options, sizeof rescue->options, options);
-    rescue->limits = tli_limits(rescue->options.limits);
+    TLI_COPY_SIZED(tl_salvage_options, &rescue->options, options, &rescue->error);
+    rescue->limits = tli_limits(rescue->options.limits, &rescue->error);
     tli_memory_init(&rescue->memory, rescue->options.allocator, rescue->limits.memory,
                     &rescue->error);
-    run(&job, source, output);
+    if (!tli_failed(&rescue->error))
+        run(&job, source, output);
     tli_map_release(&rescue->memory, &job.verdicts);
     TLI_ARRAY_RELEASE(&rescue->memory, &job.survey.whole);
     tli_remains_release(&job.remains);

@@ -31,7 +31,7 @@ static void drop_stretch(surveyor *self)
              self->has_root ? "the rest of its tree may be lost" : "its root is lost", count,
              count == 1 ? " is" : "s are");
     tli_error_place(&cause, self->stretch.first, self->first_id, self->first_class, NULL);
-    tli_rescue_lose(self->rescue, TL_LOST_TREE, &cause);
+    tli_rescue_lose(self->rescue, TL_LOSS_TREE, &cause);
 }
 
 static void end_stretch(surveyor *self, bool is_complete)

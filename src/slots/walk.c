@@ -27,18 +27,18 @@ static void tell_of_pending_hole(walk *pass)
     if (!tli_failed(&hole->cause))
         return;
     hole->last = pass->passed;
-    if (hole->lost == TL_LOST_NODES && hole->last > hole->cause.node)
+    if (hole->lost == TL_LOSS_NODES && hole->last > hole->cause.node)
         tli_error_prepend(&hole->cause,
                           "nodes %" PRIu64 " to %" PRIu64 " are lost: ", hole->cause.node,
                           hole->last);
-    else if (hole->lost == TL_LOST_NODES)
+    else if (hole->lost == TL_LOSS_NODES)
         tli_error_prepend(&hole->cause, "node %" PRIu64 " is lost: ", hole->cause.node);
     if (pass->visitor->hole)
         pass->visitor->hole(pass->visitor->user, hole);
     hole->cause.status = TL_OK;
 }
 
-static void begin_hole(walk *pass, tl_lost lost, const tl_error *cause, uint64_t offset)
+static void begin_hole(walk *pass, tl_loss lost, const tl_error *cause, uint64_t offset)
 {
     tell_of_pending_hole(pass);
     pass->pending = (tli_hole){.lost = lost, .cause = *cause};
@@ -53,7 +53,7 @@ static void pass_missing_chunks(walk *pass, const tli_chunk *chunk, uint64_t off
                                    .message = "the chunk is damaged or missing"};
     if (chunk->head.nodes_before <= pass->passed)
         return;
-    begin_hole(pass, TL_LOST_NODES, &cause, offset);
+    begin_hole(pass, TL_LOSS_NODES, &cause, offset);
     pass->passed = chunk->head.nodes_before;
     tell_of_pending_hole(pass);
 }
@@ -84,12 +84,12 @@ static size_t pass_bad_node(walk *pass, const tli_chunk *chunk, size_t start, tl
     } while (end && !tli_record_is_node(item, end));
     if (!end) {
         tli_error_prepend(damage, "the rest of a chunk cannot be read: ");
-        begin_hole(pass, TL_LOST_BYTES, damage, chunk->offset);
+        begin_hole(pass, TL_LOSS_BYTES, damage, chunk->offset);
         tell_of_pending_hole(pass);
         return content->count;
     }
     if (!tli_failed(&pass->pending.cause)) {
-        begin_hole(pass, TL_LOST_NODES, damage, chunk->offset);
+        begin_hole(pass, TL_LOSS_NODES, damage, chunk->offset);
         pass->pending.begins_tree = is_root(item, end);
     }
     pass->passed++;
@@ -177,7 +177,7 @@ static void walk_chunks(walk *pass, const tli_chunk *chunks, size_t count)
         offset = chunks[i].offset + chunks[i].size;
     }
     if (!end)
-        begin_hole(pass, TL_LOST_END, &cut, offset);
+        begin_hole(pass, TL_LOSS_END, &cut, offset);
     tell_of_pending_hole(pass);
     if (pass->visitor->end)
         pass->visitor->end(pass->visitor->user);

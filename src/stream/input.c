@@ -45,7 +45,8 @@ static bool open_path(tli_input *input)
 tli_input *tli_input_open(tli_memory *memory, const tl_source *source)
 {
     tl_source given;
-    tli_copy_sized(&given, sizeof given, source);
+    if (!TLI_COPY_SIZED(tl_source, &given, source, memory->error))
+        return NULL;
     if ((given.path != NULL) + (given.data != NULL) + (given.read != NULL) != 1) {
         tli_fail(memory->error, TL_ERR_USAGE, "a source takes exactly one of path, data and read");
         return NULL;

@@ -4,7 +4,7 @@
 
 static bool add_to_key(tli_layouts *layouts, uint32_t number, tl_text name)
 {
-    if (!tli_utf8_valid(name.data, name.size))
+    if (!tl_is_utf8(name.data, name.size))
         return tli_fail(layouts->memory->error, TL_ERR_USAGE, "the name \"%.63s\" is not UTF-8",
                         name.data);
     return tli_bytes_append(layouts->memory, &layouts->key, &number, sizeof number) &&

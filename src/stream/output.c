@@ -45,9 +45,9 @@ tli_output *tli_output_open(tli_memory *memory, const tl_sink *sink,
 {
     tl_sink given;
     tl_write_options settings;
-    tli_copy_sized(&given, sizeof given, sink);
-    tli_copy_sized(&settings, sizeof settings, options);
-    if (!check_sink(&given, memory->error))
+    if (!TLI_COPY_SIZED(tl_sink, &given, sink, memory->error) ||
+        !TLI_COPY_SIZED(tl_write_options, &settings, options, memory->error) ||
+        !check_sink(&given, memory->error))
         return NULL;
     tli_output *output = tli_allocate(memory, sizeof *output);
     if (!output)
@@ -55,7 +55,7 @@ tli_output *tli_output_open(tli_memory *memory, const tl_sink *sink,
     *output = (tli_output){.memory = memory,
                            .sink = given,
                            .read_back = settings.read_back,
-                           .limits = tli_limits(settings.limits)};
+                           .limits = tli_limits(settings.limits, memory->error)};
     if (!given.path)
         return output;
     output->atomic = tli_atomic_open(memory, &given, settings.backups);

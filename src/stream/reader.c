@@ -9,13 +9,15 @@ static void place_in_header(tli_scope *scope, uint32_t field)
 tl_reader *tl_reader_open_source(const tl_source *source, const tl_read_options *given)
 {
     tl_read_options options;
-    tli_copy_sized(&options, sizeof options, given);
+    tl_error refusal = {0};
+    TLI_COPY_SIZED(tl_read_options, &options, given, &refusal);
     tl_reader *reader = tli_handle_allocate(options.allocator, sizeof *reader);
     if (!reader)
         return NULL;
-    reader->limits = tli_limits(options.limits);
+    reader->error = refusal;
+    reader->limits = tli_limits(options.limits, &reader->error);
     tli_memory_init(&reader->memory, options.allocator, reader->limits.memory, &reader->error);
-    tli_copy_sized(&reader->jobs, sizeof reader->jobs, options.jobs);
+    TLI_COPY_SIZED(tl_jobs, &reader->jobs, options.jobs, &reader->error);
     reader->has_jobs = options.jobs != NULL;
     reader->digest = TLI_FIRST_DIGEST;
     reader->header_scope.error = &reader->error;

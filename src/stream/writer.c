@@ -91,8 +91,9 @@ bool tli_writer_usable(tl_writer *writer)
 uint32_t tl_writer_add_layout(tl_writer *writer, const tl_layout *given)
 {
     tl_layout layout;
-    tli_copy_sized(&layout, sizeof layout, given);
-    return tli_writer_usable(writer) ? tli_layouts_add(&writer->layouts, &layout) : 0;
+    bool usable =
+        tli_writer_usable(writer) && TLI_COPY_SIZED(tl_layout, &layout, given, &writer->error);
+    return usable ? tli_layouts_add(&writer->layouts, &layout) : 0;
 }
 
 /* Those marked inside a node follow it, so that the bytes do not depend on where in it that was. */
@@ -343,13 +344,15 @@ tl_writer *tl_writer_open_sink(const tl_sink *sink, const tl_write_options *give
     static const tli_out_host host = {host_name, host_field, host_reference};
     tl_write_options options;
     tl_header header;
-    tli_copy_sized(&options, sizeof options, given);
-    tli_copy_sized(&header, sizeof header, options.header);
+    tl_error refusal = {0};
+    TLI_COPY_SIZED(tl_write_options, &options, given, &refusal);
+    TLI_COPY_SIZED(tl_header, &header, options.header, &refusal);
     options.header = &header;
     tl_writer *writer = tli_handle_allocate(options.allocator, sizeof *writer);
     if (!writer)
         return NULL;
-    writer->limits = tli_limits(options.limits);
+    writer->error = refusal;
+    writer->limits = tli_limits(options.limits, &writer->error);
     tli_memory_init(&writer->memory, options.allocator, writer->limits.memory, &writer->error);
     tli_out_init(&writer->out, &writer->memory, &writer->limits, &host);
     tli_out_init(&writer->record, &writer->memory, &writer->limits, NULL);

@@ -193,6 +193,31 @@ static void a_null_registry_acts_as_one_that_ran_out_of_memory(void **state)
     assert_false(tl_registry_check(NULL, &r->error));
     assert_status(r->error.status, TL_ERR_MEMORY);
     tl_registry_destroy(NULL);
+
+    rig_node(r, "A", 0, 0);
+    rig_end_file(r);
+    tl_source source = {.data = r->file.data, .size = r->file.size};
+    tl_loader *loader = tl_loader_open_source(&source, NULL, NULL, NULL);
+    assert_status(rig_run(loader), TL_ERR_MEMORY);
+    assert_false(tl_loader_close(loader, NULL));
+}
+
+static void verifying_runs_no_callback_of_the_registry(void **state)
+{
+    rig *r = *state;
+    ADD(r, TL_CLASS(Pair, pair_fields));
+    assert_saves(r, "Pair", &(Pair){0});
+    r->load.verify_only = true;
+    assert_loads(r);
+    assert_int_equal(r->made_count + r->root_count, 0);
+}
+
+static void a_field_with_an_option_of_a_later_release_is_refused(void **state)
+{
+    rig *r = *state;
+    static const tl_field later[] = {TL_FIELD(Pair, a, .reserved = {0, 1})};
+    ADD(r, TL_CLASS(Pair, later));
+    assert_mistake(r, "Pair.a", "later release");
 }
 
 static void an_id_a_base_and_an_enum_must_be_unambiguous(void **state)
@@ -228,6 +253,8 @@ int main(void)
         RIG_TEST(a_class_that_is_not_there_cannot_be_saved),
         RIG_TEST(a_class_without_create_cannot_be_loaded),
         RIG_TEST(a_null_registry_acts_as_one_that_ran_out_of_memory),
+        RIG_TEST(verifying_runs_no_callback_of_the_registry),
+        RIG_TEST(a_field_with_an_option_of_a_later_release_is_refused),
         RIG_TEST(an_id_a_base_and_an_enum_must_be_unambiguous),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -141,6 +141,7 @@ bool crowd_verify(fixture *f, tl_load_options options, tl_stats *stats)
 {
     tl_source source = file_source(f);
     options.allocator = f->allocator;
+    options.verify_only = true;
     tl_loader *loader = tl_loader_open_source(&source, NULL, NULL, &options);
     step_to_the_end(loader);
     *stats = *tl_loader_stats(loader);

@@ -154,7 +154,8 @@ static bool save(fixture *f, const unit *first, const unit *second)
     tl_registry_destroy(classes);
 
     if (saved) {
-        assert_ok(tl_load(path, NULL, NULL, NULL, &f->error), &f->error);
+        assert_ok(tl_load(path, NULL, NULL, &(tl_load_options){.verify_only = true}, &f->error),
+                  &f->error);
     } else {
         char *kept = read_file(path, NULL);
         assert_string_equal(kept, "old");

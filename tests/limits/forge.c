@@ -50,7 +50,7 @@ static void add_preamble(forge *maker, tl_bytes content)
     tli_memory_init(&memory, NULL, UINT64_MAX, &ignored);
     tli_arena arena = {0};
     tli_scope scope = {.error = &ignored};
-    tl_limits limits = tli_limits(NULL);
+    tl_limits limits = tli_limits(NULL, &(tl_error){0});
     tli_header header;
     tli_header_read(&memory, &arena, &scope, &limits, content, &header);
 

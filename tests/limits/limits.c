@@ -49,7 +49,8 @@ static outcome read_through(door way, const tl_source *source, tl_limits limits)
         tl_loader *loader = tl_loader_open_source(source, NULL, NULL,
                                                   &(tl_load_options){.allocator = allocator,
                                                                      .limits = &limits,
-                                                                     .scratch = &(tl_scratch){0}});
+                                                                     .scratch = &(tl_scratch){0},
+                                                                     .verify_only = true});
         while (tl_loader_step(loader, TL_NO_DEADLINE) == TL_MORE)
             continue;
         tl_loader_close(loader, &result.error);

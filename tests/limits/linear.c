@@ -74,8 +74,8 @@ static clock_t time_to_save_and_load(id_maker *id)
     }
     assert_ok(tl_writer_commit(writer, &error), &error);
 
-    tl_loader *loader =
-        tl_loader_open_source(&(tl_source){.data = file.data, .size = file.size}, NULL, NULL, NULL);
+    tl_loader *loader = tl_loader_open_source(&(tl_source){.data = file.data, .size = file.size},
+                                              NULL, NULL, &(tl_load_options){.verify_only = true});
     tl_loader_step(loader, TL_NO_DEADLINE);
     assert_int_equal(tl_loader_stats(loader)->entities, COUNT);
     assert_ok(tl_loader_close(loader, &error), &error);

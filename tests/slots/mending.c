@@ -25,9 +25,9 @@ static size_t loadable_roots(tl_buffer file, const forest *trees)
     survivors left = {trees, 0};
     for (uint32_t n = 0; n < trees->count; n++)
         left.roots += trees->nodes[n].parent == NONE;
-    tl_loader *loader =
-        tl_loader_open_source(&(tl_source){.data = file.data, .size = file.size}, NULL, &left,
-                              &(tl_load_options){.lenient = true, .on_loss = count_loss});
+    tl_loader *loader = tl_loader_open_source(
+        &(tl_source){.data = file.data, .size = file.size}, NULL, &left,
+        &(tl_load_options){.lenient = true, .on_loss = count_loss, .verify_only = true});
     tl_loader_step(loader, TL_NO_DEADLINE);
     assert_true(tl_loader_close(loader, NULL));
     return left.roots;
@@ -51,7 +51,8 @@ static bool salvage_over(tl_buffer *file, const forest *trees, tl_salvage_report
 static bool verifies(tl_buffer file)
 {
     tl_source source = {.data = file.data, .size = file.size};
-    tl_loader *loader = tl_loader_open_source(&source, NULL, NULL, NULL);
+    tl_loader *loader =
+        tl_loader_open_source(&source, NULL, NULL, &(tl_load_options){.verify_only = true});
     tl_loader_step(loader, TL_NO_DEADLINE);
     return tl_loader_close(loader, NULL);
 }

@@ -128,11 +128,11 @@ typedef struct outcome {
     tl_error error;
     tl_buffer file;
     tl_salvage_report report;
-    size_t losses[TL_LOST_BYTES + 1];
-    tl_error last[TL_LOST_BYTES + 1];
+    size_t losses[TL_LOSS_BYTES + 1];
+    tl_error last[TL_LOSS_BYTES + 1];
 } outcome;
 
-static void note_loss(void *user, tl_lost lost, const tl_error *cause)
+static void note_loss(void *user, tl_loss lost, const tl_error *cause)
 {
     outcome *result = user;
     result->losses[lost]++;
@@ -155,7 +155,8 @@ static outcome salvage(const void *data, size_t size)
                                         &result.report, &result.error);
     if (result.salvaged) {
         tl_source source = {.data = result.file.data, .size = result.file.size};
-        tl_loader *loader = tl_loader_open_source(&source, NULL, NULL, NULL);
+        tl_loader *loader =
+            tl_loader_open_source(&source, NULL, NULL, &(tl_load_options){.verify_only = true});
         tl_loader_step(loader, TL_NO_DEADLINE);
         assert_ok(tl_loader_close(loader, &result.error), &result.error);
     }
@@ -226,7 +227,7 @@ static void zeroed_4_kib_cost_under_5_percent_of_100000_trees(void **state)
     outcome result = salvage(file.data, file.size);
     uint64_t trees = count_sound_trees(&result);
     assert_true(trees > 95000 && trees < 100000 && result.report.end_found);
-    assert_int_equal(result.losses[TL_LOST_BYTES], 1);
+    assert_int_equal(result.losses[TL_LOSS_BYTES], 1);
     assert_int_equal(result.report.nodes + result.report.nodes_lost, 300000);
     tl_buffer_release(&file);
 }
@@ -239,7 +240,7 @@ static void zeroed_start_costs_the_header_and_one_chunk(void **state)
     memset(file.data, 0, 4096);
     outcome result = salvage(file.data, file.size);
     assert_true(count_sound_trees(&result) > TREES - TREES / full_chunks);
-    assert_int_equal(result.losses[TL_LOST_HEADER], 1);
+    assert_int_equal(result.losses[TL_LOSS_HEADER], 1);
     tl_buffer_release(&file);
 }
 
@@ -255,9 +256,9 @@ static void any_one_chunk_may_be_lost(void **state)
         paste_frames(&damaged, file, lost + 1, count);
         outcome result;
         assert_true(trees_salvaged_from(&damaged, &result) > TREES - TREES / (count - 4));
-        assert_int_equal(result.losses[TL_LOST_NODES], 1);
-        assert_error(&result.last[TL_LOST_NODES], TL_ERR_DAMAGED, "are lost");
-        orphans += strstr(result.last[TL_LOST_TREE].message, "its root is lost") != NULL;
+        assert_int_equal(result.losses[TL_LOSS_NODES], 1);
+        assert_error(&result.last[TL_LOSS_NODES], TL_ERR_DAMAGED, "are lost");
+        orphans += strstr(result.last[TL_LOSS_TREE].message, "its root is lost") != NULL;
     }
     assert_true(orphans > 0);
     tl_buffer_release(&file);
@@ -274,7 +275,7 @@ static void cut_file_keeps_what_came_before_the_cut(void **state)
         outcome result = salvage(file.data, size);
         uint64_t trees = count_sound_trees(&result);
         assert_true(trees > before && !result.report.end_found);
-        assert_int_equal(result.losses[TL_LOST_END], 1);
+        assert_int_equal(result.losses[TL_LOSS_END], 1);
         before = trees;
     }
     assert_int_equal(before, TREES - 1);
@@ -307,7 +308,7 @@ static void no_cut_or_flipped_byte_makes_a_wrong_tree(void **state)
     tl_buffer_release(&file);
 }
 
-static void check_header_after_damage(tl_buffer file, size_t offset, tl_lost lost)
+static void check_header_after_damage(tl_buffer file, size_t offset, tl_loss lost)
 {
     ((uint8_t *)file.data)[offset] ^= 0xff;
     outcome result = salvage(file.data, file.size);
@@ -316,8 +317,8 @@ static void check_header_after_damage(tl_buffer file, size_t offset, tl_lost los
     tl_reader *reader = open_output(&result);
     const tl_header *header = tl_reader_header(reader);
     assert_true(header->save_version == 9 && header->kind == 2);
-    assert_string_equal(header->title, lost == TL_LOST_HEADER ? "" : "Harbour");
-    assert_int_equal(tl_reader_thumbnail(reader).size, lost == TL_LOST_BYTES ? 3 : 0);
+    assert_string_equal(header->title, lost == TL_LOSS_HEADER ? "" : "Harbour");
+    assert_int_equal(tl_reader_thumbnail(reader).size, lost == TL_LOSS_BYTES ? 3 : 0);
     assert_true(tl_reader_close(reader, NULL));
     assert_int_equal(count_sound_trees(&result), 50);
 }
@@ -326,11 +327,11 @@ static void damage_before_the_body_costs_no_tree(void **state)
 {
     (void)state;
     tl_buffer file = forest(50, 0);
-    check_header_after_damage(file, 0, TL_LOST_BYTES);
-    check_header_after_damage(file, PREAMBLE_SIZE - 1, TL_LOST_BYTES);
-    check_header_after_damage(file, PREAMBLE_SIZE + 25, TL_LOST_HEADER);
+    check_header_after_damage(file, 0, TL_LOSS_BYTES);
+    check_header_after_damage(file, PREAMBLE_SIZE - 1, TL_LOSS_BYTES);
+    check_header_after_damage(file, PREAMBLE_SIZE + 25, TL_LOSS_HEADER);
     check_header_after_damage(file, (size_t)(frames_of(file).starts[1] - (uint8_t *)file.data),
-                              TL_LOST_THUMBNAIL);
+                              TL_LOSS_THUMBNAIL);
     tl_buffer_release(&file);
 }
 
@@ -364,7 +365,7 @@ static void chunks_of_another_save_are_left_out(void **state)
             paste_frames(&damaged, file, foreign + 1 + margin, count);
             assert_at_most(TREES - trees_salvaged_from(&damaged, &result),
                            (1 + 2 * margin) * TREES / (count - 4));
-            assert_error(&result.last[TL_LOST_BYTES], TL_ERR_DAMAGED, "another save");
+            assert_error(&result.last[TL_LOSS_BYTES], TL_ERR_DAMAGED, "another save");
         }
     }
     paste_frames(&damaged, file, 0, SIZE_MAX);
@@ -398,7 +399,7 @@ static void save_embedded_in_a_bytes_field_is_not_mistaken_for_the_file(void **s
     ((uint8_t *)file.data)[file.size / 2] ^= 1;
     outcome result = salvage(file.data, file.size);
     assert_int_equal(count_sound_trees(&result), 2);
-    assert_int_equal(result.losses[TL_LOST_BYTES], 1);
+    assert_int_equal(result.losses[TL_LOSS_BYTES], 1);
     tl_buffer_release(&inner);
     tl_buffer_release(&file);
 }
@@ -464,10 +465,10 @@ static void references_to_what_was_lost_go_as_in_the_lenient_mode(void **state)
     static const uint64_t expected[][2] = {{9001, 0}, {9004, 0}, {9006, 3}, {9007, 1000}};
     check_referrers(&result, expected, TL_COUNT(expected));
     assert_int_equal(result.report.links_lost, 4);
-    assert_int_equal(result.losses[TL_LOST_SUBTREE], 2);
-    assert_error(&result.last[TL_LOST_LINK], TL_ERR_MISSING, "Person 9004.nested", "entity 9003");
-    assert_error(&result.last[TL_LOST_SUBTREE], TL_ERR_MISSING, "Person 9005.direct", "entity 2");
-    assert_int_equal(result.last[TL_LOST_SUBTREE].node, 3005);
+    assert_int_equal(result.losses[TL_LOSS_SUBTREE], 2);
+    assert_error(&result.last[TL_LOSS_LINK], TL_ERR_MISSING, "Person 9004.nested", "entity 9003");
+    assert_error(&result.last[TL_LOSS_SUBTREE], TL_ERR_MISSING, "Person 9005.direct", "entity 2");
+    assert_int_equal(result.last[TL_LOSS_SUBTREE].node, 3005);
     tl_buffer_release(&file);
 }
 
@@ -515,8 +516,8 @@ static void layouts_lost_twice_cost_only_their_own_trees(void **state)
     outcome result = salvage(damaged.data, damaged.size);
     static const uint64_t expected[][2] = {{1, 0}, {4, 1}};
     check_referrers(&result, expected, TL_COUNT(expected));
-    assert_error(&result.last[TL_LOST_NODES], TL_ERR_MALFORMED, "node 20005", "layout 0");
-    assert_int_equal(result.losses[TL_LOST_NODES], 4);
+    assert_error(&result.last[TL_LOSS_NODES], TL_ERR_MALFORMED, "node 20005", "layout 0");
+    assert_int_equal(result.losses[TL_LOSS_NODES], 4);
     free(damaged.data);
     tl_buffer_release(&file);
 }

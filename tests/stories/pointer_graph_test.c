@@ -61,7 +61,8 @@ static void a_long_ring_is_saved_whole_from_one_root(void **state)
     for (int needs_first = 0; needs_first <= 1; needs_first++) {
         tl_error error;
         assert_ok(save(ring, classes, needs_first, &error), &error);
-        tl_loader *verifier = tl_loader_open("graph.tl", NULL, NULL, NULL);
+        tl_loader *verifier =
+            tl_loader_open("graph.tl", NULL, NULL, &(tl_load_options){.verify_only = true});
         while (tl_loader_step(verifier, TL_NO_DEADLINE) == TL_MORE)
             continue;
         assert_int_equal(tl_loader_stats(verifier)->entities, COUNT);

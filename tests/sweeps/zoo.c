@@ -130,6 +130,7 @@ tl_loader *zoo_loader_open(zoo *park, tl_registry *classes, const tl_source *sou
 {
     options.allocator = park->allocator;
     options.attach_root = attach_root;
+    options.verify_only = !classes;
     if (options.unknown_classes == TL_UNKNOWN_KEEP || options.unknown_fields == TL_UNKNOWN_KEEP) {
         options.kept = park->kept = tl_kept_create(park->allocator);
         if (!options.kept)

@@ -13,22 +13,22 @@ typedef struct loss_list {
     uint64_t count;
 } loss_list;
 
-static const char *name_of(tl_lost lost)
+static const char *name_of(tl_loss lost)
 {
     static const char *const names[] = {
-        [TL_LOST_LINK] = "link",
-        [TL_LOST_SUBTREE] = "subtree",
-        [TL_LOST_TREE] = "tree",
-        [TL_LOST_NODES] = "nodes",
-        [TL_LOST_END] = "end",
-        [TL_LOST_HEADER] = "header",
-        [TL_LOST_THUMBNAIL] = "thumbnail",
-        [TL_LOST_BYTES] = "bytes",
+        [TL_LOSS_LINK] = "link",
+        [TL_LOSS_SUBTREE] = "subtree",
+        [TL_LOSS_TREE] = "tree",
+        [TL_LOSS_NODES] = "nodes",
+        [TL_LOSS_END] = "end",
+        [TL_LOSS_HEADER] = "header",
+        [TL_LOSS_THUMBNAIL] = "thumbnail",
+        [TL_LOSS_BYTES] = "bytes",
     };
     return (size_t)lost < TL_COUNT(names) && names[lost] ? names[lost] : "data";
 }
 
-static void on_loss(void *user, tl_lost lost, const tl_error *cause)
+static void on_loss(void *user, tl_loss lost, const tl_error *cause)
 {
     loss_list *list = user;
     buffer *out = output();

@@ -39,6 +39,7 @@ static int run(const arguments *given)
     if (!input_open(&in, given->paths[0]))
         return EXIT_TROUBLE;
     tl_load_options options = {.struct_size = sizeof options,
+                               .verify_only = true,
                                .hold_budget = given->number[OPTION_HOLD_BUDGET]};
     tl_loader *loader = tl_loader_open_source(&in.source, NULL, NULL, &options);
     while (tl_loader_step(loader, TL_NO_DEADLINE) == TL_MORE)
