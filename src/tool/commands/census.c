@@ -166,9 +166,21 @@ static void rank(counter *c)
     SORT(&result->fields, by_tally_bytes);
 }
 
+static void finish(counter *c)
+{
+    rank(c);
+    name_set_release(&c->class_names);
+    name_set_release(&c->field_names);
+    buffer_release(&c->key);
+    free(c->plans.items);
+    free(c->plan_by_layout.items);
+    entities_release(&c->entities);
+    table_release(&c->released);
+}
+
 void census_take(census *result, tl_reader *reader, uint64_t hold_budget)
 {
-    *result = (census){.nodes_per_sample = 1};
+    *result = (census){.has_holds = true, .nodes_per_sample = 1};
     counter c = {.result = result};
     tl_pending_options options = {.struct_size = sizeof options,
                                   .hold_budget = hold_budget,
@@ -187,14 +199,19 @@ void census_take(census *result, tl_reader *reader, uint64_t hold_budget)
     }
     result->load = *tl_pending_stats(pending);
     tl_pending_close(pending, NULL);
-    rank(&c);
-    name_set_release(&c.class_names);
-    name_set_release(&c.field_names);
-    buffer_release(&c.key);
-    free(c.plans.items);
-    free(c.plan_by_layout.items);
-    entities_release(&c.entities);
-    table_release(&c.released);
+    finish(&c);
+}
+
+void census_take_without_holds(census *result, tl_reader *reader)
+{
+    *result = (census){0};
+    counter c = {.result = result};
+    for (const tl_node *node = NULL; tl_reader_next(reader, &node);) {
+        count_node(&c, node);
+        result->load.nodes++;
+        result->load.entities += node->id != 0;
+    }
+    finish(&c);
 }
 
 void census_release(census *result)

@@ -32,6 +32,7 @@ typedef struct census {
     uint64_t depths[DEPTH_BANDS];
     ARRAY(tally) classes;
     ARRAY(tally) fields;
+    bool has_holds; /* Whether the rest was found out. */
     ARRAY(holder) holders;
     uint64_t held[MAX_SAMPLES]; /* The most bytes held while each run of nodes was read. */
     size_t sample_count;
@@ -40,6 +41,8 @@ typedef struct census {
 
 /* Reads every node. A failure stays on the reader. */
 void census_take(census *result, tl_reader *reader, uint64_t hold_budget);
+/* The same in the order stored, which works on a save whose needs cannot be met. */
+void census_take_without_holds(census *result, tl_reader *reader);
 void census_release(census *result);
 
 #endif

@@ -22,6 +22,7 @@ static void repack(tl_reader *reader, const tl_sink *sink, const arguments *give
     if (!saved)
         return;
     tl_header header = *saved;
+    header.struct_size = sizeof header;
     header.thumbnail = tl_reader_thumbnail(reader);
     tl_write_options options = {
         .struct_size = sizeof options,

@@ -13,7 +13,7 @@ typedef struct loss_list {
     uint64_t count;
 } loss_list;
 
-static const char *name_of(tl_loss lost)
+static const char *name_of(tl_loss loss)
 {
     static const char *const names[] = {
         [TL_LOSS_LINK] = "link",
@@ -25,26 +25,26 @@ static const char *name_of(tl_loss lost)
         [TL_LOSS_THUMBNAIL] = "thumbnail",
         [TL_LOSS_BYTES] = "bytes",
     };
-    return (size_t)lost < TL_COUNT(names) && names[lost] ? names[lost] : "data";
+    return (size_t)loss < TL_COUNT(names) && names[loss] ? names[loss] : "data";
 }
 
-static void on_loss(void *user, tl_loss lost, const tl_error *cause)
+static void on_loss(void *user, tl_loss loss, const tl_error *cause)
 {
     loss_list *list = user;
     buffer *out = output();
     if (list->to_stderr) {
-        complain("lost %s: %s", name_of(lost), cause->message);
+        complain("lost %s: %s", name_of(loss), cause->message);
         return;
     }
     if (list->json) {
         buffer_add_string(out, list->count++ > 0 ? ",{" : "{");
-        print_string_member(out, "lost", name_of(lost));
+        print_string_member(out, "lost", name_of(loss));
         print_key(out, "cause");
         print_error(out, cause);
         buffer_add_char(out, '}');
     } else {
         paint(RED);
-        buffer_format(out, "lost %s: ", name_of(lost));
+        buffer_format(out, "lost %s: ", name_of(loss));
         paint(PLAIN);
         print_plain(out, text_of(cause->message));
     }

@@ -3,6 +3,7 @@
 #include "shell/files.h"
 #include "shell/grid.h"
 #include "shell/units.h"
+#include "support/failure.h"
 #include "text/print.h"
 
 #include <inttypes.h>
@@ -144,6 +145,8 @@ static void print_report(const census *c, uint64_t file_size, uint64_t top)
         print_tallies("FIELD|VALUES|BYTES", c->fields.items, c->fields.count, c->bytes, top);
     if (c->max_depth > 0)
         print_depths(c);
+    if (!c->has_holds)
+        return;
     if (c->load.peak_held == 0) {
         buffer_add_string(output(), "\nNothing is held during a load.\n");
         return;
@@ -223,8 +226,35 @@ static void print_json(const census *c, uint64_t file_size, uint64_t top)
         buffer_add_char(out, '}');
     }
     buffer_add_char(out, ']');
-    print_json_holds(out, c, top);
+    if (c->has_holds)
+        print_json_holds(out, c, top);
     buffer_add_string(out, "}\n");
+}
+
+static void report(input *in, const arguments *given, bool with_holds, tl_error *error)
+{
+    tl_reader *reader = tl_reader_open_source(&in->source, NULL);
+    census result;
+    if (with_holds)
+        census_take(&result, reader, given->number[OPTION_HOLD_BUDGET]);
+    else
+        census_take_without_holds(&result, reader);
+    uint64_t top = given->has[OPTION_TOP] ? given->number[OPTION_TOP] : DEFAULT_TOP;
+    if (tl_reader_status(reader) == TL_OK)
+        (given->has[OPTION_JSON] ? print_json : print_report)(&result, in->done, top);
+    census_release(&result);
+    tl_reader_close(reader, error);
+}
+
+/* A load that stops at a bad reference never shows its held nodes, so they take a second pass. */
+static void report_unloadable(const arguments *given)
+{
+    input again;
+    tl_error error = {0};
+    if (input_open(&again, given->paths[0])) {
+        report(&again, given, false, &error);
+        input_close(&again, &error);
+    }
 }
 
 static int run(const arguments *given)
@@ -232,15 +262,11 @@ static int run(const arguments *given)
     input in;
     if (!input_open(&in, given->paths[0]))
         return EXIT_TROUBLE;
-    tl_reader *reader = tl_reader_open_source(&in.source, NULL);
-    census result;
-    census_take(&result, reader, given->number[OPTION_HOLD_BUDGET]);
-    uint64_t top = given->has[OPTION_TOP] ? given->number[OPTION_TOP] : DEFAULT_TOP;
-    if (tl_reader_status(reader) == TL_OK)
-        (given->has[OPTION_JSON] ? print_json : print_report)(&result, in.done, top);
-    census_release(&result);
     tl_error error = {0};
-    tl_reader_close(reader, &error);
+    report(&in, given, true, &error);
+    bool is_named_file = in.source.size > 0 && strcmp(given->paths[0], "-") != 0;
+    if (is_named_file && is_bad_reference(error.status))
+        report_unloadable(given);
     return input_close(&in, &error);
 }
 

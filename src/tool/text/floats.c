@@ -1,5 +1,6 @@
 #include "text/floats.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -165,13 +166,32 @@ bool parse_float(const json *value, tl_type type, uint64_t *bits)
     return float_is_finite(type, *bits);
 }
 
+/* Without sign, point, exponent and trailing zeros. A longer number is cut. */
+static decimal significant_digits(const char *number)
+{
+    decimal digits = {{0}};
+    size_t count = 0;
+    for (; *number != '\0' && *number != 'e' && count + 1 < sizeof digits.text; number++) {
+        if (*number != '-' && *number != '.')
+            digits.text[count++] = *number;
+    }
+    while (count > 0 && digits.text[count - 1] == '0')
+        digits.text[--count] = '\0';
+    return digits;
+}
+
 bool float_keeps_integer(tl_type type, uint64_t bits, const char *digits)
 {
-    if (type == TL_TYPE_F64)
+    double number = from_bits(type, bits);
+    if (type == TL_TYPE_F64 && fabs(number) < 0x1p53)
         return true;
-    decimal exact;
-    (void)snprintf(exact.text, sizeof exact.text, "%.0f", from_bits(type, bits));
-    return strcmp(exact.text, digits) == 0 ||
-           (type == TL_TYPE_F32 &&
-            strtod(shortest_decimal(type, bits).text, NULL) == strtod(digits, NULL));
+    char exact[DBL_MAX_10_EXP + 3];
+    (void)snprintf(exact, sizeof exact, "%.0f", number);
+    if (strcmp(exact, digits) == 0)
+        return true;
+    /* At a power of two, jq may find a spelling that is one digit shorter than printf's. */
+    decimal given = significant_digits(digits);
+    decimal printed = significant_digits(shortest_decimal(type, bits).text);
+    return type != TL_TYPE_F16 &&
+           (strcmp(given.text, printed.text) == 0 || strlen(given.text) < strlen(printed.text));
 }

@@ -13,7 +13,7 @@ void print_float(buffer *out, tl_type type, uint64_t bits);
  * large for the type. */
 bool parse_float(const json *value, tl_type type, uint64_t *bits);
 /* Whether the float parsed from an integer's `digits` is that integer, or prints as it: jq turns
- * the f32 1.234568e+10 into 12345680000. True for any f64, whose digits jq chooses itself. */
+ * the f32 1.234568e+10 into 12345680000. */
 bool float_keeps_integer(tl_type type, uint64_t bits, const char *digits);
 
 #endif

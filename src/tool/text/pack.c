@@ -257,8 +257,7 @@ static bool commit(packer *p)
     tl_error cause = *p->error;
     if (cause.status == TL_ERR_IO || cause.status == TL_ERR_MEMORY)
         return false;
-    bool checked = cause.status == TL_ERR_MISSING || cause.status == TL_ERR_DUPLICATE ||
-                   cause.status == TL_ERR_CIRCLE;
+    bool checked = is_bad_reference(cause.status);
     uint64_t line = !checked ? p->line : cause.node > 0 ? line_of_node(p, cause.node) : 0;
     p->error->status = TL_OK;
     record_failure(p->error, cause.status, line, "%s", cause.message);
