@@ -1,6 +1,9 @@
 /** Treeline for C++17: a thin, header-only layer over the C API. Each class has one `visit`
  *  function that both saves and loads it. An exception in any callback fails the save or load, and
- *  none crosses the library. It also works without exceptions and without RTTI. */
+ *  none crosses the library. It also works without exceptions and without RTTI.
+ *
+ *  The rules of treeline/base.h hold here too, and a member does what the C call of its name does.
+ *  Outside callbacks, only std::bad_alloc is thrown. Nothing in `detail` is public. */
 #ifndef TREELINE_HPP
 #define TREELINE_HPP
 
@@ -79,12 +82,14 @@ public:
     Saver &operator=(const Saver &) = delete;
     ~Saver() { tl_saver_abort(saver_); }
 
+    /** Reads `root` and its descendants before it returns. */
     template <class T>
     void add_tree(const T &root)
     {
         tl_saver_add_tree(saver_, classes_.name_of<T>(), std::addressof(root));
     }
 
+    /** Ends the save; `get` is null afterwards. */
     bool commit(tl_error *error) { return tl_saver_commit(std::exchange(saver_, nullptr), error); }
     tl_saver *get() const { return saver_; }
 
@@ -120,6 +125,7 @@ public:
     ~Loader() { close(nullptr); }
 
     tl_status step(uint32_t microseconds) { return tl_loader_step(loader_, microseconds); }
+    /** Ends the load; `get` is null afterwards, and `roots` stay. */
     bool close(tl_error *error) { return tl_loader_close(std::exchange(loader_, nullptr), error); }
     tl_loader *get() const { return loader_; }
 

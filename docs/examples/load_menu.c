@@ -104,10 +104,10 @@ static void offer_a_restart(const char *path)
     or_exit(tl_reader_close(reader, &error), &error);
 }
 
-static void print_loss(void *user, tl_loss lost, const tl_error *cause)
+static void print_loss(void *user, tl_loss loss, const tl_error *cause)
 {
     (void)user;
-    (void)lost;
+    (void)loss;
     printf("    %s\n", cause->message);
 }
 

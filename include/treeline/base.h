@@ -1,15 +1,36 @@
 /** What every layer shares: statuses, errors, memory, limits and background work.
  *
- *  These rules hold for the whole API unless a comment says otherwise.
- *  - One thread at a time uses a handle. Separate handles share nothing.
- *  - The first error sticks to its handle, and later calls on it do nothing.
+ *  These rules hold for every function and struct, unless its own comment says otherwise.
+ *
+ *  Ownership
+ *  - A handle from `open` or `create` is the caller's, until the one call that frees it.
+ *  - Options, descriptors and their strings are copied by the call that takes them. What a `user`
+ *    or `data` pointer leads to is never copied, and must last as long as its callbacks can run.
+ *  - A pointer that the library returns is borrowed from the handle, and never freed by the caller.
+ *    It lasts as long as the handle. One that a callback is given lasts until the callback returns.
+ *
+ *  Failure
+ *  - The first error sticks to its handle. Later calls on it do nothing, and give zero, false, null
+ *    or empty, but for those that report the error or free the handle.
  *  - `open` and `create` return null only when memory ran out. Every function takes that null as
  *    a handle that failed with TL_ERR_MEMORY, so one check at the end is enough.
- *  - Options, descriptors and their strings are copied by the call that takes them. Null options
- *    and zero members mean the defaults.
- *  - `struct_size` lets a struct grow: set it to the struct's `sizeof`. Zero stands for the size
- *    that the struct had in version 1.0.
- *  - A `tl_error *` parameter may be null. Names and paths are UTF-8 and end with a NUL. */
+ *  - A `tl_error *` parameter may be null, and is otherwise overwritten, on success too. Null
+ *    options and zero members mean the defaults. No other pointer may be null.
+ *
+ *  Threads and callbacks
+ *  - One thread at a time uses a handle and what is borrowed from it; it need not always be the
+ *    same thread. Separate handles share nothing. A function that takes no handle, and nothing
+ *    borrowed from one, can run on any number of threads.
+ *  - A callback runs on the caller's thread, inside a call on its handle; tl_jobs has the
+ *    exceptions. It must not call that handle, and must return: no exception or longjmp may leave.
+ *
+ *  Data
+ *  - Names and paths are UTF-8 and end with a NUL. A `size` is in bytes, and a `count` in items.
+ *  - Enums have the size of an int. A later release may add values, so expect unknown ones.
+ *  - A struct that starts with `struct_size` may grow. Set that to the struct's `sizeof`, or to
+ *    zero for the members of 1.0 alone. Setting a member that the running library does not have is
+ *    TL_ERR_VERSION. In a struct that the library gives out it is zero, so a copy can go back in.
+ */
 #ifndef TREELINE_BASE_H
 #define TREELINE_BASE_H
 
@@ -71,7 +92,7 @@ typedef enum tl_status {
     TL_ERR_BUSY = -19         /**< Another save is still running. */
 } tl_status;
 
-/** A few static words for `status`, such as "missing entity". */
+/** A few static words for `status`, such as "missing entity"; never null. */
 TL_API const char *tl_status_name(tl_status status);
 
 /** What went wrong, and where. A member that does not apply is zero or empty. The struct owns
@@ -89,7 +110,8 @@ typedef struct tl_error {
     char message[1024]; /**< The place and the cause in one sentence. */
 } tl_error;
 
-/** UTF-8 text. It may hold NULs and need not end with one. */
+/** UTF-8 text. It may hold NULs and need not end with one. The struct owns nothing and never
+ *  changes size. */
 typedef struct tl_text {
     const char *data;
     size_t size;
@@ -98,6 +120,7 @@ typedef struct tl_text {
 /** Whether these bytes are UTF-8, and so can be saved as text. */
 TL_API bool tl_is_utf8(const void *text, size_t size);
 
+/** Any bytes. The struct owns nothing and never changes size. */
 typedef struct tl_bytes {
     const void *data;
     size_t size;
@@ -118,12 +141,12 @@ static inline void *tl_pointer(tl_object object)
 }
 
 /** Where memory comes from; the default is malloc. LZ4 allocates its own contexts. A handle that
- *  has `tl_jobs` also calls its allocator from the jobs. */
+ *  has `tl_jobs` also calls its allocator from the jobs, so it must then be thread-safe. */
 typedef struct tl_allocator {
     size_t struct_size;
     /** Returns `size` bytes aligned as malloc's are, or null. `size` is never zero. */
     void *(*allocate)(void *user, size_t size);
-    /** Takes back a block, with the size it was allocated with. `block` is never null. */
+    /** Takes back a block, never null, with the size it was allocated with. An arena needs none. */
     void (*release)(void *user, void *block, size_t size);
     void *user;
 } tl_allocator;

@@ -1,5 +1,6 @@
 /** What a class's callbacks can ask and do. A call made from a callback that it does not belong to
- *  is TL_ERR_USAGE. */
+ *  is TL_ERR_USAGE. Every error goes to the saver or loader, with the place. A `tl_call *` is never
+ *  null; it, and the nodes and values that come from it, last until the callback returns. */
 #ifndef TREELINE_CALL_H
 #define TREELINE_CALL_H
 
@@ -19,15 +20,16 @@ TL_API void tl_call_fail_as(tl_call *call, tl_status status, const char *field,
                             const char *message);
 /** False once anything failed, and in a `create` that has to wait. */
 TL_API bool tl_call_ok(const tl_call *call);
+/** False when saving. */
 TL_API bool tl_call_is_loading(const tl_call *call);
 /** The `user` that the saver or loader was opened with. */
 TL_API void *tl_call_user(const tl_call *call);
 /** The registry's copy of the class at work: the object's own, not a base's. In `attach` it is the
- *  child's, and in `identify` and `parent` the class that the object is known to have. */
+ *  child's, and in `identify` and `parent` the class that the object is known to have. Null if
+ *  there is none, as in a save's own `identify`. */
 TL_API const tl_class *tl_call_class(const tl_call *call);
 /** Whether that class is `class_name` or derives from it. */
 TL_API bool tl_call_is_a(const tl_call *call, const char *class_name);
-
 /** The same, and if so makes `*object`, an object of that class, a pointer to its `class_name`. */
 TL_API bool tl_call_cast(const tl_call *call, const char *class_name, tl_object *object);
 /** The `data` of the class that set the running callback; null in a callback that no class set. */
@@ -43,7 +45,8 @@ TL_API uint64_t tl_call_id(tl_call *call);
  *  A field read this way does not count as unknown. */
 TL_API tl_value tl_call_field(tl_call *call, const char *name);
 /** The target of the reference field `name` as a pointer to `target` (null for any class), or null
- *  for a null reference. It waits as tl_call_await does, whatever the file says of the field. */
+ *  for a null reference. It waits as tl_call_await does, whatever the file says of the field. For a
+ *  handle, use tl_call_get, or tl_call_await with the field's id. */
 TL_API void *tl_call_need(tl_call *call, const char *name, const char *target);
 /** Gives entity `id` as a `target` (null for any class), if it is ready. If not, it returns false,
  *  and `create` must return without making anything: it is called again once all the ids that it
@@ -69,15 +72,16 @@ TL_API bool tl_call_get(tl_call *call, tl_value value, const tl_field *field, vo
  * visited in any order, and only sometimes; but each set of fields is a layout in the file, so put
  * many optional ones in a struct. */
 
-/** Any field that a table could hold, at `base` plus its offset. */
+/** Any field that a table could hold, at `base` plus its offset. `field` need only last for the
+ *  call. So need the memory, unless it holds a link without `on_link`: that is written to later. */
 TL_API bool tl_visit_field(tl_call *call, const tl_field *field, void *base);
 /** A plain value of `size` bytes: a kind from TL_KIND_BOOL to TL_KIND_BYTES. */
 TL_API bool tl_visit_plain(tl_call *call, const char *name, tl_kind kind, void *value, size_t size);
 /** The same for anything that TL_FIELD takes: `TL_VISIT(call, "age", person->age)`. */
 #define TL_VISIT(call, name, lvalue)                                                               \
     tl_visit_plain(call, name, TL_KIND_OF_(lvalue), (void *)&(lvalue), sizeof(lvalue))
-/** A pointer to a `target`, given by its address. A link's pointer must stay where it is until the
- *  load ends; otherwise use tl_visit_field with `on_link`. */
+/** A pointer to a `target` (null for any class), given by its address. A link's pointer must stay
+ *  where it is until the load ends; otherwise use tl_visit_field with `on_link`. */
 TL_API bool tl_visit_link(tl_call *call, const char *name, void *pointer, const char *target);
 TL_API bool tl_visit_need(tl_call *call, const char *name, void *pointer, const char *target);
 /** When loading, these point into the node: copy before the callback returns. */
@@ -103,8 +107,8 @@ TL_API void tl_visit_end(tl_call *call);
 /** Gives the next field or member earlier names, separated by '|'. The text is not copied. */
 TL_API void tl_visit_was(tl_call *call, const char *was);
 
-/** When saving: where to put exactly one free-form value called `name`. Load it with
- *  tl_visit_value. */
+/** When saving: where to put exactly one free-form value called `name`, before the next tl_visit
+ *  call. Load it with tl_visit_value. */
 TL_API tl_out *tl_visit_out(tl_call *call, const char *name);
 /** When saving: puts the `field` at `base` into that value, as the table would. This is how
  *  objects become references inside it; tl_call_get is its other half. */

@@ -14,6 +14,7 @@
 extern "C" {
 #endif
 
+/** While no file is being added, any number of threads may look entries up. */
 typedef struct tl_entries tl_entries;
 
 typedef struct tl_entries_options {
@@ -28,10 +29,11 @@ typedef struct tl_entries_options {
 } tl_entries_options;
 
 /** Starts with no entries. `entry_class` describes one, and must give its `size`; its `create` and
- *  `data` are not used. The entries own their structs, and the strings loaded into them. */
+ *  `data` are not used. A mistake in it fails every tl_entries_add. The entries own their structs,
+ *  and the strings loaded into them. */
 TL_API tl_entries *tl_entries_create(const tl_class *entry_class,
                                      const tl_entries_options *options);
-/** Frees every entry. */
+/** Frees `entries` and every entry. */
 TL_API void tl_entries_destroy(tl_entries *entries);
 
 /** Reads one more file, while no saver or loader uses the catalog. On false nothing has changed,

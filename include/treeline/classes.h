@@ -48,7 +48,8 @@ typedef struct tl_enum_value {
 } tl_enum_value;
 
 /** One field. The macros below fill in the first members; the rest follow their arguments, as in
- *  `TL_FIELD(Eat, courses_left, .was = "courses")`. */
+ *  `TL_FIELD(Eat, courses_left, .was = "courses")`. The macros are for C; from C++ or a binding,
+ *  zero the struct and set its members. It never changes size. */
 typedef struct tl_field {
     const char *member; /**< The name in memory, and in files unless `name` is set. */
     tl_kind kind;
@@ -62,10 +63,11 @@ typedef struct tl_field {
     size_t field_count;
 
     const char *name;
-    const char *was;     /**< Earlier names, separated by '|'. */
-    bool weak;           /**< The reference becomes null if its target is not there. */
-    tl_storage as;       /**< How the reference is held. */
-    uint64_t null_value; /**< The handle, id or catalog entry that means none. */
+    const char *was; /**< Earlier names, separated by '|'. */
+    bool weak;       /**< The reference becomes null if its target is not there. */
+    tl_storage as;   /**< How the reference is held. */
+    /** The handle, id or catalog entry that means none. Set it if zero is a handle in use. */
+    uint64_t null_value;
     /** For a link in memory that moves. The field is set to null, and when links are filled this is
      *  called instead of writing to it. It is not called for a link that stays null. */
     void (*on_link)(tl_call *call, void *data, tl_object owner, uint64_t cookie, tl_object target);
@@ -76,8 +78,7 @@ typedef struct tl_field {
 
 /** A bool, an integer, a float, a char array or a `char *`. */
 #define TL_FIELD(type, ...) TL_FIELD_(type, __VA_ARGS__, )
-/** A fixed array of those. Numbers are saved packed. A shorter saved array leaves the rest alone.
- */
+/** A fixed array of those. Numbers are saved packed. A shorter saved one leaves the rest alone. */
 #define TL_ARRAY(type, ...) TL_ARRAY_(type, __VA_ARGS__, )
 /** (type, member, "Class"): a reference, or a fixed array of them. */
 #define TL_LINK(type, ...) TL_TARGET_(TL_KIND_LINK, TL_ONE_, type, __VA_ARGS__, )
@@ -91,7 +92,9 @@ typedef struct tl_field {
 /** (type, member, array of tl_field): a nested struct, or a fixed array of them. */
 #define TL_STRUCT(type, ...) TL_STRUCT_(TL_ONE_, type, __VA_ARGS__, )
 #define TL_STRUCTS(type, ...) TL_STRUCT_(TL_MANY_, type, __VA_ARGS__, )
+/** A member of any type, as its raw bytes. */
 #define TL_BYTES(type, ...) TL_PLAIN_(TL_KIND_BYTES, type, __VA_ARGS__, )
+/** The member that holds the object's own id. */
 #define TL_ID(type, ...) TL_PLAIN_(TL_KIND_ID, type, __VA_ARGS__, )
 
 /* ---- Classes ---- */
@@ -180,8 +183,7 @@ typedef struct tl_class {
     bool (*parent)(tl_call *call, void *user, tl_object object, tl_identity *parent);
 } tl_class;
 
-/** The start of a tl_class named after its struct: `&(tl_class){TL_CLASS(Eat, eat_fields), ...}`.
- */
+/** Starts a tl_class named after its struct: `&(tl_class){TL_CLASS(Eat, eat_fields), ...}`. */
 #define TL_CLASS(type, table)                                                                      \
     .struct_size = sizeof(tl_class), .name = #type, .size = sizeof(type), .fields = (table),       \
     .field_count = TL_COUNT(table)
@@ -212,7 +214,7 @@ typedef struct tl_catalog {
 
 typedef struct tl_registry tl_registry;
 
-/** `allocator` may be null. */
+/** An empty registry, to be freed with tl_registry_destroy. `allocator` may be null. */
 TL_API tl_registry *tl_registry_create(const tl_allocator *allocator);
 /** Frees the registry. Close its savers and loaders, and destroy its kept data, first. */
 TL_API void tl_registry_destroy(tl_registry *registry);
@@ -220,7 +222,8 @@ TL_API void tl_registry_destroy(tl_registry *registry);
 /** Copies a class into the registry, and returns its number (1, 2, 3...) or zero after an error.
  *  Classes may come in any order, but not while a saver or loader uses the registry. */
 TL_API uint32_t tl_registry_add(tl_registry *registry, const tl_class *description);
-/** Copies a catalog into the registry, likewise. */
+/** Copies a catalog into the registry, likewise. Threads that share the registry call its callbacks
+ *  at the same time. */
 TL_API void tl_registry_add_catalog(tl_registry *registry, const tl_catalog *catalog);
 /** The number of the class with this name or earlier name; zero if there is none. */
 TL_API uint32_t tl_registry_find(const tl_registry *registry, const char *name);

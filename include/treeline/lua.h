@@ -14,7 +14,8 @@ extern "C" {
 
 struct lua_State;
 
-/** One Lua state's part in one save or load. */
+/** One Lua state's part in one save or load. Every call here uses that state, so no other thread
+ *  may be running it. */
 typedef struct tl_lua tl_lua;
 
 typedef struct tl_lua_options {
@@ -40,9 +41,11 @@ typedef struct tl_lua_options {
     int metatables;
 } tl_lua_options;
 
-/** All memory comes from `state`. Null if there is none left. */
+/** All memory comes from `state`. Null if there is none left. A mistake in `options` fails
+ *  tl_lua_visit. */
 TL_API tl_lua *tl_lua_create(struct lua_State *state, const tl_lua_options *options);
-/** Call it after closing the loader, which fills links through it, and before lua_close. */
+/** Frees `lua`. Call it after closing the loader, which fills links through it, and before
+ *  lua_close. */
 TL_API void tl_lua_destroy(tl_lua *lua);
 
 /** In `visit`: saves or loads the table that `*table` refers to, a luaL_ref in Lua's registry. A

@@ -24,8 +24,10 @@ typedef enum tl_unknown {
  *  moves the list's items, that data stays where it was. */
 typedef struct tl_kept tl_kept;
 
-/** `allocator` may be null. */
+/** Empty, for one load to fill. While no loader or tl_kept_forget is changing it, any number of
+ *  savers may read it. `allocator` may be null. */
 TL_API tl_kept *tl_kept_create(const tl_allocator *allocator);
+/** Frees it, after the loader and the savers that were given it. */
 TL_API void tl_kept_destroy(tl_kept *kept);
 /** Call this whenever a loaded object is destroyed. What was kept for it is dropped, and kept
  *  references to it are saved as null. `class_name` is its class or a base, or null for any class;
@@ -68,7 +70,8 @@ typedef struct tl_save_options {
     uint64_t first_kept_id;
 } tl_save_options;
 
-/** Starts a save. `registry` must outlive the saver. `user` goes to every callback. */
+/** Starts a save, which must end with tl_saver_commit or tl_saver_abort. `registry` must outlive
+ *  the saver. `user` goes to every callback. */
 TL_API tl_saver *tl_saver_open(const char *path, tl_registry *registry, void *user,
                                const tl_save_options *options);
 TL_API tl_saver *tl_saver_open_sink(const tl_sink *sink, tl_registry *registry, void *user,
@@ -139,8 +142,8 @@ typedef struct tl_load_options {
     bool verify_only;
 } tl_load_options;
 
-/** Opens a file and reads nothing yet. `registry` must outlive the loader, and may be null with
- *  `verify_only`. `user` goes to every callback. */
+/** Opens a file and reads nothing yet. It must end with tl_loader_close. `registry` must outlive
+ *  the loader, and may be null with `verify_only`. `user` goes to every callback. */
 TL_API tl_loader *tl_loader_open(const char *path, tl_registry *registry, void *user,
                                  const tl_load_options *options);
 TL_API tl_loader *tl_loader_open_source(const tl_source *source, tl_registry *registry, void *user,
@@ -163,9 +166,9 @@ TL_API const tl_stats *tl_loader_stats(tl_loader *loader);
 /** Fails an unfinished load with TL_ERR_CANCELLED. Further steps, or the close, clean up. */
 TL_API void tl_loader_cancel(tl_loader *loader);
 
-/** Provides an id that is not in the file, as a `class_name` (null suits any target). After the
- *  first step it takes effect once the stream has ended. These three may be called from callbacks.
- */
+/** Provides an id that is not in the file, as a `class_name` (null suits any target). The object
+ *  stays the engine's. After the first step it takes effect once the stream has ended. This and the
+ *  next two may be called from the loader's callbacks. */
 TL_API void tl_loader_provide(tl_loader *loader, uint64_t id, const char *class_name,
                               tl_object object);
 /** Says that an external id will never come. References to it find it missing. */
@@ -180,7 +183,8 @@ TL_API size_t tl_loader_awaited(tl_loader *loader, uint64_t *ids, size_t capacit
  *  destroy it without following references. */
 TL_API bool tl_loader_close(tl_loader *loader, tl_error *error);
 
-/** Opens, loads and closes in one call, declining every external id. */
+/** Opens, loads and closes in one call, declining every external id. It fails as tl_loader_close
+ *  does. */
 TL_API bool tl_load(const char *path, tl_registry *registry, void *user,
                     const tl_load_options *options, tl_error *error);
 

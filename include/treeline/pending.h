@@ -47,13 +47,15 @@ typedef struct tl_pending_options {
 } tl_pending_options;
 
 /** Takes over the nodes of `reader`, which must not have given any, and shares its allocator,
- *  limits and error. Close the reader afterwards. */
+ *  limits and error. The two count as one handle. Call tl_pending_close first, and then close the
+ *  reader. */
 TL_API tl_pending *tl_pending_open(tl_reader *reader, const tl_pending_options *options);
 
 /** Gives the next node whose parent was made and whose needs are ready; others are held with their
  *  subtrees and come later, in batches between chunks. Links are not looked at. Answer with
  *  tl_pending_made, tl_pending_hold or tl_pending_skip; no answer counts as made, with object zero.
- *  False at the end, on an error, on TL_AGAIN and on TL_WAITING: tl_pending_status tells which. */
+ *  False at the end, on an error, on TL_AGAIN and on TL_WAITING: tl_pending_status tells which.
+ *  The node lasts until the next is asked for. */
 TL_API bool tl_pending_next(tl_pending *pending, const tl_node **node);
 
 /** The node became `object`: the parent of its children and, if it has an id, a ready entity. */
@@ -77,7 +79,7 @@ TL_API void tl_pending_provide(tl_pending *pending, uint64_t id, tl_object objec
 /** Reports that an external id will never come. */
 TL_API void tl_pending_decline(tl_pending *pending, uint64_t id);
 /** On TL_WAITING: copies up to `capacity` of the external ids that are neither provided nor
- *  declined, and returns how many there are. */
+ *  declined, and returns how many there are. `ids` may be null if `capacity` is zero. */
 TL_API size_t tl_pending_awaited(tl_pending *pending, uint64_t *ids, size_t capacity);
 
 /** Valid until the next call on `pending`; never null. */

@@ -24,7 +24,7 @@ typedef struct tl_class_list {
     const tl_listed_class *first;
 } tl_class_list;
 
-/** Calls tl_registry_add for each class in `list`. */
+/** Calls tl_registry_add for each class in `list`, which no other thread may be adding to. */
 static inline void tl_registry_add_list(tl_registry *registry, const tl_class_list *list)
 {
     for (const tl_listed_class *listed = list->first; listed; listed = listed->next)

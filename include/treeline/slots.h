@@ -57,15 +57,15 @@ typedef struct tl_save_info {
  *  marked, and fails nothing. Subfolders, pipes and unfinished saves are left out. A folder that
  *  does not exist yet is empty. */
 TL_API tl_listing *tl_listing_open(const char *folder, const tl_list_options *options);
-/** Zero after an error. */
+/** How many files are listed; zero after an error. */
 TL_API size_t tl_listing_count(const tl_listing *listing);
-/** It lasts as long as the listing. Null past the last. */
+/** The file at `index`, which lasts as long as the listing. Null past the last. */
 TL_API const tl_save_info *tl_listing_at(const tl_listing *listing, size_t index);
 /** Reads one save's thumbnail, which lasts until the next is asked for. Empty if there is none or
  *  it cannot be read, which does not fail the listing. */
 TL_API tl_bytes tl_listing_thumbnail(tl_listing *listing, size_t index);
 /** Frees the listing. False if the folder could not be read, memory ran out, or a value in a header
- * was asked for as the wrong type. */
+ *  was asked for as the wrong type. */
 TL_API bool tl_listing_close(tl_listing *listing, tl_error *error);
 
 /* ---- Dependencies ---- */
@@ -91,12 +91,13 @@ TL_API size_t tl_header_check_dependencies(const tl_header *header, const tl_dep
  *  save has its own outcome. */
 typedef struct tl_autosave tl_autosave;
 
-/** `allocator` may be null. */
+/** An idle one, to be freed with tl_autosave_destroy. `allocator` may be null. */
 TL_API tl_autosave *tl_autosave_create(const tl_allocator *allocator);
 
 /** Opens a saver as tl_saver_open does, with `background` on, and calls `add` to add the game's
- *  trees to it. When this returns they are encoded in memory and the game may go on; `registry`
- *  must outlive the save. Returns TL_MORE, or the outcome if it is known already.
+ *  trees to it; `add` must neither commit nor keep the saver. When this returns they are encoded in
+ *  memory and the game may go on; `registry` must outlive the save. Returns TL_MORE, or the outcome
+ *  if it is known already.
  *
  *  While an earlier save runs, it returns TL_ERR_BUSY at once, calls nothing and leaves that save
  *  alone. Try again later, or call tl_autosave_wait first. */
@@ -126,14 +127,14 @@ typedef struct tl_good_save {
 } tl_good_save;
 
 /** Finds the newest file that verifies among the save at `path` and its backups, and changes none.
- *  Each is read through by a loader with these options and `verify_only`. If none is good,
- *  `error` says what is wrong with the save itself. Running out of memory or scratch storage, or
- * into a limit, is a failure, never a reason to go back to an older file. */
+ *  Each is read through by a loader with these options and `verify_only`. If none is good, `error`
+ *  says what is wrong with the save itself. Running out of memory or scratch storage, or into a
+ *  limit, is a failure, never a reason to go back to an older file. */
 TL_API bool tl_find_good_save(const char *path, const tl_load_options *options, tl_good_save *found,
                               tl_error *error);
 
-/** Deletes the save at `path` and its backups, the oldest first. It is fine if there is none. A
- * symbolic link is followed, and stays. */
+/** Deletes the save at `path` and its backups, the oldest first, and stops at the first failure. It
+ *  is fine if there is none. A symbolic link is followed, and stays. */
 TL_API bool tl_remove_save(const char *path, tl_error *error);
 
 /* ---- Salvage ---- */
@@ -151,7 +152,7 @@ typedef struct tl_salvage_options {
     void *user;
 } tl_salvage_options;
 
-/** It never changes size. */
+/** What a salvage did; all zero if it failed. It never changes size. */
 typedef struct tl_salvage_report {
     uint64_t trees;      /**< Kept. */
     uint64_t nodes;      /**< Kept. */
@@ -167,7 +168,7 @@ typedef struct tl_salvage_report {
  *  `backups` then, to keep the original. `report` may be null. */
 TL_API bool tl_salvage(const char *path, const char *output, const tl_salvage_options *options,
                        tl_salvage_report *report, tl_error *error);
-/** The source is read once, and must not answer TL_AGAIN. */
+/** The same for a source, which is read once and must not answer TL_AGAIN. */
 TL_API bool tl_salvage_source(const tl_source *source, const tl_sink *output,
                               const tl_salvage_options *options, tl_salvage_report *report,
                               tl_error *error);

@@ -22,7 +22,8 @@ typedef struct tl_source {
     void *user;
 } tl_source;
 
-/** A file in memory. It is the caller's, to be freed with tl_buffer_release. */
+/** A file in memory. It is the caller's, to be freed with tl_buffer_release, and the writer's
+ *  allocator must last until then. The struct never changes size. */
 typedef struct tl_buffer {
     void *data;
     size_t size;
@@ -40,7 +41,8 @@ typedef struct tl_sink {
     /** Replaced atomically by a successful commit, and otherwise left as it was. A pipe or a device
      *  is written directly. */
     const char *path;
-    /** Overwritten, not freed, by a successful commit; untouched otherwise. */
+    /** Overwritten, not freed, by a successful commit; untouched otherwise. It must outlive the
+     *  handle. */
     tl_buffer *buffer;
     /** Writes all `size` bytes, or returns false. */
     bool (*write)(void *user, const void *data, size_t size);
@@ -51,8 +53,8 @@ typedef struct tl_sink {
     void *user;
 } tl_sink;
 
-/** Ready-made `read` and `write` callbacks whose `user` is a `FILE *` in binary mode, such as
- *  stdin or a pipe. The caller closes it. */
+/** Ready-made `read` and `write` callbacks whose `user` is a `FILE *` in binary mode, such as stdin
+ *  or a pipe. The caller closes it. It must come from the C runtime that the library uses. */
 TL_API tl_status tl_stdio_read(void *file, void *buffer, size_t capacity, size_t *size);
 TL_API bool tl_stdio_write(void *file, const void *data, size_t size);
 
@@ -87,12 +89,13 @@ typedef struct tl_header {
 
 /* ---- Layouts and nodes ---- */
 
-/** These two never change size. */
+/** One field of a layout. It never changes size. */
 typedef struct tl_layout_field {
     const char *name;
     tl_type type;
 } tl_layout_field;
 
+/** One base class of a layout. It never changes size. */
 typedef struct tl_layout_base {
     const char *name;
     uint32_t version;
@@ -111,8 +114,9 @@ typedef struct tl_layout {
     size_t base_count;
 } tl_layout;
 
-/** One saved object. The library owns it; it and its values last until the next node is asked
- *  for. Its layout and names last as long as the reader. */
+/** One saved object. It and its values last until the next node is asked for. Its layout and names
+ *  last as long as the reader. The library owns the struct, and may add members at its end; the
+ *  calls below take the pointer that it gave, not a copy. */
 typedef struct tl_node {
     const tl_layout *layout;
     const char *class_name;
@@ -162,7 +166,7 @@ typedef struct tl_write_options {
     bool unchecked;
 } tl_write_options;
 
-/** Starts a file. It must end with tl_writer_commit or tl_writer_abort. */
+/** Starts a file, and writes its header. It must end with tl_writer_commit or tl_writer_abort. */
 TL_API tl_writer *tl_writer_open(const char *path, const tl_write_options *options);
 TL_API tl_writer *tl_writer_open_sink(const tl_sink *sink, const tl_write_options *options);
 
@@ -171,9 +175,10 @@ TL_API tl_writer *tl_writer_open_sink(const tl_sink *sink, const tl_write_option
 TL_API uint32_t tl_writer_add_layout(tl_writer *writer, const tl_layout *layout);
 
 /** Starts the next node in pre-order: `depth` is at most one more than the last node's. `id` may be
- *  zero and `slot` null. Put the layout's fields into the result in order. Further fields may
- *  follow, each after tl_put_key; the writer then derives a layout that has them, so a layout of
- *  just a class name serves for any node. */
+ *  zero and `slot` null. Put the layout's fields into the result in order; it belongs to the
+ *  writer, and serves until the node ends. Further fields may follow, each after tl_put_key; the
+ *  writer then derives a layout that has them, so a layout of just a class name serves for any
+ *  node. */
 TL_API tl_out *tl_writer_begin_node(tl_writer *writer, uint32_t layout, uint32_t depth, uint64_t id,
                                     const char *slot);
 /** Ends the node. Fields of its layout that were not put are absent. */
@@ -209,7 +214,7 @@ typedef struct tl_read_options {
     const tl_jobs *jobs;
 } tl_read_options;
 
-/** Opens a file and reads nothing yet. */
+/** Opens a file and reads nothing yet. It must end with tl_reader_close. */
 TL_API tl_reader *tl_reader_open(const char *path, const tl_read_options *options);
 TL_API tl_reader *tl_reader_open_source(const tl_source *source, const tl_read_options *options);
 

@@ -70,6 +70,7 @@ typedef struct tl_value {
     void *private_scope;
 } tl_value;
 
+/** A boolean; no other type converts to one. */
 TL_API bool tl_value_bool(tl_value value);
 /** Any integer that fits the result. */
 TL_API int64_t tl_value_int(tl_value value);
@@ -81,8 +82,10 @@ TL_API double tl_value_f64(tl_value value);
 /** The bits of an f16, f32 or f64 as stored. Some processors alter a NaN that is returned as a
  *  float; this never does. */
 TL_API uint64_t tl_value_float_bits(tl_value value);
-/** Text or a name. A name ends with a NUL and lives as long as its reader. */
+/** Text, where it lies in the value, or a name. A name ends with a NUL and lives as long as its
+ *  reader. */
 TL_API tl_text tl_value_text(tl_value value);
+/** Bytes, where they lie in the value. */
 TL_API tl_bytes tl_value_bytes(tl_value value);
 /** The id in a reference of any kind; zero for a null reference and for null. */
 TL_API uint64_t tl_value_id(tl_value value);
@@ -115,8 +118,9 @@ TL_API bool tl_items_next(tl_items *items, tl_value *item);
 
 /* ---- Writing ---- */
 
-/** Takes values in order: a node's fields, or one value that stands alone. An error goes to the
- *  handle that it came from. Every call copies its arguments. */
+/** Takes values in order: a node's fields, or one value that stands alone. Every call copies its
+ *  arguments. An error, such as a value that does not suit its field, goes to the handle that the
+ *  out came from. */
 typedef struct tl_out tl_out;
 
 /** Names the next value: a member of the open struct, or a further field of the node. Returns
@@ -125,25 +129,30 @@ TL_API tl_out *tl_put_key(tl_out *out, const char *name);
 
 /** Leaves out the next field of the node's layout. */
 TL_API void tl_put_absent(tl_out *out);
+/** Plain values. Floats keep their bits, as far as the processor passes them on unchanged. */
 TL_API void tl_put_null(tl_out *out);
 TL_API void tl_put_bool(tl_out *out, bool value);
+TL_API void tl_put_f32(tl_out *out, float value);
+TL_API void tl_put_f64(tl_out *out, double value);
 /** Either call suits an int or a uint field, if the value fits. */
 TL_API void tl_put_int(tl_out *out, int64_t value);
 TL_API void tl_put_uint(tl_out *out, uint64_t value);
-TL_API void tl_put_f32(tl_out *out, float value);
-TL_API void tl_put_f64(tl_out *out, double value);
 /** A TL_TYPE_F16, F32 or F64 with exactly these bits. */
 TL_API void tl_put_float_bits(tl_out *out, tl_type type, uint64_t bits);
 /** Text that is not UTF-8 is an error; store it as bytes. */
 TL_API void tl_put_text(tl_out *out, const char *text, size_t size);
 /** Text that ends with a NUL. */
 TL_API void tl_put_string(tl_out *out, const char *text);
+/** Any bytes. `data` may be null if `size` is zero. */
 TL_API void tl_put_bytes(tl_out *out, const void *data, size_t size);
+/** Text that a file stores only once, however often it is put. */
 TL_API void tl_put_name(tl_out *out, const char *name);
 /** A reference of one of the four reference types. Id zero is a null reference. */
 TL_API void tl_put_reference(tl_out *out, tl_type type, uint64_t id);
+/** The same with TL_TYPE_LINK, and with TL_TYPE_NEED. */
 TL_API void tl_put_link(tl_out *out, uint64_t id);
 TL_API void tl_put_need(tl_out *out, uint64_t id);
+/** `count` numbers of type `element`, in the byte order of this machine. */
 TL_API void tl_put_packed(tl_out *out, tl_element element, const void *numbers, size_t count);
 
 /** Opens a container, up to the matching tl_put_end. A map takes keys and values in turn, a struct

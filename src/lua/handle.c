@@ -15,18 +15,32 @@ static void push_light_entity(lua_State *state, void *user, tl_object entity)
     lua_pushlightuserdata(state, tl_pointer(entity));
 }
 
-static tl_lua_options with_defaults(const tl_lua_options *given)
+/* As far as a `struct_size` of zero reaches. It never changes. */
+#define TLI_LAST_tl_lua_options metatables
+
+/* The core's rules for a struct that may be of another release. */
+static tl_status copy_options(tl_lua_options *to, const tl_lua_options *from)
 {
-    tl_lua_options options = {0};
-    if (given) {
-        bool is_older = given->struct_size != 0 && given->struct_size < sizeof options;
-        memcpy(&options, given, is_older ? given->struct_size : sizeof options);
+    size_t first_size =
+        offsetof(tl_lua_options, TLI_LAST_tl_lua_options) + sizeof to->TLI_LAST_tl_lua_options;
+    size_t size = from->struct_size ? from->struct_size : first_size;
+    if (size < first_size)
+        return TL_ERR_USAGE;
+    for (size_t i = sizeof *to; i < size; i++)
+        if (((const char *)from)[i] != 0)
+            return TL_ERR_VERSION;
+    memcpy(to, from, size < sizeof *to ? size : sizeof *to);
+    return TL_OK;
+}
+
+static void take_options(tl_lua *lua, const tl_lua_options *given)
+{
+    tl_lua_options *options = &lua->options;
+    lua->refusal = given ? copy_options(options, given) : TL_OK;
+    if (options->entity_class && !options->to_entity && !options->push_entity) {
+        options->to_entity = light_to_entity;
+        options->push_entity = push_light_entity;
     }
-    if (options.entity_class && !options.to_entity && !options.push_entity) {
-        options.to_entity = light_to_entity;
-        options.push_entity = push_light_entity;
-    }
-    return options;
 }
 
 /* Enters the name and the metatable on top of the stack under each other. Of
@@ -63,7 +77,8 @@ static int create(lua_State *state)
 {
     const tl_lua_options *options = lua_touserdata(state, 1);
     tl_lua *lua = lua_newuserdatauv(state, sizeof *lua, TLI_LUA_WAITING);
-    *lua = (tl_lua){.state = state, .options = with_defaults(options)};
+    *lua = (tl_lua){.state = state};
+    take_options(lua, options);
     lua->options.entity_class = lua_pushstring(state, lua->options.entity_class);
     lua_setiuservalue(state, -2, TLI_LUA_ENTITY_CLASS);
     push_metatables(state, lua->options.metatables);
@@ -97,6 +112,10 @@ bool tl_lua_visit(tl_call *call, tl_lua *lua, const char *name, int *table)
 {
     if (!lua)
         tl_call_fail_as(call, TL_ERR_MEMORY, name, "tl_lua_create ran out of memory");
+    else if (lua->refusal != TL_OK)
+        tl_call_fail_as(
+            call, lua->refusal, name,
+            "tl_lua_options has a wrong struct_size, or sets a member of a later release");
     else if (!lua->options.to_entity != !lua->options.push_entity)
         tl_call_fail_as(call, TL_ERR_USAGE, name, "set both to_entity and push_entity, or neither");
     if (!lua || !tl_call_ok(call))

@@ -16,6 +16,7 @@
 struct tl_lua {
     lua_State *state;
     tl_lua_options options;
+    tl_status refusal;      /* Of the options, for tl_lua_visit to report. */
     int self;               /* The reference that keeps this alive. */
     lua_Integer pair_count; /* Pairs that have been put in TLI_LUA_WAITING. */
 };

@@ -1,15 +1,15 @@
 #include "slots/rescue.h"
 
-void tli_rescue_lose(tli_rescue *rescue, tl_loss lost, const tl_error *cause)
+void tli_rescue_lose(tli_rescue *rescue, tl_loss loss, const tl_error *cause)
 {
     if (tli_failed(&rescue->error))
         return;
     rescue->report.losses++;
     if (rescue->options.on_loss)
-        rescue->options.on_loss(rescue->options.user, lost, cause);
+        rescue->options.on_loss(rescue->options.user, loss, cause);
 }
 
-void tli_rescue_describe(tli_rescue *rescue, tl_loss lost, uint64_t offset, uint64_t node,
+void tli_rescue_describe(tli_rescue *rescue, tl_loss loss, uint64_t offset, uint64_t node,
                          const char *format, ...)
 {
     tl_error cause = {0};
@@ -19,7 +19,7 @@ void tli_rescue_describe(tli_rescue *rescue, tl_loss lost, uint64_t offset, uint
     va_end(arguments);
     cause.offset = offset;
     cause.node = node;
-    tli_rescue_lose(rescue, lost, &cause);
+    tli_rescue_lose(rescue, loss, &cause);
 }
 
 bool tli_rescue_forgive(tli_rescue *rescue, tl_error *damage)

@@ -14,9 +14,9 @@ typedef struct tli_rescue {
 } tli_rescue;
 
 /* Counts a loss and tells the caller of it, unless the salvage has failed. */
-void tli_rescue_lose(tli_rescue *rescue, tl_loss lost, const tl_error *cause);
+void tli_rescue_lose(tli_rescue *rescue, tl_loss loss, const tl_error *cause);
 /* The same for a loss to damage, put in these words. Either place may be zero. */
-void tli_rescue_describe(tli_rescue *rescue, tl_loss lost, uint64_t offset, uint64_t node,
+void tli_rescue_describe(tli_rescue *rescue, tl_loss loss, uint64_t offset, uint64_t node,
                          const char *format, ...) TLI_PRINTF(5, 6);
 /* Takes the failure of a step that may meet damage out of `rescue->error`, into `damage`. False,
  * leaving it there, if it is anything else, such as a lack of memory. */

@@ -63,7 +63,7 @@ static void meet_hole(void *user, const tli_hole *hole)
     surveyor *self = user;
     end_stretch(self, hole->begins_tree);
     self->survey->node_count = hole->last;
-    tli_rescue_lose(self->rescue, hole->lost, &hole->cause);
+    tli_rescue_lose(self->rescue, hole->loss, &hole->cause);
 }
 
 static void meet_end(void *user)

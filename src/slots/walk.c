@@ -27,21 +27,21 @@ static void tell_of_pending_hole(walk *pass)
     if (!tli_failed(&hole->cause))
         return;
     hole->last = pass->passed;
-    if (hole->lost == TL_LOSS_NODES && hole->last > hole->cause.node)
+    if (hole->loss == TL_LOSS_NODES && hole->last > hole->cause.node)
         tli_error_prepend(&hole->cause,
                           "nodes %" PRIu64 " to %" PRIu64 " are lost: ", hole->cause.node,
                           hole->last);
-    else if (hole->lost == TL_LOSS_NODES)
+    else if (hole->loss == TL_LOSS_NODES)
         tli_error_prepend(&hole->cause, "node %" PRIu64 " is lost: ", hole->cause.node);
     if (pass->visitor->hole)
         pass->visitor->hole(pass->visitor->user, hole);
     hole->cause.status = TL_OK;
 }
 
-static void begin_hole(walk *pass, tl_loss lost, const tl_error *cause, uint64_t offset)
+static void begin_hole(walk *pass, tl_loss loss, const tl_error *cause, uint64_t offset)
 {
     tell_of_pending_hole(pass);
-    pass->pending = (tli_hole){.lost = lost, .cause = *cause};
+    pass->pending = (tli_hole){.loss = loss, .cause = *cause};
     pass->pending.cause.offset = offset;
     pass->pending.cause.node = pass->passed + 1;
 }

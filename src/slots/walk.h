@@ -6,7 +6,7 @@
 #include "slots/remains.h"
 
 typedef struct tli_hole {
-    tl_loss lost;
+    tl_loss loss;
     uint64_t last;    /* The number of its last node, as far as that is known. */
     bool begins_tree; /* So the tree before it is known to be whole. */
     tl_error cause;

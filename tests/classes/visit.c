@@ -370,6 +370,20 @@ static void a_value_that_stands_alone_can_be_a_field(void **state)
     assert_int_equal(((Bag *)r->roots[0])->number, 42);
 }
 
+static void visit_with_a_later_option(tl_call *call, Bag *bag)
+{
+    /* The second node would take the quick path. */
+    tl_field field = TL_FIELD(Bag, number, .reserved = {(uint64_t)bag->number});
+    tl_visit_field(call, &field, bag);
+}
+
+static void a_field_with_an_option_of_a_later_release_is_refused(void **state)
+{
+    rig *r = with_bags(state, visit_with_a_later_option);
+    assert_save_fails(r, SAVE(r, "Bag", &(Bag){0}, &(Bag){.number = 1}), TL_ERR_USAGE, "number",
+                      "later release");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -387,6 +401,7 @@ int main(void)
         RIG_TEST(a_visited_need_is_never_silently_null),
         RIG_TEST(the_first_failure_sticks_and_later_calls_do_nothing),
         RIG_TEST(a_value_that_stands_alone_can_be_a_field),
+        RIG_TEST(a_field_with_an_option_of_a_later_release_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

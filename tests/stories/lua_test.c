@@ -378,6 +378,28 @@ static void an_entity_is_an_error_in_a_game_that_has_none(void **state)
     assert_save_fails(r, save_table(r, 2), TL_ERR_TYPE, "t[1] is a userdata");
 }
 
+static bool save_with_options(rig *r, const tl_lua_options *options)
+{
+    game.lua = tl_lua_create(game.state, options);
+    bool saved = SAVE(r, "Owner", &game);
+    tl_lua_destroy(game.lua);
+    return saved;
+}
+
+static void options_of_a_later_release_are_taken_until_one_is_set(void **state)
+{
+    rig *r = *state;
+    struct {
+        tl_lua_options known;
+        uint64_t later[32];
+    } options = {.known = {.struct_size = sizeof options}};
+    assert_ok(save_with_options(r, &options.known), &r->error);
+    options.later[31] = 1;
+    assert_save_fails(r, save_with_options(r, &options.known), TL_ERR_VERSION, "later release");
+    options.known.struct_size = sizeof(void *);
+    assert_save_fails(r, save_with_options(r, &options.known), TL_ERR_USAGE, "struct_size");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -395,6 +417,7 @@ int main(void)
         LUA_TEST(a_field_that_is_no_lua_table_is_an_error),
         LUA_TEST(random_fields_load_or_fail_cleanly),
         LUA_TEST(an_entity_is_an_error_in_a_game_that_has_none),
+        LUA_TEST(options_of_a_later_release_are_taken_until_one_is_set),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
