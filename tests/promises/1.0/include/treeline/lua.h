@@ -1,0 +1,60 @@
+/** Saves a Lua 5.4 table as one field. Link with treeline::lua.
+ *
+ *  Keys and values may be booleans, integers, floats, strings of any bytes, entities and tables.
+ *  Within one field, tables may be shared, cyclic and nested to any depth. Anything else fails the
+ *  save with its key path. Tables are read and written raw, and no Lua error leaves these calls. */
+#ifndef TREELINE_LUA_H
+#define TREELINE_LUA_H
+
+#include "call.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct lua_State;
+
+/** One Lua state's part in one save or load. Every call here uses that state, so no other thread
+ *  may be running it. */
+typedef struct tl_lua tl_lua;
+
+typedef struct tl_lua_options {
+    size_t struct_size;
+    /** The class that entities in tables are, or derive from. Without the two callbacks below,
+     *  setting it says that every light userdata is a pointer to one. */
+    const char *entity_class;
+    bool handles; /**< Entities are handles, not pointers. UINT64_MAX means none. */
+    bool weak;    /**< A pair is left out if its entity is not there. */
+
+    /** Whether the table or userdata at `index` stands for an entity, and for which. This callback
+     *  and the next come together. They may raise Lua errors, and have LUA_MINSTACK free slots. */
+    bool (*to_entity)(struct lua_State *state, int index, void *user, tl_object *entity);
+    /** Pushes the value that stands for `entity`. */
+    void (*push_entity)(struct lua_State *state, void *user, tl_object entity);
+    /** Optional: a number, such as an id, that sorts entities used as keys. Without it they are
+     *  sorted by handle or address. */
+    uint64_t (*entity_order)(void *user, tl_object entity);
+    void *user;
+
+    /** A luaL_ref, in Lua's registry, to a table from names to metatables. These metatables are
+     *  saved by name; any other is an error. */
+    int metatables;
+} tl_lua_options;
+
+/** All memory comes from `state`. Null if there is none left. A mistake in `options` fails
+ *  tl_lua_visit. */
+TL_API tl_lua *tl_lua_create(struct lua_State *state, const tl_lua_options *options);
+/** Frees `lua`. Call it after closing the loader, which fills links through it, and before
+ *  lua_close. */
+TL_API void tl_lua_destroy(tl_lua *lua);
+
+/** In `visit`: saves or loads the table that `*table` refers to, a luaL_ref in Lua's registry. A
+ *  number below 1 means no table, and leaves the field out. Loading releases the old reference and
+ *  stores one to a new table. A pair that holds an entity appears in it when links are filled.
+ *  Returns as the tl_visit calls do. */
+TL_API bool tl_lua_visit(tl_call *call, tl_lua *lua, const char *name, int *table);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
