@@ -254,7 +254,7 @@ bool tl_salvage_source(const tl_source *source, const tl_sink *output,
                        const tl_salvage_options *options, tl_salvage_report *report,
                        tl_error *error)
 {
-    salvager job = {0};
+    salvager job = {.remains.rescue = &job.rescue};
     tli_rescue *rescue = &job.rescue;
     TLI_COPY_SIZED(tl_salvage_options, &rescue->options, options, &rescue->error);
     rescue->limits = tli_limits(rescue->options.limits, &rescue->error);
