@@ -17,9 +17,18 @@ bool tli_has_mark(const tl_saver *saver, tli_known known, uint32_t flags)
     return entry && (entry->flags & flags);
 }
 
+/* Kept data marks its external ids only when it is written, which may be last. */
+static bool is_external(const tl_saver *saver, uint64_t id)
+{
+    const tl_kept *kept = saver->options.kept;
+    const tli_entry *target = kept ? tli_map_find(&kept->targets, id, 1) : NULL;
+    return (target && target->flags == TLI_FATE_EXTERNAL) ||
+           tli_map_find(&saver->writer->externals, id, 1);
+}
+
 uint64_t tli_new_id(tl_saver *saver)
 {
-    while (tli_map_find(&saver->writer->externals, ++saver->last_id, 1))
+    while (is_external(saver, ++saver->last_id))
         continue;
     return saver->last_id;
 }

@@ -320,6 +320,20 @@ static void a_kept_reference_to_an_external_stays_external(void **state)
     }
 }
 
+static void automatic_ids_avoid_an_external_that_only_kept_data_knows(void **state)
+{
+    rig *r = without_mod(state, TL_UNKNOWN_KEEP);
+    node_put(r, "a", 0, 2);
+    link_to(put_mod(r, "m", 0, 3), "link", 1);
+    tl_writer_add_external(r->writer, 1);
+    tl_loader *loader = rig_loader(r);
+    tl_loader_provide(loader, 1, NULL, 0);
+    rig_run(loader);
+    assert_ok(tl_loader_close(loader, &r->error), &r->error);
+    assert_saves_roots(r);
+    assert_string_equal(rig_outline(r, false), "Node#2 Mod#3");
+}
+
 static void keeping_survives_the_failure_of_each_allocation(void **state)
 {
     rig *r = *state;
@@ -422,6 +436,7 @@ int main(void)
         RIG_TEST(kept_fields_keep_their_values_names_and_deep_references),
         RIG_TEST(a_kept_node_keeps_its_version_and_slot),
         RIG_TEST(a_kept_reference_to_an_external_stays_external),
+        RIG_TEST(automatic_ids_avoid_an_external_that_only_kept_data_knows),
         RIG_TEST(keeping_survives_the_failure_of_each_allocation),
         RIG_TEST(a_retired_field_is_not_kept),
         RIG_TEST(kept_members_return_to_their_own_struct),
