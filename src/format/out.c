@@ -383,6 +383,20 @@ void tl_put_begin_tag(tl_out *out, uint64_t tag)
     begin_container(out, TL_TYPE_TAG, tag);
 }
 
+bool tli_out_list_members(const tl_out *out, tli_name_numbers *members)
+{
+    const tli_container *open = innermost(out);
+    const uint8_t *at = out->bytes.items + open->head + 1;
+    const uint8_t *end = out->bytes.items + out->bytes.count;
+    for (uint64_t left = open->count / 2; left > 0; left--) {
+        tli_token name = tli_token_at(at, end);
+        if (!TLI_PUSH(out->memory, members, name.argument))
+            return false;
+        at = tli_item_end(name.next, end);
+    }
+    return true;
+}
+
 void tl_put_end(tl_out *out)
 {
     if (!usable(out))

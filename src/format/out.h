@@ -66,6 +66,10 @@ TLI_INLINE bool tli_out_finish(tl_out *out)
 /* The field being put, or null. */
 const char *tli_out_field_name(const tl_out *out);
 
+typedef TLI_ARRAY(uint64_t) tli_name_numbers;
+/* Adds the names of the members that the open struct has so far. */
+bool tli_out_list_members(const tl_out *out, tli_name_numbers *members);
+
 /* Room for `size` more bytes and TLI_SLACK beyond; null on failure. */
 uint8_t *tli_out_reserve(tl_out *out, size_t size);
 /* Each value goes between these two. The first returns the type that the value is stored as:

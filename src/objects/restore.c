@@ -137,12 +137,27 @@ bool tli_restore_fields(tl_saver *saver)
     return !tli_failed(&writer->error);
 }
 
+static bool is_among(tl_writer *writer, const char *name, const tli_name_numbers *names)
+{
+    uint64_t number;
+    if (!tli_writer_name(writer, (tl_text){name, strlen(name)}, &number))
+        return false;
+    for (size_t i = 0; i < names->count; i++)
+        if (names->items[i] == number)
+            return true;
+    return false;
+}
+
 bool tli_restore_members(tl_saver *saver, uint64_t spot)
 {
-    for (const tli_kept_value *member =
-             tli_kept_members_at(saver->options.kept, saver->owner, spot);
-         member; member = member->next)
-        put_named(saver, member);
+    const tli_kept_value *member = tli_kept_members_at(saver->options.kept, saver->owner, spot);
+    tli_name_numbers own = {0};
+    /* As with fields, today's value wins. */
+    if (member && tli_out_list_members(&saver->writer->out, &own))
+        for (; member; member = member->next)
+            if (!is_among(saver->writer, member->name, &own))
+                put_named(saver, member);
+    TLI_ARRAY_RELEASE(saver->call.memory, &own);
     return !tli_failed(saver->call.error);
 }
 

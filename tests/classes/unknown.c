@@ -403,6 +403,37 @@ static void kept_members_return_to_their_own_struct(void **state)
     assert_int_equal(((Ring *)r->roots[0])->sockets[0].gem, 30);
 }
 
+/* A socket without a size has no gem. */
+static void visit_socket(tl_call *call, void *user, tl_object object)
+{
+    (void)user;
+    Socket *socket = tl_pointer(object);
+    if (!tl_visit_begin_struct(call, "socket"))
+        return;
+    TL_VISIT(call, "size", socket->size);
+    if (socket->size)
+        TL_VISIT(call, "gem", socket->gem);
+    tl_visit_end(call);
+}
+
+static void a_member_that_visit_writes_again_wins_over_the_kept_one(void **state)
+{
+    rig *r = without_mod(state, TL_UNKNOWN_KEEP);
+    ADD(r, .name = "Socket", .size = sizeof(Socket), .visit = visit_socket);
+    tl_out *out = tl_put_key(rig_node(r, "Socket", 0, 0), "socket");
+    tl_put_begin_struct(out);
+    tl_put_int(tl_put_key(out, "gem"), 10);
+    tl_put_end(out);
+    assert_loads(r);
+    *(Socket *)r->roots[0] = (Socket){.size = 1, .gem = 20};
+    assert_saves(r, "Socket", r->roots[0]);
+
+    without_mod(state, TL_UNKNOWN_REFUSE);
+    ADD(r, .name = "Socket", .size = sizeof(Socket), .visit = visit_socket);
+    assert_loads(r);
+    assert_int_equal(((Socket *)r->roots[0])->gem, 20);
+}
+
 static void kept_data_serves_one_load_and_one_registry(void **state)
 {
     rig *r = without_mod(state, TL_UNKNOWN_KEEP);
@@ -440,6 +471,7 @@ int main(void)
         RIG_TEST(keeping_survives_the_failure_of_each_allocation),
         RIG_TEST(a_retired_field_is_not_kept),
         RIG_TEST(kept_members_return_to_their_own_struct),
+        RIG_TEST(a_member_that_visit_writes_again_wins_over_the_kept_one),
         RIG_TEST(kept_data_serves_one_load_and_one_registry),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
