@@ -122,6 +122,11 @@ bool tli_browse_into(tl_loader *loader, tl_value container, tl_type type)
     return !tli_failed(call->error) && TLI_PUSH(call->memory, &loader->levels, level);
 }
 
+void tli_browse_back(tl_loader *loader)
+{
+    loader->pairs.count = loader->levels.items[--loader->levels.count].first_pair;
+}
+
 bool tli_browse_out(tl_loader *loader)
 {
     tl_call *call = &loader->call;

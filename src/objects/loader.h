@@ -218,6 +218,8 @@ tl_value tli_browse(tl_loader *loader, const char *name, const char *was, tli_ta
 tl_value tli_browse_node(tl_loader *loader, const char *name, const char *was, tli_taking taking);
 bool tli_browse_into(tl_loader *loader, tl_value container, tl_type type);
 bool tli_browse_out(tl_loader *loader);
+/* Leaves a container that was only looked at, whatever is unread in it. */
+void tli_browse_back(tl_loader *loader);
 
 /* ---- aside.c ---- */
 

@@ -50,19 +50,6 @@ bool tli_require(tl_loader *loader, uint64_t id, uint32_t target, bool weak, tl_
     return tli_interrupt_with_fault(loader);
 }
 
-/* The member of a struct that `field` will be read from; absent if there is none. */
-static tl_value find_member(tl_value from, const tl_field *field)
-{
-    tl_value found = tl_value_find(from, field->name);
-    tl_items items = tl_value_items(from);
-    for (tl_value name, item; found.type == TL_TYPE_ABSENT && tl_items_next(&items, &name) &&
-                              tl_items_next(&items, &item);)
-        if ((name.type == TL_TYPE_NAME || name.type == TL_TYPE_TEXT) &&
-            tli_aliases_have(field->was, tl_value_text(name)))
-            found = item;
-    return found;
-}
-
 /* Values of the wrong shape are passed over here, and refused when they are read. */
 static void require_as_tabled(tl_loader *loader, tl_value value, const tl_field *field,
                               bool is_item)
@@ -74,11 +61,16 @@ static void require_as_tabled(tl_loader *loader, tl_value value, const tl_field 
         for (tl_value item; tl_items_next(&items, &item);)
             require_as_tabled(loader, item, field, true);
     } else if (field->kind == TL_KIND_STRUCT &&
-               (value.type == TL_TYPE_STRUCT || value.type == TL_TYPE_MAP)) {
-        for (size_t i = 0; i < field->field_count; i++)
-            if (tli_field_has_needs(&field->fields[i]))
-                require_as_tabled(loader, find_member(value, &field->fields[i]), &field->fields[i],
-                                  false);
+               (value.type == TL_TYPE_STRUCT || value.type == TL_TYPE_MAP) &&
+               tli_browse_into(loader, value, TL_TYPE_STRUCT)) {
+        /* Every member is taken, as it will be when they are read, so the same ones are found. */
+        for (size_t i = 0; i < field->field_count; i++) {
+            const tl_field *member = &field->fields[i];
+            tl_value found = tli_browse(loader, member->name, member->was, TLI_TAKE);
+            if (tli_field_has_needs(member))
+                require_as_tabled(loader, found, member, false);
+        }
+        tli_browse_back(loader);
     } else if (field->kind == TL_KIND_NEED && tli_is_reference(value.type) && tl_value_id(value) &&
                tli_call_kind(&loader->call, field->target, &target)) {
         tli_require(loader, tl_value_id(value), target, field->weak, &object);

@@ -442,6 +442,24 @@ static void on_link_takes_the_place_of_writing_the_field(void **state)
     assert_null(((Route *)r->roots[0])->links[0]);
 }
 
+static void of_a_repeated_member_the_one_that_is_read_is_waited_for(void **state)
+{
+    rig *r = *state;
+    static const tl_field members[] = {TL_FIELD(Stop, minutes), TL_NEED(Stop, change, "Route")};
+    static const tl_field fields[] = {TL_STRUCT(Route, depot, members)};
+    ADD(r, TL_CLASS(Route, fields));
+    r->load.unknown_fields = TL_UNKNOWN_SKIP;
+    tl_out *out = put_field(r, "Route", "depot");
+    tl_put_begin_struct(out);
+    tl_put_need(tl_put_key(out, "change"), 0);
+    tl_put_int(tl_put_key(out, "minutes"), 5);
+    tl_put_need(tl_put_key(out, "change"), 2);
+    tl_put_end(out);
+    rig_node(r, "Route", 0, 2);
+    assert_loads(r);
+    assert_ptr_equal(((Route *)r->roots[0])->depot.change, r->roots[1]);
+}
+
 static void a_need_in_a_renamed_struct_member_is_waited_for(void **state)
 {
     rig *r = *state;
@@ -494,6 +512,7 @@ int main(void)
         RIG_TEST(handle_zero_is_a_handle_like_any_other),
         RIG_TEST(a_handle_too_large_for_its_field_is_an_error),
         RIG_TEST(on_link_takes_the_place_of_writing_the_field),
+        RIG_TEST(of_a_repeated_member_the_one_that_is_read_is_waited_for),
         RIG_TEST(a_need_in_a_renamed_struct_member_is_waited_for),
         RIG_TEST(a_table_of_a_handle_needs_locate),
     };
