@@ -4,6 +4,7 @@
 
 typedef struct place {
     tl_object object;
+    uint64_t id;
     uint64_t sequence; /* Of creation. Zero if there is no object, and in a free record. */
     uint32_t kind;     /* Zero while the child is held. */
     uint32_t slot;
@@ -51,7 +52,8 @@ bool tli_line_up(tl_loader *loader, const tli_frame *child, uint32_t n, uint32_t
     if (!n && !(n = add_place(loader, family)))
         return false;
     place *at = place_at(loader, n);
-    *at = (place){child->object, ++loader->placed, child->kind, slot, child->index, at->next};
+    *at = (place){child->object, child->id,    ++loader->placed, child->kind,
+                  slot,          child->index, at->next};
     loader->loose_class = NULL;
     run_if_first(loader, family, n);
     return true;
@@ -120,7 +122,9 @@ void tli_attach_next(tl_loader *loader)
         const tli_class *of = tli_registry_class(loader->call.registry, first->kind);
         if (!attach(loader, &line->frame, of, first->object, first->slot)) {
             place_error(loader, &line->frame,
-                        (tli_step){.class_name = of->description.name, .index = first->index});
+                        (tli_step){.class_name = of->description.name,
+                                   .id = first->id,
+                                   .index = first->index});
             return;
         }
     }

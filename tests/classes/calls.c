@@ -211,6 +211,19 @@ static void a_child_that_attach_refuses_is_discarded(void **state)
     assert_non_null(strstr(r->log, "discard:child"));
 }
 
+static void an_attach_that_fails_behind_a_held_sibling_names_the_child(void **state)
+{
+    rig *r = *state;
+    tl_class node = node_class();
+    node.attach = refuse_child;
+    rig_add(r, node);
+    node_put(r, "parent", 0, 1);
+    tl_put_need(tl_put_key(node_put(r, "held", 1, 7), "need"), 9);
+    node_put(r, "later", 0, 9);
+    assert_load_fails(r, TL_ERR_CALLBACK, "Node 7", "no children");
+    assert_int_equal(r->error.id, 7);
+}
+
 static void a_child_or_target_of_another_class_is_an_error(void **state)
 {
     rig *r = with_special(state, NULL);
@@ -304,6 +317,7 @@ int main(void)
         RIG_TEST(finish_runs_by_phase_and_then_in_saved_order),
         RIG_TEST(a_failure_discards_what_was_not_attached_newest_first),
         RIG_TEST(a_child_that_attach_refuses_is_discarded),
+        RIG_TEST(an_attach_that_fails_behind_a_held_sibling_names_the_child),
         RIG_TEST(a_child_or_target_of_another_class_is_an_error),
         RIG_TEST(a_second_base_sees_its_own_part_of_the_object),
     };
