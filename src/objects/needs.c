@@ -90,14 +90,12 @@ static void require_as_saved(tl_loader *loader, const tl_reference *need)
 
 bool tli_await_kept_needs(tl_loader *loader, bool whole_node)
 {
-    const tli_head *head = tli_loader_head(loader);
-    const tl_reference *references = loader->schedule.cursor->batch->references.items;
-    for (uint32_t i = head->references; i < head[1].references; i++) {
-        const tl_reference *need = &references[i];
+    const tl_reference *need;
+    for (uint32_t i = 0; (need = tli_cursor_next_need(loader->schedule.cursor, &i));) {
         const tli_match *match = whole_node ? NULL : &loader->plan->matches[need->field];
         uint32_t kind;
         tl_object object;
-        if (need->type >= TL_TYPE_NEED && (!match || (!match->member && !match->retired)) &&
+        if ((!match || (!match->member && !match->retired)) &&
             tli_schedule_find(&loader->schedule, need->id, &kind, &object) == TLI_NOT_YET)
             wait_for(loader, need->id);
     }
@@ -107,7 +105,6 @@ bool tli_await_kept_needs(tl_loader *loader, bool whole_node)
 void tli_require_the_rest(tl_loader *loader, bool all)
 {
     const tli_plan *plan = loader->plan;
-    const tli_head *head = tli_loader_head(loader);
     for (uint32_t i = 0; (all || plan->waits_as_tabled) && i < plan->op_count && !loader->aside;
          i++) {
         const tli_op *op = &plan->ops[i];
@@ -122,10 +119,10 @@ void tli_require_the_rest(tl_loader *loader, bool all)
     if (plan->of && plan->has_strangers && !plan->migrates &&
         loader->options.unknown_fields == TL_UNKNOWN_KEEP)
         return;
-    const tl_reference *references = loader->schedule.cursor->batch->references.items;
-    for (uint32_t i = head->references; i < head[1].references && !loader->aside; i++) {
-        const tl_reference *need = &references[i];
-        if (need->type >= TL_TYPE_NEED && plan->matches[need->field].waiting == TLI_WAIT_AS_SAVED)
+    const tl_reference *need;
+    for (uint32_t i = 0;
+         !loader->aside && (need = tli_cursor_next_need(loader->schedule.cursor, &i));) {
+        if (plan->matches[need->field].waiting == TLI_WAIT_AS_SAVED)
             require_as_saved(loader, need);
         if (loader->aside)
             tli_blame(&loader->call, tli_loader_field_name(loader, need->field));

@@ -56,6 +56,20 @@ TLI_INLINE tli_family *tli_family_at(const tli_families *families, uint32_t n)
     return TLI_POOL_AT(&families->pool, tli_family, n);
 }
 
+/* Steps through the needs that the file marks in the current node, from `*index` zero. Null after
+ * the last. */
+TLI_INLINE const tl_reference *tli_cursor_next_need(const tli_cursor *cursor, uint32_t *index)
+{
+    const tli_head *head = cursor->head;
+    while (head->references + *index < head[1].references) {
+        const tl_reference *reference =
+            &cursor->batch->references.items[head->references + (*index)++];
+        if (reference->type >= TL_TYPE_NEED)
+            return reference;
+    }
+    return NULL;
+}
+
 bool tli_families_init(tli_families *families, tli_queue *queue);
 /* A held child of `family` has been dealt with. */
 bool tli_family_child_released(tli_families *families, uint32_t family);

@@ -122,13 +122,11 @@ static bool admit(tli_schedule *schedule, tli_frame *parent)
         skip(schedule, parent);
         return false;
     }
-    for (uint32_t i = head->references; i < head[1].references; i++) {
-        const tl_reference *need = &cursor->batch->references.items[i];
-        if (need->type >= TL_TYPE_NEED &&
-            !require(schedule, need->id, need->type == TL_TYPE_WEAK_NEED,
+    const tl_reference *need;
+    for (uint32_t i = 0; (need = tli_cursor_next_need(cursor, &i));)
+        if (!require(schedule, need->id, need->type == TL_TYPE_WEAK_NEED,
                      head->layout->shape.fields[need->field].name))
             return false;
-    }
     if (schedule->waits.count == 0)
         return true;
     tli_schedule_hold(schedule, parent, 0);
