@@ -207,7 +207,7 @@ bool tli_header_read(tli_memory *memory, tli_arena *arena, tli_scope *scope,
 
 bool tli_thumbnail_read(tli_scope *scope, tl_bytes content, tl_bytes *thumbnail)
 {
-    tl_bytes found = tl_value_bytes(read_only_item(scope, 1, content, "thumbnail"));
+    tl_bytes found = tl_value_bytes(read_only_item(scope, TLI_MAX_NESTING, content, "thumbnail"));
     if (found.size != thumbnail->size)
         tli_fail(scope->error, TL_ERR_MALFORMED, "the thumbnail is not of the size in the header");
     if (!tli_record_done(scope->error, "thumbnail"))

@@ -50,9 +50,4 @@ bool tli_end_read(tl_error *error, tli_record *record, tli_end *end);
 /* Appends the whole record. */
 bool tli_end_append(tli_memory *memory, tli_bytes *bytes, const tli_end *end);
 
-/* How deep the values of these records nest, with room for later versions. */
-enum {
-    TLI_RECORD_NESTING = 64
-};
-
 #endif

@@ -192,6 +192,7 @@ class Rules(unittest.TestCase):
             joined([records(["header", HEADER], ["?weather"])]),
             with_header("thumbnail", 4, ["thumbnail", b"PNG"]),
             with_header("thumbnail", 3, ["thumbnail", "PNG"]),
+            with_header("thumbnail", 3, ["thumbnail", [b"PNG"]]),
         )
 
     def test_the_end_record_is_alone_and_matches_the_file(self) -> None:
