@@ -4,6 +4,8 @@ find_package(Threads REQUIRED)
 find_program(TREELINE_PYTHON python3 HINTS /usr/bin REQUIRED)
 
 set(TREELINE_TEST_TIMEOUT 300 CACHE STRING "Seconds after which a test counts as hung")
+set(TREELINE_TEST_PROGRAMS "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" CACHE PATH
+    "Where scripts find the built programs, or wrappers that start them in an emulator")
 
 set(TREELINE_SANITIZED 0)
 if(TREELINE_SANITIZE)
@@ -43,7 +45,7 @@ function(treeline_python_test name script)
     add_test(NAME ${name} COMMAND ${TREELINE_PYTHON} -B ${script} ${ARGN})
     set_tests_properties(${name} PROPERTIES
         TIMEOUT ${TREELINE_TEST_TIMEOUT} SKIP_RETURN_CODE 77 ENVIRONMENT
-        "TREELINE_ROOT=${PROJECT_SOURCE_DIR};TREELINE_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+        "TREELINE_ROOT=${PROJECT_SOURCE_DIR};TREELINE_BIN=${TREELINE_TEST_PROGRAMS}")
 endfunction()
 
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)

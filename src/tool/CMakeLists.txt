@@ -1,4 +1,5 @@
 find_package(Iconv REQUIRED)
+add_compile_definitions(_XOPEN_SOURCE=700 _DARWIN_C_SOURCE _FILE_OFFSET_BITS=64)
 
 # The text form stands alone, so that a fuzzer can link it.
 treeline_sources(text_sources support/*.c text/*.c)
@@ -10,6 +11,8 @@ target_link_libraries(treeline_text
 treeline_sources(tool_sources main.c shell/*.c commands/*.c diff/*.c)
 add_executable(treeline_tool ${tool_sources})
 set_target_properties(treeline_tool PROPERTIES OUTPUT_NAME treeline)
-target_compile_definitions(treeline_tool PRIVATE
-    _XOPEN_SOURCE=700 _DARWIN_C_SOURCE _FILE_OFFSET_BITS=64)
+if(WIN32)
+    enable_language(RC)
+    target_sources(treeline_tool PRIVATE treeline.rc)
+endif()
 target_link_libraries(treeline_tool PRIVATE treeline_text)

@@ -1,4 +1,4 @@
-/* The Win32 platform layer and the atomic file, alone. windows.sh builds and runs it. */
+/* The Win32 platform layer and the atomic file, alone. */
 #include "base/platform.h"
 #include "base/temporary.h"
 #include "stream/atomic.h"

@@ -1,0 +1,43 @@
+# shellcheck shell=bash
+# Fetches libraries for other platforms into a folder, and leaves the system's own alone.
+
+# unpack_debian_libraries ARCHITECTURE ROOT
+#
+# Installing them would upgrade the system's copies to match, so apt gets a state of its own.
+unpack_debian_libraries() {
+    local root=$2 state=$2.apt package link
+    [[ ! -e $root/complete ]] || return 0
+    echo "Unpacking Debian's libraries for $1 into $root" >&2
+    mkdir -p "$root" "$state"/{lists,archives}/partial
+    local apt=(apt-get -qq -o "APT::Architecture=$1" -o "APT::Architectures=$1"
+        -o "Dir::State=$state" -o Dir::State::status=/dev/null -o "Dir::Cache=$state"
+        -o Debug::NoLocking=true -o "APT::Sandbox::User=$(id -un)")
+    "${apt[@]}" update || echo "Some package lists could not be fetched; going on." >&2
+    "${apt[@]}" install --yes --download-only --no-install-recommends \
+        lib{cbor,lz4,cmocka,yajl,lua5.4,png}-dev
+    for package in "$state"/archives/*.deb; do
+        case ${package##*/} in
+        libc6* | libgcc* | libstdc++* | linux-libc*) ;; # The cross compiler has its own.
+        lib* | zlib*) dpkg-deb --extract "$package" "$root" ;;
+        esac
+    done
+    find "$root" -lname '/*' | while read -r link; do
+        ln -sfn "$root$(readlink "$link")" "$link"
+    done
+    rm -r "$state"
+    touch "$root/complete"
+}
+
+# fetch_conda_libraries PLATFORM ROOT PACKAGE...
+fetch_conda_libraries() {
+    [[ ! -e $2/complete ]] || return 0
+    if ! command -v micromamba >/dev/null; then
+        echo "This needs micromamba, to fetch ${*:3} from conda-forge. Put it on the PATH." >&2
+        return 1
+    fi
+    echo "Fetching ${*:3} for $1 from conda-forge into $2" >&2
+    rm -rf "$2"
+    micromamba create --yes --quiet --override-channels -c conda-forge --platform "$1" \
+        --prefix "$2" "${@:3}"
+    touch "$2/complete"
+}
