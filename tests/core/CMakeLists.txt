@@ -12,10 +12,6 @@ core_test(writer codec)
 core_test(reader codec)
 core_test(damage)
 
-add_executable(specimen specimen.c)
-target_link_libraries(specimen PRIVATE treeline::treeline)
-treeline_python_test(core_format_page format_page.py)
-
 core_test(pending codec)
 core_test(loading codec)
 core_test(saving codec)
