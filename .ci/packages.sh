@@ -7,8 +7,8 @@
     library_packages=(cmake ninja-build pkg-config gcc libc6-dev libcbor-dev liblz4-dev)
     project_packages=("${library_packages[@]}" g++ libcmocka-dev libyajl-dev liblua5.4-dev
         libpng-dev)
-    test_packages=("${project_packages[@]}" python3 python3-cbor2 python3-lz4 lz4 graphviz jq
-        groff-base git dpkg-dev file)
+    test_packages=("${project_packages[@]}" python3 python3-cbor2 python3-lz4 python3-xxhash lz4
+        graphviz jq groff-base git dpkg-dev file)
 }
 
 package_is_installed() {

@@ -7,24 +7,22 @@ set(TREELINE_TEST_TIMEOUT 300 CACHE STRING "Seconds after which a test counts as
 set(TREELINE_TEST_PROGRAMS "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" CACHE PATH
     "Where scripts find the built programs, or wrappers that start them in an emulator")
 
-set(TREELINE_SANITIZED 0)
-if(TREELINE_SANITIZE)
-    set(TREELINE_SANITIZED 1)
-endif()
+option(TREELINE_TEST_SMALL "Shrink the largest tests, as a build with sanitizers does" OFF)
+set(sanitized "$<BOOL:${TREELINE_SANITIZE}>")
+set(small "$<OR:${sanitized},$<BOOL:${TREELINE_TEST_SMALL}>>")
 
 # treeline_test(NAME SOURCES file... [LIBRARIES target...] [LABELS label...] [ARGUMENTS text...])
 #
 # Builds the cmocka program bin/test_NAME and runs it as the test NAME. Its code gets the macros
-# TREELINE_ROOT (the repository), TREELINE_BIN (the folder of the built programs) and
-# TREELINE_SANITIZED (1 or 0). The target LABEL_tests builds all tests with a label. CI also runs
-# those labelled "threads" or "codec" under ThreadSanitizer, with the fast path off.
+# TREELINE_ROOT (the repository), and TREELINE_SANITIZED and TREELINE_SMALL (1 or 0). The target
+# LABEL_tests builds all tests with a label. CI also runs those labelled "threads" or "codec"
+# under ThreadSanitizer, with the fast path off.
 function(treeline_test name)
     cmake_parse_arguments(PARSE_ARGV 1 TEST "" "" "SOURCES;LIBRARIES;LABELS;ARGUMENTS")
     add_executable(test_${name} ${TEST_SOURCES} ${TEST_UNPARSED_ARGUMENTS})
     target_link_libraries(test_${name} PRIVATE treeline_check ${TEST_LIBRARIES})
     target_compile_definitions(test_${name} PRIVATE
-        TREELINE_ROOT="${PROJECT_SOURCE_DIR}" TREELINE_BIN="$<TARGET_FILE_DIR:test_${name}>"
-        TREELINE_SANITIZED=${TREELINE_SANITIZED})
+        TREELINE_ROOT="${PROJECT_SOURCE_DIR}" TREELINE_SANITIZED=${sanitized} TREELINE_SMALL=${small})
     add_test(NAME ${name} COMMAND test_${name} ${TEST_ARGUMENTS})
     set_tests_properties(${name} PROPERTIES
         LABELS "${TEST_LABELS}" TIMEOUT ${TREELINE_TEST_TIMEOUT} SKIP_RETURN_CODE 77)

@@ -44,6 +44,13 @@
 #define TLI_BIG_ENDIAN 0
 #endif
 
+/* MSVC has no max_align_t in C. */
+typedef union tli_most_aligned {
+    long double number;
+    uint64_t integer;
+    void *pointer;
+} tli_most_aligned;
+
 #define TLI_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define TLI_MAX(a, b) ((a) > (b) ? (a) : (b))
 

@@ -2,6 +2,7 @@
 #ifndef TLI_PLATFORM_H
 #define TLI_PLATFORM_H
 
+#include "base/compiler.h"
 #include "base/memory.h"
 
 /* Nanoseconds on a clock that never goes back. */
@@ -18,7 +19,7 @@ void tli_discard_pages(void *block, size_t size);
 /* A mutex with one condition. The storage is opaque so that no system header leaks from here. */
 typedef struct tli_monitor {
     union {
-        max_align_t alignment;
+        tli_most_aligned alignment;
         unsigned char bytes[128];
     } storage;
 } tli_monitor;
@@ -35,7 +36,7 @@ typedef struct tli_thread {
     void (*run)(void *argument);
     void *argument;
     union {
-        max_align_t alignment;
+        tli_most_aligned alignment;
         unsigned char bytes[16];
     } storage;
 } tli_thread;

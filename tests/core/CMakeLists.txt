@@ -11,6 +11,7 @@ core_test(free_form codec)
 core_test(writer codec)
 core_test(reader codec)
 core_test(damage)
+core_test(stdio)
 
 core_test(pending codec)
 core_test(loading codec)

@@ -9,7 +9,7 @@
 
 /* Sanitizers are slow, and the fuzzers run the same property under them. */
 enum {
-    EFFORT = TREELINE_SANITIZED ? 1 : 3
+    EFFORT = TREELINE_SMALL ? 1 : 3
 };
 
 /* A broken rule ends the program, so the seed is shown first when there is a search. */

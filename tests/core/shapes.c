@@ -9,8 +9,8 @@
 #include <pthread.h>
 
 enum {
-    /* Sanitizers are slow, and a tenth is still far too deep for any recursion. */
-    MILLION = TREELINE_SANITIZED ? 100000 : 1000000,
+    /* A tenth is still far too deep for any recursion. */
+    MILLION = TREELINE_SMALL ? 100000 : 1000000,
     STACK_SIZE = 256 * 1024
 };
 

@@ -17,7 +17,9 @@ unpack_debian_libraries() {
         lib{cbor,lz4,cmocka,yajl,lua5.4,png}-dev
     for package in "$state"/archives/*.deb; do
         case ${package##*/} in
-        libc6* | libgcc* | libstdc++* | linux-libc*) ;; # The cross compiler has its own.
+        # The cross compiler has its own C library, which lacks only the modules of iconv.
+        libc6_*) dpkg-deb --fsys-tarfile "$package" | tar -x -C "$root" --wildcards '*/gconv/*' ;;
+        libc6* | libgcc* | libstdc++* | linux-libc*) ;;
         lib* | zlib*) dpkg-deb --extract "$package" "$root" ;;
         esac
     done

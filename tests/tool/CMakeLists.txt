@@ -6,6 +6,6 @@ foreach(name text_form mistakes samples shapes reports diff rewriting manners ma
     treeline_python_test(tool_${name} test_${name}.py)
 endforeach()
 
-if(TREELINE_SANITIZE)
-    set_property(TEST tool_shapes APPEND PROPERTY ENVIRONMENT TREELINE_SANITIZED=1)
+if(TREELINE_SANITIZE OR TREELINE_TEST_SMALL)
+    set_property(TEST tool_shapes APPEND PROPERTY ENVIRONMENT TREELINE_SMALL=1)
 endif()

@@ -7,7 +7,7 @@ import resource
 from harness import ToolTest, main
 
 # Sanitizers are slow and their stack frames large. Any recursion on depth still overflows.
-COUNT, STACK = (100_000, 2 << 20) if "TREELINE_SANITIZED" in os.environ else (1_000_000, 256 << 10)
+COUNT, STACK = (100_000, 2 << 20) if "TREELINE_SMALL" in os.environ else (1_000_000, 256 << 10)
 
 
 def limit_stack() -> None:

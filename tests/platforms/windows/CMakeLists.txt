@@ -35,7 +35,8 @@ function(windows_test name source library)
 endfunction()
 
 windows_test(layer layer.c treeline::static)
-target_include_directories(layer PRIVATE ${root}/src ${root}/tests)
+target_include_directories(layer PRIVATE ${root}/src ${root}/src/tool ${root}/tests)
+target_sources(layer PRIVATE ${root}/src/tool/shell/system_win32.c)
 
 windows_test(hello_dll ${root}/docs/examples/hello.c treeline::shared)
 file(GLOB examples CONFIGURE_DEPENDS ${root}/docs/examples/*.c ${root}/docs/examples/*.cpp)

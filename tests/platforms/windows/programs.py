@@ -46,17 +46,18 @@ class Command(unittest.TestCase):
         self.assertIn(f"{NAME}: ok", self.treeline("verify", NAME))
 
     def test_sound_save_is_rewritten_in_place(self) -> None:
+        dump = sorted(self.treeline("dump", NAME).splitlines())
         for command in ("repack", "salvage"):
             self.treeline(command, NAME, "-o", NAME)
-            self.assertEqual(self.treeline("diff", NAME, str(SAVES / "chunks.tl")), "")
+            self.assertEqual(sorted(self.treeline("dump", NAME).splitlines()), dump)
             self.assertEqual(self.names(), [NAME])
 
     def test_salvage_in_place_keeps_each_original(self) -> None:
-        for cut, kept in (1, f"{NAME}.damaged"), (2, f"{NAME}.damaged-2"):
-            self.save.write_bytes(self.original[:-cut])
+        for junk, kept in (b"1", f"{NAME}.damaged"), (b"2", f"{NAME}.damaged-2"):
+            self.save.write_bytes(self.original + junk)
             self.treeline("salvage", NAME, "-o", NAME)
             self.treeline("verify", NAME)
-            self.assertEqual(self.save.with_name(kept).read_bytes(), self.original[:-cut])
+            self.assertEqual(self.save.with_name(kept).read_bytes(), self.original + junk)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-/* Lets the command link without yajl. Only `pack` calls it, and that is not run under Wine. */
+/* Lets the command link without yajl. Only `pack` and `diff` call it, and they are not run. */
 #include <stdio.h>
 #include <stdlib.h>
 
