@@ -14,7 +14,7 @@ unpack_debian_libraries() {
         -o Debug::NoLocking=true -o "APT::Sandbox::User=$(id -un)")
     "${apt[@]}" update || echo "Some package lists could not be fetched; going on." >&2
     "${apt[@]}" install --yes --download-only --no-install-recommends \
-        lib{cbor,lz4,cmocka,yajl,lua5.4,png}-dev
+        lib{cbor,lz4,cmocka,yajl,lua5.4,png}-dev libc-bin # The last has the UTF-8 locale.
     for package in "$state"/archives/*.deb; do
         case ${package##*/} in
         # The cross compiler has its own C library, which lacks only the modules of iconv.
