@@ -1,20 +1,15 @@
 #include "shell/console.h"
 
+#include "shell/system.h"
 #include "shell/units.h"
 #include "support/escape.h"
 
 #include <errno.h>
-#include <langinfo.h>
-#include <locale.h>
-#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/ioctl.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
-#include <wchar.h>
 
 enum {
     FLUSH_SIZE = 64 * 1024,
@@ -32,36 +27,19 @@ static struct {
     double next_bar;
 } console;
 
-static double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
-static size_t columns_of(int descriptor)
-{
-    struct winsize window = {0};
-    if (!isatty(descriptor))
-        return 0;
-    return ioctl(descriptor, TIOCGWINSZ, &window) == 0 && window.ws_col > 0 ? window.ws_col : 80;
-}
-
 void console_open(colour_mode mode)
 {
-    /* A parent may have left it ignored, and a closed pipe should end the program quietly. */
-    signal(SIGPIPE, SIG_DFL);
-    setlocale(LC_CTYPE, "");
+    system_prepare();
     const char *terminal = getenv("TERM");
     const char *no_colour = getenv("NO_COLOR");
     bool capable = !terminal || strcmp(terminal, "dumb") != 0;
     struct stat about;
-    console.columns = columns_of(STDOUT_FILENO);
+    console.columns = terminal_columns(STDOUT_FILENO);
     console.colour = mode == COLOUR_ALWAYS || (mode == COLOUR_AUTO && console.columns > 0 &&
                                                capable && !(no_colour && no_colour[0] != '\0'));
-    console.utf8 = strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
+    console.utf8 = terminal_is_utf8();
     console.writes_to_file = fstat(STDOUT_FILENO, &about) == 0 && S_ISREG(about.st_mode);
-    console.bar_allowed = capable && isatty(STDERR_FILENO);
+    console.bar_allowed = capable && terminal_columns(STDERR_FILENO) > 0;
     console.next_bar = seconds_now() + 0.3;
 }
 
@@ -80,11 +58,8 @@ size_t text_width(tl_text text)
     size_t width = 0;
     for (size_t at = 0; at < text.size; at++) {
         uint8_t byte = (uint8_t)text.data[at];
-        wchar_t wide = 0;
-        mbstate_t state = {0};
-        if (byte >= 0xc0 && console.utf8 &&
-            mbrtowc(&wide, text.data + at, text.size - at, &state) <= 4)
-            width += wcwidth(wide) < 0 ? 1 : (size_t)wcwidth(wide);
+        if (byte >= 0xc0 && console.utf8)
+            width += character_width((tl_text){text.data + at, text.size - at});
         else
             width += (byte & 0xc0) != 0x80;
     }

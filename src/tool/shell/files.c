@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -12,17 +13,30 @@ static bool is_standard(const char *path)
     return strcmp(path, "-") == 0;
 }
 
+/* It is done at the end of the bytes already, since Windows cannot replace a file that is open. */
+static void let_go(input *in)
+{
+    if (in->descriptor >= 0)
+        close(in->descriptor);
+    in->descriptor = -1;
+}
+
 static tl_status read_input(void *user, void *data, size_t capacity, size_t *size)
 {
     input *in = user;
+    *size = 0;
+    if (in->descriptor < 0 || capacity == 0)
+        return TL_OK;
     ssize_t got = 0;
     do
-        got = read(in->descriptor, data, capacity);
+        got = read(in->descriptor, data, capacity < INT_MAX ? (unsigned)capacity : INT_MAX);
     while (got < 0 && errno == EINTR);
     if (got < 0) {
         in->system_error = errno;
         return TL_ERR_IO;
     }
+    if (got == 0)
+        let_go(in);
     *size = (size_t)got;
     in->done += *size;
     progress_show(in->name, in->done, in->source.size);
@@ -48,7 +62,7 @@ bool input_open(input *in, const char *path)
 
 int input_close(input *in, const tl_error *error)
 {
-    close(in->descriptor);
+    let_go(in);
     if (in->system_error != 0) {
         complain("%s: %s", in->name, strerror(in->system_error));
         return EXIT_TROUBLE;

@@ -1,16 +1,21 @@
 #include "shell/original.h"
 
 #include "shell/console.h"
+#include "shell/system.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool is_file_at(const struct stat *file, const char *path)
+static bool are_one_file(const char *path, const char *other)
 {
-    struct stat other;
-    return stat(path, &other) == 0 && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
+    int descriptor = open(path, O_RDONLY);
+    if (descriptor < 0)
+        return false;
+    bool same = is_file_at(descriptor, other);
+    close(descriptor);
+    return same;
 }
 
 /* A pipe does not tell which file it comes from. */
@@ -19,7 +24,8 @@ static bool may_read(const input *in, const char *path)
     struct stat file;
     if (stat(path, &file) != 0 || !S_ISREG(file.st_mode))
         return false;
-    return fstat(in->descriptor, &file) != 0 || !S_ISREG(file.st_mode) || is_file_at(&file, path);
+    return fstat(in->descriptor, &file) != 0 || !S_ISREG(file.st_mode) ||
+           is_file_at(in->descriptor, path);
 }
 
 bool original_keep(buffer *name, const input *in, const char *path)
@@ -34,7 +40,7 @@ bool original_keep(buffer *name, const input *in, const char *path)
             buffer_format(name, "-%u", number);
         buffer_add_char(name, '\0');
         MUST(!name->failed);
-        if (linkat(AT_FDCWD, path, AT_FDCWD, name->data, AT_SYMLINK_FOLLOW) == 0)
+        if (link_file(path, name->data))
             return true;
         number++;
     } while (errno == EEXIST);
@@ -48,8 +54,7 @@ void original_settle(buffer *name, const char *path, bool was_sound)
 {
     if (name->size == 0)
         return;
-    struct stat original;
-    if (was_sound || (stat(name->data, &original) == 0 && is_file_at(&original, path)))
+    if (was_sound || are_one_file(name->data, path))
         (void)unlink(name->data);
     else
         complain("the original is kept as %s", name->data);

@@ -1,8 +1,10 @@
 #include "shell/spool.h"
 
 #include "shell/console.h"
+#include "shell/system.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -19,12 +21,6 @@ typedef struct page {
     char bytes[PAGE_BYTES];
 } page;
 
-static const char *temporary_folder(void)
-{
-    const char *folder = getenv("TMPDIR");
-    return folder && folder[0] != '\0' ? folder : "/tmp";
-}
-
 _Noreturn static void give_up(void)
 {
     complain("cannot use a temporary file in %s: %s; TMPDIR names another folder",
@@ -37,23 +33,29 @@ static void make_file(spool *s)
     buffer path = {0};
     buffer_format(&path, "%s/treeline-XXXXXX%c", temporary_folder(), '\0');
     MUST(!path.failed);
-    s->descriptor = mkstemp(path.data);
-    if (s->descriptor < 0 || unlink(path.data) != 0)
+    s->descriptor = open_temporary(path.data);
+    if (s->descriptor < 0)
         give_up();
     s->has_file = true;
     buffer_release(&path);
+}
+
+static bool seek_page(const spool *s, uint64_t number)
+{
+    return lseek(s->descriptor, (off_t)(number * PAGE_BYTES), SEEK_SET) >= 0;
 }
 
 static void store(spool *s, const page *p)
 {
     if (!s->has_file)
         make_file(s);
-    for (size_t done = 0; done < PAGE_BYTES;) {
-        ssize_t size = pwrite(s->descriptor, p->bytes + done, PAGE_BYTES - done,
-                              (off_t)(p->number * PAGE_BYTES + done));
+    if (!seek_page(s, p->number))
+        give_up();
+    for (unsigned done = 0; done < PAGE_BYTES;) {
+        ssize_t size = write(s->descriptor, p->bytes + done, PAGE_BYTES - done);
         if (size < 0)
             give_up();
-        done += (size_t)size;
+        done += (unsigned)size;
     }
 }
 
@@ -69,7 +71,7 @@ static page *page_at(spool *s, uint64_t offset)
     if (p->dirty && p->number * PAGE_BYTES < s->size)
         store(s, p);
     if (number * PAGE_BYTES < s->size &&
-        pread(s->descriptor, p->bytes, PAGE_BYTES, (off_t)(number * PAGE_BYTES)) != PAGE_BYTES)
+        (!seek_page(s, number) || read(s->descriptor, p->bytes, PAGE_BYTES) != PAGE_BYTES))
         give_up();
     p->number = number;
     p->used = true;

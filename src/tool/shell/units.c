@@ -56,9 +56,8 @@ short_text date_text(int64_t seconds)
 {
     short_text result;
     time_t time = (time_t)seconds;
-    struct tm parts;
-    if (time != seconds || !localtime_r(&time, &parts) ||
-        strftime(result.text, sizeof result.text, "%Y-%m-%d %H:%M:%S", &parts) == 0)
+    const struct tm *parts = time == seconds ? localtime(&time) : NULL;
+    if (!parts || strftime(result.text, sizeof result.text, "%Y-%m-%d %H:%M:%S", parts) == 0)
         snprintf(result.text, sizeof result.text, "%" PRId64, seconds);
     return result;
 }

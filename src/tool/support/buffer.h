@@ -7,7 +7,13 @@
 
 #include <string.h>
 
+#if defined(__MINGW32__) && !defined(__clang__)
+#define PRINTF_LIKE(text, first) __attribute__((format(gnu_printf, text, first)))
+#elif defined(__GNUC__)
 #define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
+#else
+#define PRINTF_LIKE(text, first)
+#endif
 
 typedef struct buffer {
     char *data;

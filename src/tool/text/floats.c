@@ -53,7 +53,7 @@ static uint64_t to_half(double number)
     int exponent = size < 0x1p-14 ? -14 : ilogb(size);
     /* A fraction that rounds up carries into the exponent. */
     uint64_t bits = ((uint64_t)(exponent + 14) << 10) + (uint64_t)rint(ldexp(size, 10 - exponent));
-    return signbit(number) ? bits | 0x8000 : bits;
+    return copysign(1, number) < 0 ? bits | 0x8000 : bits;
 }
 
 static uint64_t to_bits(tl_type type, double number)
@@ -81,15 +81,25 @@ static void print_scaled(buffer *out, uint64_t digits, uint64_t scale)
         out->data[point] = '.';
 }
 
-/* Most floats in a save have few digits, and this finds them many times faster than printf. Both
- * sides of the division are exact, so it rounds just as strtod will. */
+/* What strtod makes of digits / scale. Both are exact, so a division rounds alike, except on an
+ * x87, which rounds twice. */
+static double read_scaled(double digits, uint64_t scale)
+{
+    if (FLT_EVAL_METHOD == 0)
+        return digits / (double)scale;
+    char text[48];
+    (void)snprintf(text, sizeof text, "%.0fe-%.0f", digits, log10((double)scale));
+    return strtod(text, NULL);
+}
+
+/* Most floats in a save have few digits, and this finds them many times faster than printf. */
 static bool print_everyday(buffer *out, tl_type type, uint64_t bits, double size)
 {
     if (bits != 0 && (size < 1e-4 || size >= (type == TL_TYPE_F64 ? 1e15 : 1e7)))
         return false;
     for (uint64_t scale = 1; size * (double)scale < 1e15 && scale < UINT64_MAX / 20; scale *= 10) {
         double digits = rint(size * (double)scale);
-        if (to_bits(type, digits / (double)scale) == bits) {
+        if (to_bits(type, read_scaled(digits, scale)) == bits) {
             print_scaled(out, (uint64_t)digits, scale);
             return true;
         }
@@ -105,7 +115,7 @@ static decimal shortest_decimal(tl_type type, uint64_t bits)
 {
     double size = from_bits(type, bits);
     decimal found;
-    for (int digits = type == TL_TYPE_F64 && isnormal(size) ? 15 : 1; digits <= 17; digits++) {
+    for (int digits = type == TL_TYPE_F64 && size >= DBL_MIN ? 15 : 1; digits <= 17; digits++) {
         (void)snprintf(found.text, sizeof found.text, "%.*g", digits, size);
         if (to_bits(type, strtod(found.text, NULL)) == bits)
             break;
