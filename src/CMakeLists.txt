@@ -21,11 +21,11 @@ treeline_sources(sources
 
 function(treeline_compile name)
     add_library(${name} OBJECT EXCLUDE_FROM_ALL ${sources})
-    set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+    set_target_properties(${name} PROPERTIES
+        POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
     target_include_directories(${name} PRIVATE . ${PROJECT_SOURCE_DIR}/include)
     target_link_libraries(${name} PRIVATE ${dependencies})
-    target_compile_definitions(${name} PRIVATE
-        TLI_VERSION="${PROJECT_VERSION}" TLI_FAST_PATH=$<BOOL:${TREELINE_FAST_PATH}>)
+    target_compile_definitions(${name} PRIVATE TLI_FAST_PATH=$<BOOL:${TREELINE_FAST_PATH}>)
 endfunction()
 
 # A DLL needs objects of its own: a game linked with them would export Treeline's functions too.

@@ -93,6 +93,16 @@ class Loads(ToolTest):
         self.assertEqual(sum(row["bytes"] for row in report["classes"]), report["bytes"])
         self.assertEqual([band["nodes"] for band in report["depths"]], [3, 2, 1])
 
+    def test_stats_count_every_node_of_a_save_that_cannot_load(self) -> None:
+        for target, cause in [(1, "circle"), (9, "missing")]:
+            save = self.pack([node("A", 1, to=need(2)), node("Child", depth=1),
+                              node("A", 2, to=need(target))], "a.tl", "--unchecked")
+            report = self.report("stats", save, status=1)
+            self.assertEqual([report[key] for key in ("nodes", "entities", "trees")], [3, 2, 2])
+            self.assertNotIn("holds", report)
+            self.assertNotIn("held", self.output("stats", save, status=1))
+            self.assertIn(cause, self.complaint("stats", save, status=1))
+
     def test_stats_say_what_to_save_earlier(self) -> None:
         report = self.report("stats", self.pack(trees_first(1000)))
         first, second = report["holders"]

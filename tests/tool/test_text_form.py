@@ -225,6 +225,20 @@ class Edits(ToolTest):
         self.assert_same(self.dump(self.pack([layout, node("A", v=2.0**24 + 1)])),
                          [node("A", v=2.0**24)])
 
+    def test_an_f64_takes_only_integers_that_it_holds_or_prints_as(self) -> None:
+        layout = {"layout": {"class": "A", "fields": {"v": "f64"}}}
+        for value in [2**53 + 1, -2**53 - 1, 10**17 + 10, 2**200 + 1, {"$f64": [2**63 - 1]}]:
+            text = as_text([layout, node("A", v=value)]).encode()
+            self.assertIn("line 2: an f64 cannot hold the integer",
+                          self.complaint("pack", "-", "-o", "a.tl", status=1, stdin=text))
+        for value in [2**53, -2**60, 2**1023, 1152921504606847000, 10**23]:
+            self.assertEqual(self.dump(self.pack([layout, node("A", v=value)])),
+                             [node("A", v=float(value))])
+        dice = random.Random(4)
+        self.assert_survives_jq(self.pack([layout, *(
+            node("A", v=factor * 2.0**power)
+            for power in range(50, 120) for factor in (1, dice.uniform(-1, 1)))]))
+
     def test_text_is_taken_as_people_save_it(self) -> None:
         lines = HARBOUR + [node("Sign", text="é\U0001f600" * 20000)]
         plain = "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines)

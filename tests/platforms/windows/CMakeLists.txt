@@ -1,7 +1,7 @@
 # Treeline for Windows, built with mingw-w64 and run under Wine by ../run.
 #
-# Neither Debian nor conda-forge has libcbor, yajl, Lua or cmocka for Windows. So all code is
-# compiled against the host's headers, and the first two have stand-ins to link with.
+# There is no Windows build of libcbor, yajl, Lua or cmocka at hand. So the code is compiled against
+# this machine's headers, and the first two have stand-ins to link with.
 cmake_minimum_required(VERSION 3.21)
 project(treeline_windows C CXX)
 enable_testing()
