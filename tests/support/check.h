@@ -14,6 +14,8 @@ extern "C" {
 #endif
 
 #include <cmocka.h>
+/* cmocka 2 takes this name for a macro. */
+#undef stop
 
 /* `*error` has `status`, and its message holds each of the texts that follow (one at least):
  * assert_error(&error, TL_ERR_MISSING, "Person 7", "entity 4"). */
