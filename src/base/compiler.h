@@ -54,11 +54,9 @@ typedef union tli_most_aligned {
 #define TLI_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define TLI_MAX(a, b) ((a) > (b) ? (a) : (b))
 
-TLI_INLINE uint64_t tli_big_endian64(uint64_t value)
+TLI_INLINE uint64_t tli_swap64(uint64_t value)
 {
-#if TLI_BIG_ENDIAN
-    return value;
-#elif defined(__GNUC__)
+#if defined(__GNUC__)
     return __builtin_bswap64(value);
 #else
     value = (value & 0x00ff00ff00ff00ffU) << 8 | (value >> 8 & 0x00ff00ff00ff00ffU);
@@ -67,16 +65,21 @@ TLI_INLINE uint64_t tli_big_endian64(uint64_t value)
 #endif
 }
 
-TLI_INLINE uint64_t tli_load_be64(const uint8_t *at)
+TLI_INLINE uint64_t tli_load_le64(const uint8_t *at)
 {
     uint64_t value;
     memcpy(&value, at, sizeof value);
-    return tli_big_endian64(value);
+    return TLI_BIG_ENDIAN ? tli_swap64(value) : value;
+}
+
+TLI_INLINE uint64_t tli_load_be64(const uint8_t *at)
+{
+    return tli_swap64(tli_load_le64(at));
 }
 
 TLI_INLINE void tli_store_be64(uint8_t *at, uint64_t value)
 {
-    value = tli_big_endian64(value);
+    value = TLI_BIG_ENDIAN ? value : tli_swap64(value);
     memcpy(at, &value, sizeof value);
 }
 

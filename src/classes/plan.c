@@ -70,7 +70,7 @@ static tli_move move_of_size(size_t size)
 static tli_op make_op(const tli_member *member, tl_type saved)
 {
     const tl_field *field = &member->field;
-    tli_op op = {.target = member->target,
+    tli_op op = {.move = TLI_MOVE_GENERAL, .target = member->target,
                  .size = (uint32_t)TLI_MIN(field->size, UINT32_MAX),
                  .offset = field->offset,
                  .range = UINT64_MAX,
@@ -90,7 +90,7 @@ static tli_op make_op(const tli_member *member, tl_type saved)
         else
             op.move = field->on_link ? TLI_MOVE_GENERAL : TLI_MOVE_LINK;
     } else if (own == saved && (own == TL_TYPE_BOOL || own == TL_TYPE_F32 || own == TL_TYPE_F64)) {
-        op.move = own == TL_TYPE_F32 ? TLI_MOVE_F32 : move_of_size(field->size);
+        op.move = move_of_size(field->size);
     } else if (own == saved && (own == TL_TYPE_TEXT || own == TL_TYPE_NAME)) {
         op.move = own == TL_TYPE_TEXT ? TLI_MOVE_CHARS : TLI_MOVE_ENUM;
     }
@@ -109,19 +109,19 @@ static bool add_op(tli_memory *memory, tli_arena *arena, tli_plan *plan, const t
         !(op.remembered =
               tli_arena_allocate(memory, arena, TLI_REMEMBERED_NAMES, sizeof *op.remembered)))
         return false;
-    size_t place = plan->op_count++;
     if (op.move == TLI_MOVE_NEED) {
         const tl_field *field = &match->member->field;
         if (field->as == TL_AS_POINTER && !field->null_value)
             op.move = TLI_MOVE_POINTER_NEED;
         match->waiting = TLI_WAIT_DIRECTLY;
-        for (; place > plan->need_count; place--)
-            plan->ops[place] = plan->ops[place - 1];
         plan->need_count++;
     } else if (tli_field_has_needs(&match->member->field)) {
         match->waiting = TLI_WAIT_AS_TABLED;
         plan->waits_as_tabled = true;
     }
+    size_t place = plan->op_count++;
+    for (; place > 0 && plan->ops[place - 1].move > op.move; place--)
+        plan->ops[place] = plan->ops[place - 1];
     plan->ops[place] = op;
     return true;
 }

@@ -5,20 +5,19 @@
 #include "classes/registry.h"
 #include "format/schema.h"
 
-/* How a field gets from its cell into the struct. */
+/* How a field gets from its cell into the struct. A plan's ops are sorted in this order. */
 typedef enum tli_move {
-    TLI_MOVE_GENERAL, /* As a value, which handles every case and words every error. */
-    TLI_MOVE_END,
+    TLI_MOVE_POINTER_NEED,
+    TLI_MOVE_NEED,
+    TLI_MOVE_ENUM,
     TLI_MOVE_8,
     TLI_MOVE_16,
     TLI_MOVE_32,
     TLI_MOVE_64,
-    TLI_MOVE_F32,
     TLI_MOVE_CHARS,
-    TLI_MOVE_ENUM,
     TLI_MOVE_LINK,
-    TLI_MOVE_NEED,
-    TLI_MOVE_POINTER_NEED
+    TLI_MOVE_GENERAL, /* As a value, which handles every case and words every error. */
+    TLI_MOVE_END
 } tli_move;
 
 enum {
@@ -72,7 +71,10 @@ typedef struct tli_plan {
     /* The table is all there is to the class, and the ops are all there is to the layout. */
     bool is_plain;
     uint32_t leading_fields;        /* Those before the first stranger. */
-    tli_op *ops;                    /* With a TLI_MOVE_END after them. */
+    /* The last `child_class` that it was found to be, and where that lies in it. The loader's. */
+    uint32_t child_kind;
+    size_t child_shift;
+    tli_op *ops; /* With a TLI_MOVE_END after them. */
     tli_match *matches;             /* For each saved field. */
     const uint32_t *saved_versions; /* For each part of the class. */
 } tli_plan;

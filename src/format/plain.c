@@ -4,43 +4,63 @@
 #include "base/utf8.h"
 #include "format/batch.h"
 
-/* An unsigned integer's argument, for any initial byte below 28. The width varies from value to
- * value, so it is looked up, not branched on. */
-TLI_INLINE uint64_t read_argument(const uint8_t **at, unsigned info)
+/* ---- What each initial byte says ----
+ *
+ * Types and widths change from one field to the next, and a branch on either would often be
+ * mispredicted. So every scalar is read by the same few steps, from these tables. */
+
+#define INFO(b) ((b) % 32)
+#define IS_ANY_OF(b, first, last) ((unsigned)((b) - (first)) <= (last) - (first))
+#define EXTRA(b) (IS_ANY_OF(INFO(b), 24, 27) ? 1 << INFO(b) % 4 : 0)
+
+#define SIZE(b) (1 + EXTRA(b))
+#define FACTOR(b) (EXTRA(b) ? (uint64_t)1 << (64 - 8 * EXTRA(b)) % 64 : 0)
+#define FLIP(b)                                                                                    \
+    ((EXTRA(b) ? 0 : (uint64_t)INFO(b) % ((b) >> 5 == TLI_SIMPLE ? 2 : 32)) ^                      \
+     ((b) >> 5 == TLI_NEGATIVE ? UINT64_MAX : 0))
+#define SUITS(b)                                                                                   \
+    (((b) < 28) * (1 << TL_TYPE_UINT | 1 << TL_TYPE_NAME | 15 << TL_TYPE_LINK) |                   \
+     ((b) < 64 && INFO(b) < 27) << TL_TYPE_INT |                                                   \
+     IS_ANY_OF(b, TLI_FALSE, TLI_TRUE) << TL_TYPE_BOOL | ((b) == TLI_F32) << TL_TYPE_F32 |         \
+     ((b) == TLI_F64) << TL_TYPE_F64)
+
+#define ROWS_4(row, b) row(b), row((b) + 1), row((b) + 2), row((b) + 3)
+#define ROWS_16(row, b)                                                                            \
+    ROWS_4(row, b), ROWS_4(row, (b) + 4), ROWS_4(row, (b) + 8), ROWS_4(row, (b) + 12)
+#define ROWS_64(row, b)                                                                            \
+    ROWS_16(row, b), ROWS_16(row, (b) + 16), ROWS_16(row, (b) + 32), ROWS_16(row, (b) + 48)
+#define ROWS(row) ROWS_64(row, 0), ROWS_64(row, 64), ROWS_64(row, 128), ROWS_64(row, 192)
+
+static const struct {
+    uint8_t size[256];    /* Of the head. */
+    uint16_t suits[256];  /* A bit for each field type of which this head is a whole, valid value. */
+    uint64_t factor[256]; /* Shifts out the bytes that follow the head. */
+    uint64_t flip[256];   /* Holds an argument that is in the initial byte, and negates. */
+} initial = {{ROWS(SIZE)}, {ROWS(SUITS)}, {ROWS(FACTOR)}, {ROWS(FLIP)}};
+
+/* The head as a cell has it. */
+TLI_INLINE uint64_t read_head(const uint8_t **at)
 {
-    static const uint8_t extra[32] = {[24] = 1, 2, 4, 8};
-    static const uint8_t shift[32] = {[24] = 56, 48, 32, 0};
-    uint64_t wide = tli_load_be64(*at + 1) >> shift[info];
-    *at += 1 + extra[info];
-    return info < 24 ? info : wide;
+    size_t b = **at;
+    uint64_t value = tli_swap64(tli_load_le64(*at + 1) * initial.factor[b]) ^ initial.flip[b];
+    *at += initial.size[b];
+    return value;
 }
 
-TLI_INLINE bool read_unsigned(const uint8_t **at, uint64_t *value)
-{
-    if (TLI_UNLIKELY(**at >= 28))
-        return false;
-    *value = read_argument(at, **at);
-    return true;
-}
-
-/* For values that are nearly always below 24. */
+/* For an unsigned integer that is mostly below 24. */
 TLI_INLINE bool read_small(const uint8_t **at, uint64_t *value)
 {
-    if (TLI_UNLIKELY(**at >= 24))
-        return read_unsigned(at, value);
-    *value = *(*at)++;
-    return true;
+    *value = **at;
+    if (TLI_LIKELY(*value < 24)) {
+        ++*at;
+        return true;
+    }
+    bool valid = *value < 28;
+    *value = read_head(at);
+    return valid;
 }
 
-/* A file's ids tend to be all sparse or all dense, so this branch is a safe bet. */
-TLI_INLINE bool read_id(const uint8_t **at, uint64_t *id)
-{
-    if (**at != 27)
-        return read_small(at, id);
-    *id = tli_load_be64(*at + 1);
-    *at += TLI_LONGEST_HEAD;
-    return true;
-}
+/* ---- Fields ---- */
 
 TLI_INLINE bool is_text(const uint8_t *text, size_t size)
 {
@@ -52,77 +72,129 @@ TLI_INLINE bool is_text(const uint8_t *text, size_t size)
     return !(bits & 0x8080808080808080U) || tl_is_utf8(text, size);
 }
 
-/* What reading fields needs, apart from the batch, whose members every store could alias. */
+/* For what the tables alone cannot vouch for: strings, and signed integers of eight bytes. Returns
+ * the field's end, or null. */
+static TLI_NOINLINE const uint8_t *read_unusual_field(const uint8_t *base, unsigned type,
+                                                      const uint8_t *at, const uint8_t *end,
+                                                      uint64_t *cell)
+{
+    unsigned major = *at >> 5;
+    unsigned info = INFO(*at);
+    *cell = read_head(&at);
+    if (type == TL_TYPE_INT)
+        return info == 27 && *cell >> 63 == major ? at : NULL;
+    size_t size = (size_t)*cell;
+    if (!(type == TL_TYPE_TEXT ? major == TLI_TEXT : type == TL_TYPE_BYTES && major == TLI_BYTES) ||
+        info > 24 || (ptrdiff_t)size > end - at || (major == TLI_TEXT && !is_text(at, size)))
+        return NULL;
+    *cell |= (uint64_t)(at - base) << 32;
+    return at + size;
+}
+
+/* What reading needs, apart from the batch, whose members every store could alias. */
 typedef struct plain_reader {
     const uint8_t *base;
-    size_t names;
+    uint64_t names;
     uint64_t *cell;
     tl_reference *reference;
 } plain_reader;
 
-/* Whether the fields of `types` lie exactly from `at` to `end`. */
-TLI_INLINE bool read_fields(plain_reader *reader, const uint8_t *types, const uint8_t *at,
+/* Whether the layout's fields lie exactly from `at` to `end`. */
+TLI_INLINE bool read_fields(plain_reader *reader, const tli_layout *layout, const uint8_t *at,
                             const uint8_t *end)
 {
+    const uint8_t *types = layout->types;
     uint64_t *cells = reader->cell;
-    for (size_t field = 0; TLI_LIKELY(at <= end); field++) {
-        unsigned initial = *at;
-        uint64_t cell = 0;
-        bool valid;
-        switch (types[field]) {
-        case TL_TYPE_ABSENT:
-            reader->cell += field;
-            return at == end;
-        case TL_TYPE_UINT:
-            valid = read_unsigned(&at, &cell);
-            break;
-        case TL_TYPE_F32:
-            valid = initial == TLI_F32;
-            cell = tli_load_be64(at + 1) >> 32;
-            at += 5;
-            break;
-        case TL_TYPE_F64:
-            valid = initial == TLI_F64;
-            cell = tli_load_be64(at + 1);
-            at += 9;
-            break;
-        case TL_TYPE_INT:
-            cell = read_argument(&at, initial & 31);
-            valid = (initial & ~32U) < 28 && cell <= INT64_MAX;
-            cell ^= 0 - (uint64_t)(initial >> 5);
-            break;
-        case TL_TYPE_BOOL:
-            valid = (initial | 1) == TLI_TRUE;
-            cell = *at++ & 1;
-            break;
-        case TL_TYPE_NAME:
-            valid = read_small(&at, &cell) && cell < reader->names;
-            break;
-        case TL_TYPE_TEXT: {
-            uint64_t size = read_argument(&at, initial & 31);
-            if (initial - (TLI_TEXT << 5) > 24 || (ptrdiff_t)size > end - at)
+    size_t count = layout->shape.field_count;
+    for (size_t field = 0; field < count; field++) {
+        unsigned type = types[field];
+        if (TLI_UNLIKELY(at >= end))
+            return false;
+        if (TLI_UNLIKELY(!(initial.suits[*at] >> type & 1))) {
+            if (!(at = read_unusual_field(reader->base, type, at, end, &cells[field])))
                 return false;
-            valid = is_text(at, (size_t)size);
-            cell = (uint64_t)(at - reader->base) << 32 | size;
-            at += size;
-            break;
+            continue;
         }
-        case TL_TYPE_LINK:
-        case TL_TYPE_WEAK_LINK:
-        case TL_TYPE_NEED:
-        case TL_TYPE_WEAK_NEED:
-            valid = read_id(&at, &cell);
-            *reader->reference = (tl_reference){cell, (uint32_t)field, (tl_type)types[field]};
+        uint64_t cell = cells[field] = read_head(&at);
+        if (type > TL_TYPE_NAME) {
+            *reader->reference = (tl_reference){cell, (uint32_t)field, (tl_type)type};
             reader->reference += cell != 0;
-            break;
-        default:
+        } else if (TLI_UNLIKELY(type == TL_TYPE_NAME && cell >= reader->names)) {
             return false;
         }
-        if (TLI_UNLIKELY(!valid))
-            return false;
-        cells[field] = cell;
     }
-    return false;
+    reader->cell += count;
+    return at == end;
+}
+
+/* ---- Nodes ---- */
+
+/* Reads all that precedes the fields, from the byte after the record's length. */
+TLI_INLINE bool read_start(const tli_schema *schema, const uint8_t **at, tli_head *head)
+{
+    size_t items = *(*at)++ - (size_t)(TLI_LIST << 5);
+    uint64_t number;
+    uint64_t depth;
+    uint64_t slot;
+    if (TLI_UNLIKELY(items >= 24))
+        items = items == 24 ? *(*at)++ : 0;
+    if (!read_small(at, &number) || number >= schema->layouts.count)
+        return false;
+    head->layout = schema->layouts.items[number];
+    head->slot = head->has_absent = 0;
+    if (TLI_LIKELY(**at < 24)) {
+        depth = *(*at)++;
+    } else {
+        bool has_slot = **at == (TLI_LIST << 5 | 2);
+        *at += has_slot;
+        if (!read_small(at, &depth) || depth > schema->limits->depth ||
+            (has_slot && (!read_small(at, &slot) || slot >= schema->names.count)))
+            return false;
+        head->slot = has_slot ? (slot + 1) & INT32_MAX : 0;
+    }
+    head->depth = (uint32_t)depth;
+    bool has_id = **at < 28;
+    head->id = read_head(at);
+    return has_id && items == head->layout->shape.field_count + TLI_NODE_ITEMS;
+}
+
+/* How many bytes of nodes surely fit in the batch. */
+static size_t room_in(const tli_batch *batch)
+{
+    enum {
+        SHORTEST_NODE = 6
+    };
+    size_t cells = batch->cells.capacity - batch->cells.count;
+    size_t references = batch->references.capacity - batch->references.count;
+    size_t heads = batch->heads.capacity - batch->heads.count - 1;
+    return TLI_MIN(TLI_MIN(cells, references), heads * SHORTEST_NODE);
+}
+
+/* Takes the plain nodes that end by `limit`. */
+static const uint8_t *read_nodes(const tli_schema *schema, tli_batch *batch, const uint8_t *start,
+                                 const uint8_t *limit)
+{
+    plain_reader reader = {batch->bytes.items, schema->names.count,
+                           batch->cells.items + batch->cells.count,
+                           batch->references.items + batch->references.count};
+    tli_head *head = batch->heads.items + batch->heads.count;
+    for (;; head++) {
+        head->cells = (uint32_t)(reader.cell - batch->cells.items);
+        head->references = (uint32_t)(reader.reference - batch->references.items);
+        if (start[0] != 24 || start[1] + 2 > limit - start)
+            break;
+        const uint8_t *at = start + 2;
+        const uint8_t *end = at + start[1];
+        head->offset = (uint32_t)(start - reader.base);
+        head->size = (uint32_t)(end - start);
+        if (!read_start(schema, &at, head) || !read_fields(&reader, head->layout, at, end))
+            break;
+        start = end;
+    }
+    batch->heads.count = (size_t)(head - batch->heads.items);
+    batch->cells.count = head->cells;
+    batch->references.count = head->references;
+    return start;
 }
 
 const uint8_t *tli_decode_plain_nodes(const tli_decoder *decoder, tli_batch *batch,
@@ -130,55 +202,13 @@ const uint8_t *tli_decode_plain_nodes(const tli_decoder *decoder, tli_batch *bat
 {
     const tli_schema *schema = decoder->schema;
     if (schema->has_gaps || schema->limits->node_size < TLI_PLAIN_SIZE ||
-        schema->limits->depth < UINT8_MAX || batch->cells.capacity < TLI_PLAIN_SIZE ||
-        batch->references.capacity < TLI_PLAIN_SIZE)
+        schema->limits->depth < 24)
         return start;
-    const tli_layout *const *layouts = schema->layouts.items;
-    const size_t layout_count = schema->layouts.count;
-    uint64_t *const cells = batch->cells.items;
-    tl_reference *const references = batch->references.items;
-    plain_reader reader = {batch->bytes.items, schema->names.count, cells + batch->cells.count,
-                           references + batch->references.count};
-    tli_head *const first = batch->heads.items + batch->heads.count;
-    tli_head *head = first;
-    /* While all are within these, there is room for any node of this size. */
-    const uint8_t *const limit = reader.base + batch->bytes.count;
-    const tli_head *const last_head = batch->heads.items + batch->heads.capacity - 1;
-    const uint64_t *const last_cell = cells + batch->cells.capacity - TLI_PLAIN_SIZE;
-    const tl_reference *const last_reference =
-        references + batch->references.capacity - TLI_PLAIN_SIZE;
-
-    while (start[0] == 24 && start[1] + 2 <= limit - start && head < last_head &&
-           reader.cell <= last_cell && reader.reference <= last_reference) {
-        const uint8_t *end = start + 2 + start[1];
-        const uint8_t *at = start + 3;
-        size_t items = start[2] - (size_t)(TLI_LIST << 5);
-        uint64_t number;
-        uint64_t depth;
-        if (TLI_UNLIKELY(items >= 24))
-            items = items == 24 ? *at++ : 0;
-        if (!read_small(&at, &number) || number >= layout_count || !read_small(&at, &depth) ||
-            (depth > UINT8_MAX && depth > schema->limits->depth) || !read_id(&at, &head->id))
-            break;
-        const tli_layout *layout = layouts[number];
-        plain_reader before = reader;
-        if (items != layout->shape.field_count + TLI_NODE_ITEMS ||
-            !read_fields(&reader, layout->types, at, end)) {
-            reader = before;
-            break;
-        }
-        head->layout = layout;
-        head->offset = (uint32_t)(start - reader.base);
-        head->size = (uint32_t)(end - start);
-        head->depth = (uint32_t)depth;
-        head->cells = (uint32_t)(before.cell - cells);
-        head->references = (uint32_t)(before.reference - references);
-        head->slot = head->has_absent = 0;
-        head++;
-        start = end;
+    const uint8_t *end = batch->bytes.items + batch->bytes.count;
+    for (const uint8_t *before = NULL; start != before && start < end && room_in(batch);) {
+        before = start;
+        start = read_nodes(schema, batch, start,
+                           start + TLI_MIN((size_t)(end - start), room_in(batch)));
     }
-    batch->heads.count += (size_t)(head - first);
-    batch->cells.count = (size_t)(reader.cell - cells);
-    batch->references.count = (size_t)(reader.reference - references);
     return start;
 }

@@ -67,8 +67,7 @@ void tli_abandon_place(tl_loader *loader, const tli_frame *parent, uint32_t n)
     run_if_first(loader, parent->family, n);
 }
 
-/* False if the callback failed, in which case the child is still the loader's. */
-TLI_INLINE bool attach(tl_loader *loader, const tli_frame *parent, const tli_class *of,
+TLI_INLINE void attach(tl_loader *loader, const tli_frame *parent, const tli_class *of,
                        tl_object child, uint32_t slot)
 {
     tl_call *call = &loader->call;
@@ -76,35 +75,38 @@ TLI_INLINE bool attach(tl_loader *loader, const tli_frame *parent, const tli_cla
         const tli_class *above = tli_registry_class(call->registry, parent->kind);
         if (above->child_kind)
             child += tli_class_part(of, above->child_kind)->shift;
-        tli_call_begin(call, TLI_IN_OTHER, of, above->attach.of);
-        above->attach.of->description.attach(
-            call, call->user, parent->object + above->attach.shift, child,
-            slot ? loader->reader->schema.names.items[slot - 1].data : NULL);
+        tli_attach_child(loader, above, parent, of, child, slot);
     } else {
         tli_call_begin(call, TLI_IN_OTHER, of, NULL);
         loader->options.attach_root(call, call->user, child);
     }
-    /* A callback that cancels the load has still taken the child. */
-    return !tli_failed(call->error) || call->error->status == TL_ERR_CANCELLED;
 }
 
-static void place_error(tl_loader *loader, const tli_frame *parent, tli_step child)
+/* After an attach. False if the callback failed, in which case the child is still the loader's. One
+ * that cancels the load has taken the child all the same. */
+static bool was_taken(tl_loader *loader, const tli_frame *parent, tli_step child)
 {
-    tli_error_path(loader->call.error, &loader->schedule.families, parent, child,
-                   tli_blamed(&loader->call));
+    tl_error *error = loader->call.error;
+    if (!tli_failed(error) || error->status == TL_ERR_CANCELLED)
+        return true;
+    tli_error_path(error, &loader->schedule.families, parent, child, tli_blamed(&loader->call));
+    return false;
+}
+
+void tli_end_failed_attach(tl_loader *loader, const tli_frame *child)
+{
+    const char *name = loader->loose_class->description.name;
+    if (was_taken(loader, child - 1,
+                  (tli_step){name, child->id, child->number, child->index, false}))
+        loader->loose_class = NULL;
 }
 
 void tli_attach_due(tl_loader *loader)
 {
     const tli_frame *child = loader->due;
-    const tli_class *of = loader->loose_class;
     loader->due = NULL;
-    if (attach(loader, child - 1, of, child->object, loader->due_slot))
-        loader->loose_class = NULL;
-    else
-        place_error(
-            loader, child - 1,
-            (tli_step){of->description.name, child->id, child->number, child->index, false});
+    attach(loader, child - 1, loader->loose_class, child->object, loader->due_slot);
+    tli_end_attach(loader, child);
 }
 
 void tli_attach_next(tl_loader *loader)
@@ -120,13 +122,9 @@ void tli_attach_next(tl_loader *loader)
         TLI_PREFETCH(place_at(loader, first->next));
     if (first->kind != TLI_DROPPED) {
         const tli_class *of = tli_registry_class(loader->call.registry, first->kind);
-        if (!attach(loader, &line->frame, of, first->object, first->slot)) {
-            place_error(loader, &line->frame,
-                        (tli_step){.class_name = of->description.name,
-                                   .id = first->id,
-                                   .index = first->index});
+        attach(loader, &line->frame, of, first->object, first->slot);
+        if (!was_taken(loader, &line->frame, (tli_step){.class_name = of->description.name, .id = first->id, .index = first->index}))
             return;
-        }
     }
     line->first_place = first->next;
     first->sequence = 0;

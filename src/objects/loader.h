@@ -261,6 +261,28 @@ TLI_INLINE void tli_hand_over(tl_loader *loader, const tli_frame *parent, uint32
     }
 }
 
+/* Calls the `attach` of the parent's class, `above`. `child` is what that takes for a child. */
+TLI_INLINE void tli_attach_child(tl_loader *loader, const tli_class *above, const tli_frame *parent,
+                                 const tli_class *of, tl_object child, uint32_t slot)
+{
+    tl_call *call = &loader->call;
+    tli_call_begin(call, TLI_IN_OTHER, of, above->attach.of);
+    above->attach.of->description.attach(
+        call, call->user, parent->object + above->attach.shift, child,
+        TLI_UNLIKELY(slot) ? loader->reader->schema.names.items[slot - 1].data : NULL);
+}
+
+void tli_end_failed_attach(tl_loader *loader, const tli_frame *child);
+
+/* The loose object, whose frame is `child`, has been offered to its parent. */
+TLI_INLINE void tli_end_attach(tl_loader *loader, const tli_frame *child)
+{
+    if (TLI_UNLIKELY(tli_failed(loader->call.error)))
+        tli_end_failed_attach(loader, child);
+    else
+        loader->loose_class = NULL;
+}
+
 void tli_abandon_place(tl_loader *loader, const tli_frame *parent, uint32_t n);
 void tli_attach_due(tl_loader *loader);
 /* Attaches one object. Call it while `due` or `run` is set. */

@@ -43,14 +43,6 @@ TLI_INLINE bool tli_find_ready(const tl_loader *loader, uint64_t id, uint32_t ta
 
 /* These are false if the value does not fit. */
 
-TLI_INLINE bool tli_move_integer(const tli_op *op, void *at, size_t size, uint64_t cell)
-{
-    if (TLI_UNLIKELY(cell - op->least > op->range))
-        return false;
-    tli_store_bits(at, size, cell);
-    return true;
-}
-
 TLI_INLINE bool tli_move_target(const tli_op *op, void *at, uint64_t id, tl_object object)
 {
     const tl_field *field = &op->member->field;
@@ -79,57 +71,69 @@ TLI_INLINE bool tli_move_link(tl_loader *loader, const tli_op *op, void *at, uin
     return tli_defer_direct_link(loader, op, id);
 }
 
-/* `found` has the target of each direct need, or zero for a null one. */
+/* These take a run of like ops, and return its end. They stop early at a value that they cannot
+ * take. */
+
+TLI_INLINE const tli_op *tli_move_numbers(const tli_op *op, tli_move move, size_t size,
+                                          const uint64_t *cells, char *base)
+{
+    for (; op->move == move && TLI_LIKELY(cells[op->field] - op->least <= op->range); op++)
+        tli_store_bits(base + op->offset, size, cells[op->field]);
+    return op;
+}
+
+TLI_INLINE const tli_op *tli_move_enums(const tli_op *op, const uint64_t *cells, char *base)
+{
+    for (; op->move == TLI_MOVE_ENUM; op++) {
+        uint64_t name = cells[op->field];
+        const tli_remembered *known = &op->remembered[name % TLI_REMEMBERED_NAMES];
+        if (TLI_UNLIKELY(known->name != name + 1))
+            break;
+        if (op->size == 1)
+            tli_store_bits(base + op->offset, 1, known->value);
+        else
+            tli_store_bits(base + op->offset, op->size, known->value);
+    }
+    return op;
+}
+
+/* One op of the kinds that have no run, or one that its run stopped at. */
+TLI_INLINE bool tli_move_one(tl_loader *loader, const tli_op *op, const tli_batch *batch,
+                             uint64_t cell, char *base)
+{
+    char *at = base + op->offset;
+    if (op->move == TLI_MOVE_ENUM)
+        return tli_learn_enum(loader, op, base, cell);
+    return (op->move == TLI_MOVE_LINK && tli_move_link(loader, op, at, cell)) ||
+           (op->move == TLI_MOVE_CHARS && tli_move_chars(batch, at, op->size, cell)) ||
+           tli_move_generally(loader, op, base);
+}
+
+/* `found` has the target of each direct need, or zero for a null one. A short loop for each kind of
+ * op is predicted far better than one switch for all. */
 TLI_INLINE bool tli_move_fields(tl_loader *loader, const tli_op *op, const tli_batch *batch,
                                 const uint64_t *cells, const tl_object *found, char *base)
 {
-    for (;; op++) {
-        uint64_t cell = cells[op->field];
-        char *at = base + op->offset;
-        bool moved = true;
-        switch (op->move) {
-        case TLI_MOVE_END:
-            return true;
-        case TLI_MOVE_8:
-            moved = tli_move_integer(op, at, 1, cell);
-            break;
-        case TLI_MOVE_16:
-            moved = tli_move_integer(op, at, 2, cell);
-            break;
-        case TLI_MOVE_32:
-            moved = tli_move_integer(op, at, 4, cell);
-            break;
-        case TLI_MOVE_64:
-            moved = tli_move_integer(op, at, 8, cell);
-            break;
-        case TLI_MOVE_F32:
-            tli_store_bits(at, 4, cell);
-            break;
-        case TLI_MOVE_CHARS:
-            moved = tli_move_chars(batch, at, op->size, cell);
-            break;
-        case TLI_MOVE_ENUM: {
-            const tli_remembered *known = &op->remembered[cell % TLI_REMEMBERED_NAMES];
-            if (TLI_LIKELY(known->name == cell + 1))
-                tli_store_bits(at, op->size, known->value);
-            else if (!tli_learn_enum(loader, op, base, cell))
-                return false;
-            break;
-        }
-        case TLI_MOVE_POINTER_NEED:
-            tli_store_bits(at, sizeof(void *), *found++);
-            break;
-        case TLI_MOVE_NEED:
-            moved = tli_move_target(op, at, cell, *found++);
-            break;
-        case TLI_MOVE_LINK:
-            moved = tli_move_link(loader, op, at, cell);
-            break;
-        default:
-            moved = false;
-        }
-        if (TLI_UNLIKELY(!moved) && !tli_move_generally(loader, op, base))
+    for (; op->move == TLI_MOVE_POINTER_NEED; op++)
+        tli_store_bits(base + op->offset, sizeof(void *), *found++);
+    for (; TLI_UNLIKELY(op->move == TLI_MOVE_NEED); op++)
+        if (!tli_move_target(op, base + op->offset, cells[op->field], *found++) &&
+            !tli_move_generally(loader, op, base))
             return false;
+    for (;;) {
+        op = tli_move_enums(op, cells, base);
+        op = tli_move_numbers(op, TLI_MOVE_8, 1, cells, base);
+        op = tli_move_numbers(op, TLI_MOVE_16, 2, cells, base);
+        op = tli_move_numbers(op, TLI_MOVE_32, 4, cells, base);
+        op = tli_move_numbers(op, TLI_MOVE_64, 8, cells, base);
+        if (op->move == TLI_MOVE_END)
+            return true;
+        do {
+            if (!tli_move_one(loader, op, batch, cells[op->field], base))
+                return false;
+        } while ((++op)->move > TLI_MOVE_64 && op->move != TLI_MOVE_END);
+        if (op->move == TLI_MOVE_END)
+            return true;
     }
 }
 
