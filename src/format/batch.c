@@ -8,7 +8,7 @@ static bool make_room(const tli_decoder *decoder, tli_batch *batch, const tli_la
     size_t fields = layout->shape.field_count;
     if (memory)
         return TLI_RESERVE(memory, &batch->heads, 2) &&
-               TLI_RESERVE(memory, &batch->cells, fields + TLI_PLAIN_SIZE) &&
+               TLI_RESERVE(memory, &batch->cells, fields + 2 * (size_t)TLI_PLAIN_SIZE) &&
                TLI_RESERVE(memory, &batch->references, 2 * (size_t)TLI_PLAIN_SIZE);
     return (batch->heads.capacity - batch->heads.count >= 2 &&
             batch->cells.capacity - batch->cells.count > fields) ||
@@ -185,7 +185,7 @@ bool tli_batch_decode(const tli_decoder *decoder, tli_batch *batch, size_t start
     if (!batch->heads.capacity &&
         (!decoder->memory || !TLI_RESERVE(decoder->memory, &batch->heads, 1)))
         return false;
-    memset(batch->bytes.items + batch->bytes.count, 0, TLI_SLACK);
+    memset(batch->bytes.items + batch->bytes.count, TLI_BREAK_BYTE, TLI_SLACK);
     const uint8_t *at = batch->bytes.items + start;
     const uint8_t *end = batch->bytes.items + batch->bytes.count;
     while (at && at < end) {

@@ -1,6 +1,6 @@
 /* The decoder's fast path. Its twin is the general path in batch.c, which decides everything that
- * this is not sure of, and words every error. It reads up to TLI_SLACK bytes past a record before
- * it compares, which spares a test for each byte. */
+ * this is not sure of, and words every error. It reads on past a record's end before it compares,
+ * which spares a test for each field. The batch's slack, where no value starts, stops it. */
 #include "base/utf8.h"
 #include "format/batch.h"
 
@@ -74,10 +74,9 @@ TLI_INLINE bool is_text(const uint8_t *text, size_t size)
 
 /* For what the tables alone cannot vouch for: strings, and signed integers of eight bytes. Returns
  * the field's end, or null. */
-static TLI_NOINLINE const uint8_t *read_unusual_field(const uint8_t *base, unsigned type,
-                                                      const uint8_t *at, const uint8_t *end,
-                                                      uint64_t *cell)
+static TLI_NOINLINE const uint8_t *read_unusual_field(const tli_bytes *bytes, unsigned type, const uint8_t *at, uint64_t *cell)
 {
+    const uint8_t *end = bytes->items + bytes->count;
     unsigned major = *at >> 5;
     unsigned info = INFO(*at);
     *cell = read_head(&at);
@@ -87,44 +86,39 @@ static TLI_NOINLINE const uint8_t *read_unusual_field(const uint8_t *base, unsig
     if (!(type == TL_TYPE_TEXT ? major == TLI_TEXT : type == TL_TYPE_BYTES && major == TLI_BYTES) ||
         info > 24 || (ptrdiff_t)size > end - at || (major == TLI_TEXT && !is_text(at, size)))
         return NULL;
-    *cell |= (uint64_t)(at - base) << 32;
+    *cell |= (uint64_t)(at - bytes->items) << 32;
     return at + size;
 }
 
-/* What reading needs, apart from the batch, whose members every store could alias. */
+/* Where the next node's parts go. They are apart from the batch, which every store could alias. */
 typedef struct plain_reader {
-    const uint8_t *base;
-    uint64_t names;
     uint64_t *cell;
     tl_reference *reference;
 } plain_reader;
 
-/* Whether the layout's fields lie exactly from `at` to `end`. */
-TLI_INLINE bool read_fields(plain_reader *reader, const tli_layout *layout, const uint8_t *at,
-                            const uint8_t *end)
+/* Returns the end of the fields, or null. The last of the `types` is TL_TYPE_ABSENT, which no head
+ * suits, so one test serves for the loop's end and for whatever is unusual. */
+TLI_INLINE const uint8_t *read_fields(plain_reader *reader, const tli_schema *schema,
+                                      const tli_batch *batch, const uint8_t *types,
+                                      const uint8_t *at)
 {
-    const uint8_t *types = layout->types;
-    uint64_t *cells = reader->cell;
-    size_t count = layout->shape.field_count;
-    for (size_t field = 0; field < count; field++) {
+    for (size_t field = 0;; field++) {
         unsigned type = types[field];
-        if (TLI_UNLIKELY(at >= end))
-            return false;
-        if (TLI_UNLIKELY(!(initial.suits[*at] >> type & 1))) {
-            if (!(at = read_unusual_field(reader->base, type, at, end, &cells[field])))
-                return false;
-            continue;
-        }
-        uint64_t cell = cells[field] = read_head(&at);
-        if (type > TL_TYPE_NAME) {
-            *reader->reference = (tl_reference){cell, (uint32_t)field, (tl_type)type};
-            reader->reference += cell != 0;
-        } else if (TLI_UNLIKELY(type == TL_TYPE_NAME && cell >= reader->names)) {
-            return false;
+        if (initial.suits[*at] >> type & 1) {
+            uint64_t cell = reader->cell[field] = read_head(&at);
+            if (type > TL_TYPE_NAME) {
+                *reader->reference = (tl_reference){cell, (uint32_t)field, (tl_type)type};
+                reader->reference += cell != 0;
+            } else if (type == TL_TYPE_NAME && TLI_UNLIKELY(cell >= schema->names.count)) {
+                return NULL;
+            }
+        } else if (TLI_LIKELY(type == TL_TYPE_ABSENT)) {
+            reader->cell += field;
+            return at;
+        } else if (!(at = read_unusual_field(&batch->bytes, type, at, &reader->cell[field]))) {
+            return NULL;
         }
     }
-    reader->cell += count;
-    return at == end;
 }
 
 /* ---- Nodes ---- */
@@ -158,36 +152,36 @@ TLI_INLINE bool read_start(const tli_schema *schema, const uint8_t **at, tli_hea
     return has_id && items == head->layout->shape.field_count + TLI_NODE_ITEMS;
 }
 
-/* How many bytes of nodes surely fit in the batch. */
+/* How many bytes of nodes surely fit in the batch, with the fields of a faulty one after them. */
 static size_t room_in(const tli_batch *batch)
 {
     enum {
         SHORTEST_NODE = 6
     };
-    size_t cells = batch->cells.capacity - batch->cells.count;
-    size_t references = batch->references.capacity - batch->references.count;
+    size_t fields = TLI_MIN(batch->cells.capacity - batch->cells.count,
+                            batch->references.capacity - batch->references.count);
     size_t heads = batch->heads.capacity - batch->heads.count - 1;
-    return TLI_MIN(TLI_MIN(cells, references), heads * SHORTEST_NODE);
+    return fields < TLI_PLAIN_SIZE ? 0 : TLI_MIN(fields - TLI_PLAIN_SIZE, heads * SHORTEST_NODE);
 }
 
 /* Takes the plain nodes that end by `limit`. */
-static const uint8_t *read_nodes(const tli_schema *schema, tli_batch *batch, const uint8_t *start,
-                                 const uint8_t *limit)
+static TLI_NOINLINE const uint8_t *read_nodes(const tli_schema *schema, tli_batch *batch,
+                                              const uint8_t *start, const uint8_t *limit)
 {
-    plain_reader reader = {batch->bytes.items, schema->names.count,
-                           batch->cells.items + batch->cells.count,
+    plain_reader reader = {batch->cells.items + batch->cells.count,
                            batch->references.items + batch->references.count};
     tli_head *head = batch->heads.items + batch->heads.count;
     for (;; head++) {
+        const uint8_t *at = start + 2;
         head->cells = (uint32_t)(reader.cell - batch->cells.items);
         head->references = (uint32_t)(reader.reference - batch->references.items);
-        if (start[0] != 24 || start[1] + 2 > limit - start)
+        head->offset = (uint32_t)(start - batch->bytes.items);
+        head->size = start[1] + 2U;
+        if (TLI_UNLIKELY(start[0] != 24 || start[1] + 2 > limit - start))
             break;
-        const uint8_t *at = start + 2;
         const uint8_t *end = at + start[1];
-        head->offset = (uint32_t)(start - reader.base);
-        head->size = (uint32_t)(end - start);
-        if (!read_start(schema, &at, head) || !read_fields(&reader, head->layout, at, end))
+        if (TLI_UNLIKELY(!read_start(schema, &at, head) ||
+                         read_fields(&reader, schema, batch, head->layout->types, at) != end))
             break;
         start = end;
     }

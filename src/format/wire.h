@@ -27,7 +27,8 @@ enum {
     TLI_UNDEFINED = 0xf7,
     TLI_F16 = 0xf9,
     TLI_F32 = 0xfa,
-    TLI_F64 = 0xfb
+    TLI_F64 = 0xfb,
+    TLI_BREAK_BYTE = 0xff
 };
 
 TLI_INLINE bool tli_is_reference(tl_type type)
