@@ -160,7 +160,8 @@ static tl_buffer save_town(mode game, Town *town)
     return save;
 }
 
-/* The other description of the classes loads the save. */
+/* The other description of the classes loads the save, unless it holds kept nodes: `visit` may
+ * refuse a field of one before it comes to the need for which a table keeps it unread. */
 static void check_town(mode game, tl_bytes file, rng *choices)
 {
     counting_allocator counter;
@@ -171,7 +172,8 @@ static void check_town(mode game, tl_bytes file, rng *choices)
     require_clear_error(&error);
     if (town) {
         tl_buffer save = save_town(game, town);
-        mode other = game == MODE_TOWN_BY_TABLES ? MODE_TOWN_BY_VISITS : MODE_TOWN_BY_TABLES;
+        mode other = game == MODE_TOWN_BY_TABLES && options.unknown_classes != TL_UNKNOWN_KEEP
+ ? MODE_TOWN_BY_VISITS : MODE_TOWN_BY_TABLES;
         Town *again = load_town(other, bytes_of(save), strict, &error);
         REQUIRE(again, "a town's save cannot be loaded: %s", error.message);
         REQUIRE(town_checksum(again) == town_checksum(town), "a town changed in its save");

@@ -38,10 +38,9 @@ static const struct {
     uint64_t flip[256];   /* Holds an argument that is in the initial byte, and negates. */
 } initial = {{ROWS(SIZE)}, {ROWS(SUITS)}, {ROWS(FACTOR)}, {ROWS(FLIP)}};
 
-/* The head as a cell has it. */
-TLI_INLINE uint64_t read_head(const uint8_t **at)
+/* The head at `*at`, whose initial byte is `b`, as a cell has it. */
+TLI_INLINE uint64_t read_head(const uint8_t **at, size_t b)
 {
-    size_t b = **at;
     uint64_t value = tli_swap64(tli_load_le64(*at + 1) * initial.factor[b]) ^ initial.flip[b];
     *at += initial.size[b];
     return value;
@@ -56,7 +55,7 @@ TLI_INLINE bool read_small(const uint8_t **at, uint64_t *value)
         return true;
     }
     bool valid = *value < 28;
-    *value = read_head(at);
+    *value = read_head(at, **at);
     return valid;
 }
 
@@ -79,7 +78,7 @@ static TLI_NOINLINE const uint8_t *read_unusual_field(const tli_bytes *bytes, un
     const uint8_t *end = bytes->items + bytes->count;
     unsigned major = *at >> 5;
     unsigned info = INFO(*at);
-    *cell = read_head(&at);
+    *cell = read_head(&at, *at);
     if (type == TL_TYPE_INT)
         return info == 27 && *cell >> 63 == major ? at : NULL;
     size_t size = (size_t)*cell;
@@ -104,13 +103,16 @@ TLI_INLINE const uint8_t *read_fields(plain_reader *reader, const tli_schema *sc
 {
     for (size_t field = 0;; field++) {
         unsigned type = types[field];
-        if (initial.suits[*at] >> type & 1) {
-            uint64_t cell = reader->cell[field] = read_head(&at);
-            if (type > TL_TYPE_NAME) {
-                *reader->reference = (tl_reference){cell, (uint32_t)field, (tl_type)type};
-                reader->reference += cell != 0;
-            } else if (type == TL_TYPE_NAME && TLI_UNLIKELY(cell >= schema->names.count)) {
-                return NULL;
+        size_t b = *at;
+        if (TLI_LIKELY(initial.suits[b] >> type & 1)) {
+            uint64_t cell = reader->cell[field] = read_head(&at, b);
+            if (TLI_LIKELY(type < TL_TYPE_NAME))
+                continue;
+            if (type == TL_TYPE_NAME) {
+                if (TLI_UNLIKELY(cell >= schema->names.count))
+                    return NULL;
+            } else if (TLI_LIKELY(cell)) {
+                *reader->reference++ = (tl_reference){cell, (uint32_t)field, (tl_type)type};
             }
         } else if (TLI_LIKELY(type == TL_TYPE_ABSENT)) {
             reader->cell += field;
@@ -148,7 +150,7 @@ TLI_INLINE bool read_start(const tli_schema *schema, const uint8_t **at, tli_hea
     }
     head->depth = (uint32_t)depth;
     bool has_id = **at < 28;
-    head->id = read_head(at);
+    head->id = read_head(at, **at);
     return has_id && items == head->layout->shape.field_count + TLI_NODE_ITEMS;
 }
 
