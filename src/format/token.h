@@ -87,6 +87,16 @@ TLI_INLINE uint8_t *tli_small_head_write(uint8_t *at, tli_major major, uint64_t 
     return at + 1;
 }
 
+/* A file's ids tend to be all sparse or all dense, so this branch is a safe bet. */
+TLI_INLINE uint8_t *tli_id_write(uint8_t *at, uint64_t id)
+{
+    if (!TLI_FAST_PATH || id <= UINT32_MAX)
+        return tli_small_head_write(at, TLI_UNSIGNED, id);
+    at[0] = TLI_UNSIGNED << 5 | 27;
+    tli_store_be64(at + 1, id);
+    return at + TLI_LONGEST_HEAD;
+}
+
 TLI_INLINE uint8_t *tli_signed_write(uint8_t *at, int64_t value)
 {
     uint64_t negative = (uint64_t)value >> 63;

@@ -76,40 +76,30 @@ static bool kind_of(tl_call *call, const tl_identity *identity, uint32_t declare
                              "an object's class is not declared, and no `identify` names it");
 }
 
-bool tli_identify(tl_saver *saver, uint32_t declared, tl_object object, bool referred,
-                  tli_known *known)
+bool tli_take_identity(tl_saver *saver, uint32_t declared, tl_object object, size_t shift,
+                       const tl_identity *identity, bool referred, tli_known *known)
 {
     tl_call *call = &saver->call;
-    const tli_class *of = declared ? tli_registry_class(call->registry, declared) : NULL;
-    const tli_class *by = of ? of->identify.of : NULL;
-    void (*identify)(tl_call *, void *, tl_identity *) = by   ? by->description.identify
-                                                         : of ? NULL
-                                                              : saver->options.identify;
-    size_t shift = by ? of->identify.shift : 0;
-    tl_identity identity = {.object = object + shift};
     *known = (tli_known){0};
-    if (identify) {
-        tli_call_begin(call, TLI_IN_OTHER, of, by);
-        identify(call, call->user, &identity);
-    }
-    if (tli_failed(call->error) || identity.dead)
+    if (tli_failed(call->error) || identity->dead)
         return !tli_failed(call->error);
-    if (identity.external) {
-        known->id = identity.id;
-        tl_writer_add_external(saver->writer, identity.id);
+    if (identity->external) {
+        known->id = identity->id;
+        tl_writer_add_external(saver->writer, identity->id);
         return !tli_failed(call->error);
     }
     uint32_t kind;
-    if (!kind_of(call, &identity, declared, &kind))
+    if (!kind_of(call, identity, declared, &kind))
         return false;
     /* An object that `identify` left alone is where it was. */
+    bool unmoved = identity->object == object + shift && kind == declared;
     *known = (tli_known){tli_registry_class(call->registry, kind),
-                         identity.object == object + shift && kind == declared ? object
-                                                                               : identity.object,
-                         identity.id};
+                         unmoved ? object : identity->object, identity->id};
     if (declared && kind != declared && !tli_class_part(known->of, declared))
         return tli_fail(call->error, TL_ERR_WRONG_CLASS, "an object is of class %s, not %s",
-                        known->of->description.name, of->description.name);
+                        known->of->description.name, tli_kind_name(call->registry, declared));
+    if (declared)
+        saver->classes[kind - 1].is_a = declared;
     return known->id || find_id(saver, known, referred);
 }
 

@@ -33,6 +33,7 @@ static void prepare(tl_saver *saver, tl_registry *registry)
         tli_list_kept_trees(saver, kept->first_root, &saver->kept_roots);
     else
         options->kept = NULL;
+ saver->has_extras = options->kept || options->automatic_ids || options->reachable;
 }
 
 tl_saver *tl_saver_open_sink(const tl_sink *sink, tl_registry *registry, void *user,
@@ -187,8 +188,7 @@ void tl_saver_add_trees(tl_saver *saver, const char *class_name, const void *roo
     };
     if (!enter(saver))
         return;
-    const tl_save_options *options = &saver->options;
-    saver->may_lag = count > 1 && !options->kept && !options->automatic_ids && !options->reachable;
+    saver->may_lag = count > 1 && !saver->has_extras;
     for (size_t i = 0; i < count && !tli_failed(saver->call.error); i++) {
         if (roots && i % BURST == 0)
             prefetch_roots(roots, i + BURST, TLI_MIN(i + 2 * (size_t)BURST, count));

@@ -3,6 +3,7 @@
  *     saver.c     opening and committing, and the order of trees
  *     walk.c      one tree, without recursion
  *     identify.c  objects to classes and ids
+ *     prepare.c   what is worked out once for each class
  *     encode.c    one object's fields
  *     put.c       fields into values
  *     restore.c   writing kept data back
@@ -36,30 +37,38 @@ typedef enum tli_stroke {
     TLI_WRITE_CHARS,
     TLI_WRITE_ENUM,
     TLI_WRITE_POINTER, /* To a struct with a 64-bit id in it. */
-    TLI_WRITE_REFERENCE
+    TLI_WRITE_REFERENCE,
+ TLI_WRITE_END
 } tli_stroke;
 
 typedef struct tli_saved_field {
     tli_stroke stroke;
-    tl_type type;
     size_t offset;
     size_t size; /* For a pointer: where the id is in its target. */
-    uint32_t target;
+    tli_logged_reference logged; /* But for the id. */
     tli_remembered *remembered;
 } tli_saved_field;
 
 enum {
-    TLI_PREFETCHED_POINTERS = 3
+    TLI_PREFETCHED_POINTERS = 4
 };
+
+typedef struct tli_pointer_field {
+    size_t offset;
+    size_t id_offset; /* In its target. */
+} tli_pointer_field;
 
 /* What the saver keeps for each class that it has met. */
 typedef struct tli_saved_class {
     uint32_t twig;
-    size_t direct_size; /* The most bytes that its plain fields take. */
-    const tli_saved_field *fields;
-    /* Its first pointers to ids. Spare entries repeat one, so that there is nothing to branch on.
-     */
-    const tli_saved_field *pointers[TLI_PREFETCHED_POINTERS];
+    uint32_t is_a; /* The last base that it was found to have. */
+    bool may_lag;  /* It is a plain struct: the engine cannot tell when it is read. */
+    bool is_plain; /* And so are all its fields. */
+    const tli_layout *layout;      /* Of a plain class, once the file has it. */
+    size_t direct_size;            /* The most bytes that its start and its plain fields take. */
+    const tli_saved_field *fields; /* With a TLI_WRITE_END after them. */
+    size_t pointer_count;
+    tli_pointer_field pointers[TLI_PREFETCHED_POINTERS];
 } tli_saved_class;
 
 /* The kept children of one parent that are still to be written: a range of `kept_order`. */
@@ -72,6 +81,7 @@ typedef struct tli_kept_range {
 /* An object with its position in its tree. */
 typedef struct tli_placed {
     tli_known known;
+    tli_saved_class *saved;
     uint64_t number;
     uint64_t index; /* Among its parent's children. */
     uint32_t depth;
@@ -112,6 +122,7 @@ struct tl_saver {
     tl_writer *writer;
     tl_save_options options;
     bool busy; /* A tree is being saved. */
+    bool has_extras; /* Kept data, automatic ids or `reachable`. */
     tli_saved_class *classes;
     tli_arena arena;
 
@@ -152,9 +163,37 @@ bool tli_clear_backlog(tl_saver *saver);
 
 /* ---- identify.c ---- */
 
+/* The rest of tli_identify, once any `identify` has been asked about `object` plus `shift`. */
+bool tli_take_identity(tl_saver *saver, uint32_t declared, tl_object object, size_t shift,
+                       const tl_identity *identity, bool referred, tli_known *known);
+
 /* `declared` may be zero. With `referred`, the object must have an id. */
-bool tli_identify(tl_saver *saver, uint32_t declared, tl_object object, bool referred,
-                  tli_known *known);
+TLI_INLINE bool tli_identify(tl_saver *saver, uint32_t declared, tl_object object, bool referred,
+                             tli_known *known)
+{
+    tl_call *call = &saver->call;
+    const tl_registry *registry = call->registry;
+    const tli_class *of = declared ? tli_registry_class(registry, declared) : NULL;
+    const tli_class *by = of ? of->identify.of : NULL;
+    void (*identify)(tl_call *, void *, tl_identity *) = by   ? by->description.identify
+                                                         : of ? NULL
+                                                              : saver->options.identify;
+    size_t shift = by ? of->identify.shift : 0;
+    tl_identity identity = {.object = object + shift};
+    if (identify) {
+        tli_call_begin(call, TLI_IN_OTHER, of, by);
+        identify(call, call->user, &identity);
+    }
+    /* The common answer is a class's number alone, for an object that needs no id. */
+    size_t index = identity.class_number - 1U;
+    if (index < registry->classes.count && (!declared || saver->classes[index].is_a == declared) && !shift &&
+        !referred && !identity.dead && !identity.external && !saver->has_extras &&
+        !registry->classes.items[index]->id_size && !tli_failed(call->error)) {
+        *known = (tli_known){registry->classes.items[index], identity.object, identity.id};
+        return true;
+    }
+    return tli_take_identity(saver, declared, object, shift, &identity, referred, known);
+}
 /* The id to save for a reference to `object`, which is not null; zero if it is dead or on failure.
  */
 uint64_t tli_refer(tl_saver *saver, uint32_t target, tl_object object, bool is_need);
@@ -166,11 +205,15 @@ bool tli_has_mark(const tl_saver *saver, tli_known known, uint32_t flags);
 /* The root of the tree that the object is in. */
 bool tli_find_root(tl_saver *saver, tli_known *known);
 
+/* ---- prepare.c ---- */
+
+bool tli_prepare_class(tl_saver *saver, const tli_class *of);
+/* The class, if the id of an object of this kind is simply there to be read. */
+const tli_class *tli_plain_target(const tl_saver *saver, uint32_t kind);
+
 /* ---- encode.c ---- */
 
-/* Null on failure. */
-const tli_saved_class *tli_prepare_class(tl_saver *saver, const tli_class *of);
-bool tli_encode(tl_saver *saver, tli_known known, uint32_t depth, const char *slot);
+bool tli_encode(tl_saver *saver, const tli_placed *placed, const char *slot);
 
 /* For `visit`. These write at `at` and return the end, or return null if it is not that simple. */
 uint8_t *tli_write_plain_pointer(tl_saver *saver, const char *target, tl_type type,

@@ -32,61 +32,47 @@ static bool place_error(tl_saver *saver, const tli_placed *last, size_t stride)
     }
 }
 
-static bool encode_oldest(tl_saver *saver, const char *slot)
+TLI_INLINE bool encode_oldest(tl_saver *saver, const char *slot)
 {
     const tli_placed *oldest = &saver->backlog[saver->encoded++ % TLI_BACKLOG];
     tli_placed *last = &saver->path.items[oldest->depth];
     *last = *oldest;
-    return tli_encode(saver, oldest->known, oldest->depth, slot) ||
-           place_error(saver, last, sizeof *last);
+    return tli_encode(saver, oldest, slot) || place_error(saver, last, sizeof *last);
 }
 
-/* In bursts, because a prefetch that misses the TLB holds up whatever follows it. */
-static void prefetch_targets(const tl_saver *saver, size_t first, size_t end)
+/* Encodes all but the newest `left`, whose targets it prefetches first. They go in bursts, because a
+ * prefetch that misses the TLB holds up whatever follows it. */
+static TLI_NOINLINE bool work_off(tl_saver *saver, size_t left)
 {
-    for (size_t n = first; n < end; n++) {
-        const tli_known *known = &saver->backlog[n % TLI_BACKLOG].known;
-        const tli_saved_class *saved = &saver->classes[known->of->kind - 1];
-        for (size_t i = 0; i < TLI_PREFETCHED_POINTERS && saved->pointers[0]; i++) {
-            uintptr_t target;
-            memcpy(&target, (const char *)tl_pointer(known->object) + saved->pointers[i]->offset,
-                   sizeof target);
-            TLI_PREFETCH(tl_pointer((target ? target : known->object) + saved->pointers[i]->size));
+    for (size_t n = TLI_MAX(saver->encoded, (saver->found - 1) / BURST * BURST); n < saver->found;
+         n++) {
+        const tli_placed *placed = &saver->backlog[n % TLI_BACKLOG];
+        const tli_saved_class *saved = placed->saved;
+        const char *base = tl_pointer(placed->known.object);
+        for (size_t i = 0; i < saved->pointer_count; i++) {
+            uint64_t target = tli_load_bits(base + saved->pointers[i].offset, sizeof base);
+            if (target)
+                TLI_PREFETCH(tl_pointer(target + saved->pointers[i].id_offset));
         }
     }
+    while (saver->found - saver->encoded > left)
+        if (!encode_oldest(saver, NULL))
+            return false;
+    return true;
 }
 
 bool tli_clear_backlog(tl_saver *saver)
 {
-    if (tli_failed(saver->call.error))
-        return false;
-    prefetch_targets(saver, TLI_MAX(saver->encoded, saver->found - saver->found % BURST),
-                     saver->found);
-    while (saver->encoded < saver->found)
-        if (!encode_oldest(saver, NULL))
-            return false;
-    return true;
+    return !tli_failed(saver->call.error) && (saver->encoded == saver->found || work_off(saver, 0));
 }
 
-/* Only a plain struct waits in the backlog, since with any other the engine could tell. */
-static bool encode_in_turn(tl_saver *saver, const tli_placed *placed, const char *slot)
+static TLI_NOINLINE bool encode_now(tl_saver *saver, const tli_placed *placed, const char *slot)
 {
-    const tli_class *of = placed->known.of;
-    if (!saver->classes[of->kind - 1].twig && !tli_prepare_class(saver, of))
-        return false;
-    bool lags = saver->may_lag && !slot && !of->visits && !of->locate.of && placed->known.object;
-    if (!lags && saver->encoded < saver->found && !tli_clear_backlog(saver))
+    if ((!placed->saved->twig && !tli_prepare_class(saver, placed->known.of)) ||
+        !tli_clear_backlog(saver))
         return false;
     saver->backlog[saver->found++ % TLI_BACKLOG] = *placed;
-    if (!lags)
-        return encode_oldest(saver, slot);
-    if (saver->found % BURST)
-        return true;
-    prefetch_targets(saver, TLI_MAX(saver->encoded, saver->found - BURST), saver->found);
-    while (saver->found - saver->encoded > BURST)
-        if (!encode_oldest(saver, NULL))
-            return false;
-    return true;
+    return encode_oldest(saver, slot);
 }
 
 static TLI_NOINLINE bool deepen(tl_saver *saver)
@@ -97,29 +83,42 @@ static TLI_NOINLINE bool deepen(tl_saver *saver)
            TLI_RESERVE(memory, &saver->open, saver->path.capacity - saver->open.count);
 }
 
-static bool open_object(tl_saver *saver, tli_known known, uint64_t index, const char *slot)
+static TLI_NOINLINE bool open_extras(tl_saver *saver, tli_open_object *open)
 {
     const tl_kept *kept = saver->options.kept;
-    if (saver->open.count >= TLI_MIN(saver->open.capacity, saver->path.capacity) && !deepen(saver))
+    tli_known known = open->placed.known;
+    open->kept = (tli_kept_range){0};
+    if (saver->options.reachable && (known.id || open->placed.depth == 0))
+        tli_mark(saver, known, saver->writer->dry ? TLI_PROBED : TLI_WRITTEN);
+    saver->owner = kept ? tli_kept_find_owner(kept, known.of->kind, known.object) : 0;
+    return (!saver->owner ||
+            tli_list_kept_trees(saver, tli_kept_owner(kept, saver->owner)->first_tree,
+                                &open->kept)) &&
+           !tli_failed(saver->call.error);
+}
+
+TLI_INLINE bool open_object(tl_saver *saver, tli_known known, uint64_t index, const char *slot)
+{
+    if (TLI_UNLIKELY(saver->open.count >= TLI_MIN(saver->open.capacity, saver->path.capacity)) &&
+        !deepen(saver))
         return false;
     uint32_t depth = (uint32_t)saver->open.count++;
     tli_open_object *open = &saver->open.items[depth];
-    uint64_t number = saver->writer->nodes + (saver->found - saver->encoded) + 1;
-    open->placed = (tli_placed){known, number, index, depth};
+    tli_placed placed = {known, &saver->classes[known.of->kind - 1],
+                         saver->writer->nodes + (saver->found - saver->encoded) + 1, index, depth};
+    open->placed = placed;
     open->children = 0;
     open->child = (tl_child){0};
-    open->kept = (tli_kept_range){0};
-    if (saver->options.reachable && (known.id || depth == 0))
-        tli_mark(saver, known, saver->writer->dry ? TLI_PROBED : TLI_WRITTEN);
-    saver->owner = kept ? tli_kept_find_owner(kept, known.of->kind, known.object) : 0;
-    if (saver->owner &&
-        !tli_list_kept_trees(saver, tli_kept_owner(kept, saver->owner)->first_tree, &open->kept))
+    if (saver->has_extras && !open_extras(saver, open))
         return false;
-    return !tli_failed(saver->call.error) && encode_in_turn(saver, &open->placed, slot);
+    if (!saver->may_lag || !placed.saved->may_lag || slot || !known.object)
+        return encode_now(saver, &open->placed, slot);
+    saver->backlog[saver->found++ % TLI_BACKLOG] = placed;
+    return saver->found % BURST || work_off(saver, BURST);
 }
 
 /* Gives the next child that is alive. False after the last, and on failure. */
-static bool next_child(tl_saver *saver, tli_open_object *open, tli_known *child)
+TLI_INLINE bool next_child(tl_saver *saver, tli_open_object *open, tli_known *child)
 {
     tl_call *call = &saver->call;
     const tli_class *of = open->placed.known.of;
@@ -137,7 +136,8 @@ static bool next_child(tl_saver *saver, tli_open_object *open, tli_known *child)
         at->index++;
         if (!child->of)
             continue;
-        return !of->child_kind || tli_class_part(child->of, of->child_kind) ||
+        return declared == of->child_kind || !of->child_kind ||
+               tli_class_part(child->of, of->child_kind) ||
                tli_fail(call->error, TL_ERR_WRONG_CLASS,
                         "its children must be of class %s, but one is of class %s",
                         tli_kind_name(call->registry, of->child_kind), child->of->description.name);
@@ -145,25 +145,30 @@ static bool next_child(tl_saver *saver, tli_open_object *open, tli_known *child)
     return false;
 }
 
+/* Writes the kept children that come before the next one, or after the last. */
+static TLI_NOINLINE bool restore_children(tl_saver *saver, tli_open_object *open, bool has_child)
+{
+    if (!tli_restore_trees(saver, &open->kept, open->placed.depth + 1, &open->children, !has_child))
+        return false;
+    if (!has_child && open->kept.end)
+        saver->kept_order.count = open->kept.first;
+    return true;
+}
+
 bool tli_save_tree(tl_saver *saver, tli_known root)
 {
     const tl_error *error = saver->call.error;
     bool good = open_object(saver, root, 0, NULL);
     while (good && saver->open.count) {
-        uint32_t depth = (uint32_t)saver->open.count;
-        tli_open_object *open = &saver->open.items[depth - 1];
+        tli_open_object *open = &saver->open.items[saver->open.count - 1];
         tli_known child;
         bool has_child = next_child(saver, open, &child);
         good = !tli_failed(error) &&
-               (open->kept.next == open->kept.end ||
-                tli_restore_trees(saver, &open->kept, depth, &open->children, !has_child));
-        if (good && has_child) {
+               (!saver->options.kept || restore_children(saver, open, has_child));
+        if (good && has_child)
             good = open_object(saver, child, open->children++, open->child.slot);
-        } else if (good) {
-            if (open->kept.end)
-                saver->kept_order.count = open->kept.first;
+        else if (good)
             saver->open.count--;
-        }
     }
     if (!good && saver->open.count)
         place_error(saver, &saver->open.items[saver->open.count - 1].placed,

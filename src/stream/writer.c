@@ -172,40 +172,23 @@ bool tli_writer_begin(tl_writer *writer, uint32_t twig, uint32_t depth, uint64_t
     return true;
 }
 
+/* It leaves room for a like node, which may then be written in place. */
 static bool log_node(tl_writer *writer, const tli_layout *layout)
 {
     size_t count = writer->references.count;
-    writer->least_depth = TLI_MIN(writer->least_depth, writer->depth);
-    if (!writer->checked || (!count && !writer->id))
-        return true;
     tli_log *log = &writer->parcel->log;
-    if (!TLI_RESERVE(&writer->memory, &log->references, count) ||
-        !TLI_RESERVE(&writer->memory, &log->nodes, 1))
+    if (!TLI_RESERVE(&writer->memory, &log->references, count + layout->shape.field_count + 1) ||
+        !TLI_RESERVE(&writer->memory, &log->nodes, 2))
         return false;
     for (size_t i = 0; i < count; i++)
-        log->references.items[log->references.count++] = writer->references.items[i];
-    log->nodes.items[log->nodes.count++] = (tli_logged_node){&layout->shape,
-                                                             writer->id,
-                                                             writer->nodes + 1,
-                                                             writer->depth,
-                                                             writer->least_depth,
-                                                             writer->kind,
-                                                             (uint32_t)log->references.count};
-    writer->least_depth = UINT32_MAX;
+        log->references.items[log->references.count + i] = writer->references.items[i];
+    tli_writer_count(writer, layout, writer->depth, writer->id, writer->kind, count);
     return true;
 }
 
-/* Whatever comes before the fields. It takes less than TLI_SLACK bytes. */
 TLI_INLINE uint8_t *write_start(const tl_writer *writer, const tli_layout *layout, uint8_t *at)
 {
-    at = tli_small_head_write(at, TLI_LIST, TLI_NODE_ITEMS + layout->shape.field_count);
-    at = tli_small_head_write(at, TLI_UNSIGNED, layout->number);
-    if (writer->slot)
-        at = tli_small_head_write(at, TLI_LIST, 2);
-    at = tli_small_head_write(at, TLI_UNSIGNED, writer->depth);
-    if (writer->slot)
-        at = tli_small_head_write(at, TLI_UNSIGNED, writer->slot - 1);
-    return tli_small_head_write(at, TLI_UNSIGNED, writer->id);
+    return tli_node_start_write(at, layout, writer->depth, writer->slot, writer->id);
 }
 
 static bool write_node(tl_writer *writer)
@@ -242,9 +225,6 @@ static bool write_node(tl_writer *writer)
     content->count = (size_t)(start + size - content->items);
     parcel->may_hold_save |= writer->out.has_opaque_bytes;
     writer->out.has_opaque_bytes = false;
-    writer->nodes++;
-    writer->entities += writer->id != 0;
-    writer->deepest_next = writer->depth + 1;
     return true;
 }
 

@@ -55,8 +55,92 @@ TLI_INLINE void tli_writer_log(tl_writer *writer, uint64_t id, uint32_t field, t
                                uint32_t target)
 {
     writer->references.items[writer->references.count] =
-        (tli_logged_reference){id, field, target & 0x7ffffff, type & 31};
+        tli_logged(id, field, type, target);
     writer->references.count += id != 0;
+}
+
+/* ---- What every way of writing a node shares ---- */
+
+/* Whatever comes before the fields. It takes less than TLI_SLACK bytes. */
+TLI_INLINE uint8_t *tli_node_start_write(uint8_t *at, const tli_layout *layout, uint32_t depth,
+                                         uint64_t slot, uint64_t id)
+{
+    at = tli_small_head_write(at, TLI_LIST, TLI_NODE_ITEMS + layout->shape.field_count);
+    at = tli_small_head_write(at, TLI_UNSIGNED, layout->number);
+    if (slot)
+        at = tli_small_head_write(at, TLI_LIST, 2);
+    at = tli_small_head_write(at, TLI_UNSIGNED, depth);
+    if (slot)
+        at = tli_small_head_write(at, TLI_UNSIGNED, slot - 1);
+    return tli_id_write(at, id);
+}
+
+/* Counts a node that is in the chunk. The log has room for it, and its `references` lie past the
+ * count there. */
+TLI_INLINE void tli_writer_count(tl_writer *writer, const tli_layout *layout, uint32_t depth,
+                                 uint64_t id, uint32_t kind, size_t references)
+{
+    tli_log *log = &writer->parcel->log;
+    writer->nodes++;
+    writer->entities += id != 0;
+    writer->deepest_next = depth + 1;
+    writer->least_depth = TLI_MIN(writer->least_depth, depth);
+    if (!writer->checked || (!references && !id))
+        return;
+    log->references.count += references;
+    log->nodes.items[log->nodes.count++] = (tli_logged_node){&layout->shape, id, writer->nodes, depth,
+        writer->least_depth, kind, (uint32_t)log->references.count};
+    writer->least_depth = UINT32_MAX;
+}
+
+/* ---- The quick twin of tli_writer_begin and tli_writer_end ----
+ *
+ * A short node of a declared layout, without a slot, is written where it will lie. Nothing else may
+ * be asked of the writer in between. Either call may return false, and the node is then untouched. */
+
+/* Null if the file does not have the twig's layout yet. */
+TLI_INLINE const tli_layout *tli_writer_declared(const tl_writer *writer, uint32_t twig)
+{
+    const tli_twig *tip = tli_layouts_twig(&writer->layouts, twig);
+    return tip->declared ? tip->layout : NULL;
+}
+
+/* Where the next field and the next reference go. */
+typedef struct tli_place {
+    uint8_t *at;
+    tli_logged_reference *log;
+} tli_place;
+
+/* The node takes no more than `size` bytes. */
+TLI_INLINE bool tli_writer_begin_in_place(tl_writer *writer, const tli_layout *layout,
+                                          uint32_t depth, uint64_t id, size_t size, tli_place *place)
+{
+    tli_parcel *parcel = writer->parcel;
+    tli_log *log = &parcel->log;
+    if (TLI_UNLIKELY(writer->dry || parcel->content.count + 2 + size > TLI_CHUNK_SIZE ||
+                     size > writer->limits.node_size || depth > writer->limits.depth ||
+                     writer->entities == writer->limits.entities ||
+                     log->nodes.count == log->nodes.capacity ||
+                     log->references.capacity - log->references.count <= layout->shape.field_count))
+        return false;
+    place->log = log->references.items + log->references.count;
+    place->at = tli_node_start_write(parcel->content.items + parcel->content.count + 2, layout, depth, 0, id);
+    return true;
+}
+
+TLI_INLINE bool tli_writer_end_in_place(tl_writer *writer, const tli_layout *layout, uint32_t depth,
+                                        uint64_t id, uint32_t kind, tli_place end)
+{
+    tli_parcel *parcel = writer->parcel;
+    uint8_t *start = parcel->content.items + parcel->content.count;
+    size_t size = (size_t)(end.at - start);
+    if (TLI_UNLIKELY(size - 2 > UINT8_MAX))
+        return false;
+    parcel->content.count += size;
+    tli_writer_count(writer, layout, depth, id, kind,
+                     (size_t)(end.log - parcel->log.references.items) - parcel->log.references.count);
+    tli_length_write(start, size - 2);
+    return true;
 }
 
 #endif
