@@ -7,6 +7,8 @@
 #include "frames.hpp"
 #include "linking.hpp"
 
+#include <utility>
+
 template <class Linker>
 class Builder
 {
@@ -82,12 +84,15 @@ void save_with(Town &town, int file)
             frames.write(encoder.take());
         as_class(object->kind, object, [&](auto *typed) { encoder.add(*typed, uint8_t(depth)); });
     };
-    for (size_t i = 0; i < town.root_count; i++) {
-        // Roots are scattered in memory. Treeline fetches them ahead, so the peers do too.
-        for (size_t line = 0; line < 4 && i + 6 < town.root_count; line++)
+    for (size_t i = 0, nodes = 0, lines = 0; i < town.root_count; i++) {
+        // Roots are scattered in memory. Treeline fetches them ahead, a line for each node that
+        // recent trees have had, so the peers do too.
+        if (i % 8 == 0)
+ lines = std::min<size_t>(std::exchange(nodes, 0) / 8 + 1, 12);
+ for (size_t line = 0; line < lines && i + 6 < town.root_count; line++)
             __builtin_prefetch(reinterpret_cast<const char *>(town.roots[i + 6]) + 64 * line);
         uint32_t depth = 0;
-        for (Object *at = town.roots[i]; at;) {
+        for (Object *at = town.roots[i]; at; nodes++) {
             add(at, depth);
             at = is_activity(at)
                      ? reinterpret_cast<Object *>(activity_after(&as_activity(*at), &depth))

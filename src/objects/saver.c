@@ -169,14 +169,15 @@ static const char *root_at(const void *roots, size_t index)
     return root;
 }
 
-/* A root's children often follow it in memory, so a few lines are fetched. */
-static void prefetch_roots(const void *roots, size_t first, size_t end)
+/* A root's descendants often follow it in memory, so about a line is fetched for each of the `nodes`
+ * that recent trees have had. */
+static void prefetch_roots(const void *roots, size_t first, size_t end, size_t nodes)
 {
     enum {
         LINE = 64,
-        LINES = 4
+        MOST_LINES = 12
     };
-    for (size_t line = 0; line < LINES; line++)
+    for (size_t line = 0; line < TLI_MIN(nodes + 1, MOST_LINES); line++)
         for (size_t i = first; i < end; i++)
             TLI_PREFETCH(tl_pointer(tl_object_of(root_at(roots, i)) + line * LINE));
 }
@@ -189,9 +190,12 @@ void tl_saver_add_trees(tl_saver *saver, const char *class_name, const void *roo
     if (!enter(saver))
         return;
     saver->may_lag = count > 1 && !saver->has_extras;
+    size_t found = saver->found;
     for (size_t i = 0; i < count && !tli_failed(saver->call.error); i++) {
-        if (roots && i % BURST == 0)
-            prefetch_roots(roots, i + BURST, TLI_MIN(i + 2 * (size_t)BURST, count));
+        if (roots && i % BURST == 0) {
+            prefetch_roots(roots, i + BURST, TLI_MIN(i + 2 * (size_t)BURST, count), (saver->found - found) / BURST);
+            found = saver->found;
+        }
         if (roots && root_at(roots, i))
             add_object(saver, class_name, tl_object_of(root_at(roots, i)));
         else
