@@ -41,6 +41,7 @@ TLI_INLINE uint32_t tli_pool_take(tli_memory *memory, tli_pool *pool)
     uint32_t n = pool->first_free;
     if (n) {
         memcpy(&pool->first_free, tli_pool_link(pool, n), sizeof n);
+        TLI_PREFETCH(tli_pool_link(pool, pool->first_free));
         return n;
     }
     if ((pool->last + 1) >> TLI_PAGE_BITS == pool->pages.count && !tli_pool_add_page(memory, pool))

@@ -7,15 +7,6 @@
 #include "objects/move.h"
 #include "objects/saver.h"
 
-/* Names are short, and a call to strcmp costs more than comparing them. */
-TLI_INLINE bool tli_same_name(const char *a, const char *b)
-{
-    for (; *a == *b; a++, b++)
-        if (!*a)
-            return true;
-    return false;
-}
-
 /* What these need of a tl_field, which is large to fill in. */
 typedef struct tli_quick_field {
     const char *name;
@@ -36,8 +27,8 @@ TLI_INLINE bool tli_quick_enum(tl_loader *loader, tli_quick_field field, void *a
     uint16_t *guess = &loader->enum_guesses[name % TL_COUNT(loader->enum_guesses)];
     const char *text = loader->reader->schema.names.items[name].data;
     size_t i = *guess;
-    if (i >= field.value_count || !tli_same_name(field.values[i].name, text))
-        for (i = 0; i < field.value_count && !tli_same_name(field.values[i].name, text);)
+    if (i >= field.value_count || strcmp(field.values[i].name, text) != 0)
+        for (i = 0; i < field.value_count && strcmp(field.values[i].name, text) != 0;)
             i++;
     if (i == field.value_count)
         return false;
@@ -101,7 +92,7 @@ TLI_INLINE bool tli_quick_load(tl_loader *loader, tli_quick_field field, void *a
     const tl_layout *layout = &head->layout->shape;
     uint32_t index = loader->guess;
     if (loader->levels.count || head->has_absent || index >= layout->field_count ||
-        !tli_same_name(layout->fields[index].name, field.name) ||
+        strcmp(layout->fields[index].name, field.name) != 0 ||
         !tli_quick_store(loader, field, at, layout->fields[index].type,
                          cursor->batch->cells.items[head->cells + index]))
         return false;
@@ -155,7 +146,7 @@ TLI_INLINE bool tli_quick_save(tl_saver *saver, tli_quick_field field, const voi
         return false;
     const tli_twig *next = tli_layouts_twig(&writer->layouts, twig);
     uint8_t *end =
-        tli_same_name(next->name.data, field.name)
+        strcmp(next->name.data, field.name) == 0
             ? tli_quick_write(saver, field, from, next->type, out->bytes.items + out->bytes.count)
             : NULL;
     if (!end)
