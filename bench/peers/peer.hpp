@@ -88,8 +88,8 @@ void save_with(Town &town, int file)
         // Roots are scattered in memory. Treeline fetches them ahead, a line for each node that
         // recent trees have had, so the peers do too.
         if (i % 8 == 0)
- lines = std::min<size_t>(std::exchange(nodes, 0) / 8 + 1, 12);
- for (size_t line = 0; line < lines && i + 6 < town.root_count; line++)
+            lines = std::min<size_t>(std::exchange(nodes, 0) / 8 + 1, 12);
+        for (size_t line = 0; line < lines && i + 6 < town.root_count; line++)
             __builtin_prefetch(reinterpret_cast<const char *>(town.roots[i + 6]) + 64 * line);
         uint32_t depth = 0;
         for (Object *at = town.roots[i]; at; nodes++) {

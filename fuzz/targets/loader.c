@@ -173,7 +173,8 @@ static void check_town(mode game, tl_bytes file, rng *choices)
     if (town) {
         tl_buffer save = save_town(game, town);
         mode other = game == MODE_TOWN_BY_TABLES && options.unknown_classes != TL_UNKNOWN_KEEP
- ? MODE_TOWN_BY_VISITS : MODE_TOWN_BY_TABLES;
+                         ? MODE_TOWN_BY_VISITS
+                         : MODE_TOWN_BY_TABLES;
         Town *again = load_town(other, bytes_of(save), strict, &error);
         REQUIRE(again, "a town's save cannot be loaded: %s", error.message);
         REQUIRE(town_checksum(again) == town_checksum(town), "a town changed in its save");

@@ -38,6 +38,16 @@ tl_element tli_field_element(const tl_field *field)
     return (tl_element)(element + (field->kind == TL_KIND_INT));
 }
 
+static const char *enum_problem(const tl_field *field)
+{
+    if (!field->values || !field->value_count)
+        return "it has no enum values";
+    for (size_t i = 0; i < field->value_count; i++)
+        if (!tli_enum_fits(field->values[i].value, field->size))
+            return "one of its enum values does not fit it";
+    return NULL;
+}
+
 const char *tli_field_problem(const tl_field *field)
 {
     static const char wrong_size[] = "its size does not suit its kind";
@@ -61,9 +71,7 @@ const char *tli_field_problem(const tl_field *field)
     case TL_KIND_STRING:
         return size == sizeof(char *) ? NULL : wrong_size;
     case TL_KIND_ENUM:
-        return !integer                              ? wrong_size
-               : field->values && field->value_count ? NULL
-                                                     : "it has no enum values";
+        return integer ? enum_problem(field) : wrong_size;
     case TL_KIND_CATALOG:
         return !integer ? wrong_size : field->target ? NULL : "it names no catalog";
     case TL_KIND_LINK:

@@ -25,6 +25,13 @@ TLI_INLINE tl_type tli_reference_type(const tl_field *field)
     return (tl_type)((field->kind == TL_KIND_NEED ? TL_TYPE_NEED : TL_TYPE_LINK) + field->weak);
 }
 
+/* Whether an integer of `size` bytes, signed or not, can hold the value. */
+TLI_INLINE bool tli_enum_fits(int64_t value, size_t size)
+{
+    return size == 8 ||
+           (value >= -((int64_t)1 << (8 * size - 1)) && value < (int64_t)1 << 8 * size);
+}
+
 /* The type that a layout gives the field. */
 tl_type tli_field_type(const tl_field *field);
 /* What an array of it is packed as; zero if it is saved as a list. */

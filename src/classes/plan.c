@@ -70,7 +70,8 @@ static tli_move move_of_size(size_t size)
 static tli_op make_op(const tli_member *member, tl_type saved)
 {
     const tl_field *field = &member->field;
-    tli_op op = {.move = TLI_MOVE_GENERAL, .target = member->target,
+    tli_op op = {.move = TLI_MOVE_GENERAL,
+                 .target = member->target,
                  .size = (uint32_t)TLI_MIN(field->size, UINT32_MAX),
                  .offset = field->offset,
                  .range = UINT64_MAX,

@@ -70,11 +70,11 @@ typedef struct tli_plan {
     bool migrates;
     /* The table is all there is to the class, and the ops are all there is to the layout. */
     bool is_plain;
-    uint32_t leading_fields;        /* Those before the first stranger. */
+    uint32_t leading_fields; /* Those before the first stranger. */
     /* The last `child_class` that it was found to be, and where that lies in it. The loader's. */
     uint32_t child_kind;
     size_t child_shift;
-    tli_op *ops; /* With a TLI_MOVE_END after them. */
+    tli_op *ops;                    /* With a TLI_MOVE_END after them. */
     tli_match *matches;             /* For each saved field. */
     const uint32_t *saved_versions; /* For each part of the class. */
 } tli_plan;

@@ -32,8 +32,8 @@
 #define ROWS(row) ROWS_64(row, 0), ROWS_64(row, 64), ROWS_64(row, 128), ROWS_64(row, 192)
 
 static const struct {
-    uint8_t size[256];    /* Of the head. */
-    uint16_t suits[256];  /* A bit for each field type of which this head is a whole, valid value. */
+    uint8_t size[256];   /* Of the head. */
+    uint16_t suits[256]; /* A bit for each field type of which this head is a whole, valid value. */
     uint64_t factor[256]; /* Shifts out the bytes that follow the head. */
     uint64_t flip[256];   /* Holds an argument that is in the initial byte, and negates. */
 } initial = {{ROWS(SIZE)}, {ROWS(SUITS)}, {ROWS(FACTOR)}, {ROWS(FLIP)}};
@@ -73,7 +73,8 @@ TLI_INLINE bool is_text(const uint8_t *text, size_t size)
 
 /* For what the tables alone cannot vouch for: strings, and signed integers of eight bytes. Returns
  * the field's end, or null. */
-static TLI_NOINLINE const uint8_t *read_unusual_field(const tli_bytes *bytes, unsigned type, const uint8_t *at, uint64_t *cell)
+static TLI_NOINLINE const uint8_t *read_unusual_field(const tli_bytes *bytes, unsigned type,
+                                                      const uint8_t *at, uint64_t *cell)
 {
     const uint8_t *end = bytes->items + bytes->count;
     unsigned major = *at >> 5;

@@ -123,7 +123,10 @@ void tli_attach_next(tl_loader *loader)
     if (first->kind != TLI_DROPPED) {
         const tli_class *of = tli_registry_class(loader->call.registry, first->kind);
         attach(loader, &line->frame, of, first->object, first->slot);
-        if (!was_taken(loader, &line->frame, (tli_step){.class_name = of->description.name, .id = first->id, .index = first->index}))
+        if (!was_taken(loader, &line->frame,
+                       (tli_step){.class_name = of->description.name,
+                                  .id = first->id,
+                                  .index = first->index}))
             return;
     }
     line->first_place = first->next;

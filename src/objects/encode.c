@@ -80,7 +80,8 @@ TLI_INLINE uint8_t *write_directly(uint8_t *at, const tli_saved_field **field, c
 }
 
 /* False, with nothing done, if the object or the chunk does not suit. */
-TLI_INLINE bool write_in_place(tl_writer *writer, const tli_saved_class *saved, const tli_placed *placed)
+TLI_INLINE bool write_in_place(tl_writer *writer, const tli_saved_class *saved,
+                               const tli_placed *placed)
 {
     const tli_known *known = &placed->known;
     tli_place place;
@@ -130,7 +131,8 @@ static bool write_reference(tl_saver *saver, const tli_member *member, const tli
     tli_bytes *bytes = &writer->out.bytes;
     uint64_t id = tli_reference_id(saver, &member->field, member->target,
                                    tli_load_bits(base + field->offset, field->size));
-    tli_writer_log(writer, id, writer->out.field, tli_reference_type(&member->field), member->target);
+    tli_writer_log(writer, id, writer->out.field, tli_reference_type(&member->field),
+                   member->target);
     bytes->count = (size_t)(tli_id_write(bytes->items + bytes->count, id) - bytes->items);
     return !tli_failed(&writer->error);
 }

@@ -38,7 +38,8 @@ static tli_saved_field prepare_field(tl_saver *saver, const tli_member *member, 
 {
     const tl_field *field = &member->field;
     tl_type type = tli_field_type(field);
-    tli_saved_field saved = {stroke_of(field, type), field->offset, field->size, tli_logged(0, index, type, member->target), NULL};
+    tli_saved_field saved = {stroke_of(field, type), field->offset, field->size,
+                             tli_logged(0, index, type, member->target), NULL};
     const tli_class *target = tli_plain_target(saver, member->target);
     if (saved.stroke == TLI_WRITE_ENUM) {
         saved.remembered = tli_arena_allocate(saver->call.memory, &saver->arena,
@@ -84,7 +85,7 @@ bool tli_prepare_class(tl_saver *saver, const tli_class *of)
     tl_layout_base *bases =
         tli_arena_allocate(memory, &saver->arena, of->part_count, sizeof *bases);
     if (!named || !fields || !bases || !could_be_loaded(saver, of))
- return false;
+        return false;
     tl_layout layout = {.class_name = of->description.name,
                         .version = of->description.version,
                         .ready_after_children = of->ready_after_children,
@@ -97,7 +98,8 @@ bool tli_prepare_class(tl_saver *saver, const tli_class *of)
     saved->is_plain = saved->may_lag;
     for (uint32_t i = 0; i < of->member_count; i++) {
         fields[i] = prepare_field(saver, &of->members[i], i);
-        named[i] = (tl_layout_field){of->members[i].field.name, tli_field_type(&of->members[i].field)};
+        named[i] =
+            (tl_layout_field){of->members[i].field.name, tli_field_type(&of->members[i].field)};
         count_field(saved, &fields[i]);
     }
     fields[of->member_count].stroke = TLI_WRITE_END;

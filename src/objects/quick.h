@@ -30,7 +30,7 @@ TLI_INLINE bool tli_quick_enum(tl_loader *loader, tli_quick_field field, void *a
     if (i >= field.value_count || strcmp(field.values[i].name, text) != 0)
         for (i = 0; i < field.value_count && strcmp(field.values[i].name, text) != 0;)
             i++;
-    if (i == field.value_count)
+    if (i == field.value_count || !tli_enum_fits(field.values[i].value, field.size))
         return false;
     *guess = (uint16_t)i;
     tli_store_bits(at, field.size, (uint64_t)field.values[i].value);

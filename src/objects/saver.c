@@ -33,7 +33,7 @@ static void prepare(tl_saver *saver, tl_registry *registry)
         tli_list_kept_trees(saver, kept->first_root, &saver->kept_roots);
     else
         options->kept = NULL;
- saver->has_extras = options->kept || options->automatic_ids || options->reachable;
+    saver->has_extras = options->kept || options->automatic_ids || options->reachable;
 }
 
 tl_saver *tl_saver_open_sink(const tl_sink *sink, tl_registry *registry, void *user,
@@ -169,8 +169,8 @@ static const char *root_at(const void *roots, size_t index)
     return root;
 }
 
-/* A root's descendants often follow it in memory, so about a line is fetched for each of the `nodes`
- * that recent trees have had. */
+/* A root's descendants often follow it in memory, so about a line is fetched for each of the
+ * `nodes` that recent trees have had. */
 static void prefetch_roots(const void *roots, size_t first, size_t end, size_t nodes)
 {
     enum {
@@ -193,7 +193,8 @@ void tl_saver_add_trees(tl_saver *saver, const char *class_name, const void *roo
     size_t found = saver->found;
     for (size_t i = 0; i < count && !tli_failed(saver->call.error); i++) {
         if (roots && i % BURST == 0) {
-            prefetch_roots(roots, i + BURST, TLI_MIN(i + 2 * (size_t)BURST, count), (saver->found - found) / BURST);
+            prefetch_roots(roots, i + BURST, TLI_MIN(i + 2 * (size_t)BURST, count),
+                           (saver->found - found) / BURST);
             found = saver->found;
         }
         if (roots && root_at(roots, i))

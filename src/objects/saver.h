@@ -38,13 +38,13 @@ typedef enum tli_stroke {
     TLI_WRITE_ENUM,
     TLI_WRITE_POINTER, /* To a struct with a 64-bit id in it. */
     TLI_WRITE_REFERENCE,
- TLI_WRITE_END
+    TLI_WRITE_END
 } tli_stroke;
 
 typedef struct tli_saved_field {
     tli_stroke stroke;
     size_t offset;
-    size_t size; /* For a pointer: where the id is in its target. */
+    size_t size;                 /* For a pointer: where the id is in its target. */
     tli_logged_reference logged; /* But for the id. */
     tli_remembered *remembered;
 } tli_saved_field;
@@ -61,11 +61,11 @@ typedef struct tli_pointer_field {
 /* What the saver keeps for each class that it has met. */
 typedef struct tli_saved_class {
     uint32_t twig;
-    uint32_t is_a; /* The last base that it was found to have. */
-    bool may_lag;  /* It is a plain struct: the engine cannot tell when it is read. */
-    bool is_plain; /* And so are all its fields. */
-    const tli_layout *layout;      /* Of a plain class, once the file has it. */
-    size_t direct_size;            /* The most bytes that its start and its plain fields take. */
+    uint32_t is_a;            /* The last base that it was found to have. */
+    bool may_lag;             /* It is a plain struct: the engine cannot tell when it is read. */
+    bool is_plain;            /* And so are all its fields. */
+    const tli_layout *layout; /* Of a plain class, once the file has it. */
+    size_t direct_size;       /* The most bytes that its start and its plain fields take. */
     const tli_saved_field *fields; /* With a TLI_WRITE_END after them. */
     size_t pointer_count;
     tli_pointer_field pointers[TLI_PREFETCHED_POINTERS];
@@ -121,7 +121,7 @@ struct tl_saver {
     tl_call call;
     tl_writer *writer;
     tl_save_options options;
-    bool busy; /* A tree is being saved. */
+    bool busy;       /* A tree is being saved. */
     bool has_extras; /* Kept data, automatic ids or `reachable`. */
     tli_saved_class *classes;
     tli_arena arena;
@@ -186,8 +186,8 @@ TLI_INLINE bool tli_identify(tl_saver *saver, uint32_t declared, tl_object objec
     }
     /* The common answer is a class's number alone, for an object that needs no id. */
     size_t index = identity.class_number - 1U;
-    if (index < registry->classes.count && (!declared || saver->classes[index].is_a == declared) && !shift &&
-        !referred && !identity.dead && !identity.external && !saver->has_extras &&
+    if (index < registry->classes.count && (!declared || saver->classes[index].is_a == declared) &&
+        !shift && !referred && !identity.dead && !identity.external && !saver->has_extras &&
         !registry->classes.items[index]->id_size && !tli_failed(call->error)) {
         *known = (tli_known){registry->classes.items[index], identity.object, identity.id};
         return true;

@@ -40,8 +40,8 @@ TLI_INLINE bool encode_oldest(tl_saver *saver, const char *slot)
     return tli_encode(saver, oldest, slot) || place_error(saver, last, sizeof *last);
 }
 
-/* Encodes all but the newest `left`, whose targets it prefetches first. They go in bursts, because a
- * prefetch that misses the TLB holds up whatever follows it. */
+/* Encodes all but the newest `left`, whose targets it prefetches first. They go in bursts, because
+ * a prefetch that misses the TLB holds up whatever follows it. */
 static TLI_NOINLINE bool work_off(tl_saver *saver, size_t left)
 {
     for (size_t n = TLI_MAX(saver->encoded, (saver->found - 1) / BURST * BURST); n < saver->found;

@@ -20,7 +20,8 @@ typedef struct tli_logged_reference {
     unsigned type : 5;
 } tli_logged_reference;
 
-TLI_INLINE tli_logged_reference tli_logged(uint64_t id, uint32_t field, tl_type type, uint32_t target)
+TLI_INLINE tli_logged_reference tli_logged(uint64_t id, uint32_t field, tl_type type,
+                                           uint32_t target)
 {
     return (tli_logged_reference){id, field, target & 0x7ffffff, type & 31};
 }

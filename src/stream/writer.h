@@ -54,8 +54,7 @@ bool tli_writer_end(tl_writer *writer);
 TLI_INLINE void tli_writer_log(tl_writer *writer, uint64_t id, uint32_t field, tl_type type,
                                uint32_t target)
 {
-    writer->references.items[writer->references.count] =
-        tli_logged(id, field, type, target);
+    writer->references.items[writer->references.count] = tli_logged(id, field, type, target);
     writer->references.count += id != 0;
 }
 
@@ -88,15 +87,21 @@ TLI_INLINE void tli_writer_count(tl_writer *writer, const tli_layout *layout, ui
     if (!writer->checked || (!references && !id))
         return;
     log->references.count += references;
-    log->nodes.items[log->nodes.count++] = (tli_logged_node){&layout->shape, id, writer->nodes, depth,
-        writer->least_depth, kind, (uint32_t)log->references.count};
+    log->nodes.items[log->nodes.count++] = (tli_logged_node){&layout->shape,
+                                                             id,
+                                                             writer->nodes,
+                                                             depth,
+                                                             writer->least_depth,
+                                                             kind,
+                                                             (uint32_t)log->references.count};
     writer->least_depth = UINT32_MAX;
 }
 
 /* ---- The quick twin of tli_writer_begin and tli_writer_end ----
  *
  * A short node of a declared layout, without a slot, is written where it will lie. Nothing else may
- * be asked of the writer in between. Either call may return false, and the node is then untouched. */
+ * be asked of the writer in between. Either call may return false, and the node is then untouched.
+ */
 
 /* Null if the file does not have the twig's layout yet. */
 TLI_INLINE const tli_layout *tli_writer_declared(const tl_writer *writer, uint32_t twig)
@@ -113,7 +118,8 @@ typedef struct tli_place {
 
 /* The node takes no more than `size` bytes. */
 TLI_INLINE bool tli_writer_begin_in_place(tl_writer *writer, const tli_layout *layout,
-                                          uint32_t depth, uint64_t id, size_t size, tli_place *place)
+                                          uint32_t depth, uint64_t id, size_t size,
+                                          tli_place *place)
 {
     tli_parcel *parcel = writer->parcel;
     tli_log *log = &parcel->log;
@@ -124,7 +130,8 @@ TLI_INLINE bool tli_writer_begin_in_place(tl_writer *writer, const tli_layout *l
                      log->references.capacity - log->references.count <= layout->shape.field_count))
         return false;
     place->log = log->references.items + log->references.count;
-    place->at = tli_node_start_write(parcel->content.items + parcel->content.count + 2, layout, depth, 0, id);
+    place->at = tli_node_start_write(parcel->content.items + parcel->content.count + 2, layout,
+                                     depth, 0, id);
     return true;
 }
 
@@ -138,7 +145,8 @@ TLI_INLINE bool tli_writer_end_in_place(tl_writer *writer, const tli_layout *lay
         return false;
     parcel->content.count += size;
     tli_writer_count(writer, layout, depth, id, kind,
-                     (size_t)(end.log - parcel->log.references.items) - parcel->log.references.count);
+                     (size_t)(end.log - parcel->log.references.items) -
+                         parcel->log.references.count);
     tli_length_write(start, size - 2);
     return true;
 }
