@@ -175,7 +175,8 @@ typedef struct Game {
 static tl_registry *describe_classes(tl_entries *foods, bool with_mod)
 {
     tl_registry *classes = tl_registry_create(NULL);
-    tl_catalog catalog = tl_entries_catalog(foods, "foods");
+    tl_catalog catalog = {.name = "foods"};
+    tl_entries_fill_catalog(foods, &catalog);
     tl_registry_add_catalog(classes, &catalog);
     tl_registry_add(classes, &(tl_class){.name = "Map", .identify = identify_map});
     tl_registry_add(classes,
