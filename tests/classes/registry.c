@@ -233,6 +233,20 @@ static void an_id_a_base_and_an_enum_must_be_unambiguous(void **state)
     static const tl_field moody[] = {TL_ENUM(Outer, mood, twins)};
     ADD(r, TL_CLASS(Outer, moody));
     assert_mistake(r, "Outer", "mood");
+    static const tl_enum_value edges[] = {{.name = "too low", .value = -129},
+                                          {.name = "low", .value = -128},
+                                          {.name = "high", .value = 255},
+                                          {.name = "too high", .value = 256}};
+    for (size_t first = 0; first < 3; first++) {
+        tl_field byte = {"mood", .kind = TL_KIND_ENUM, .size = 1, .values = &edges[first],
+                         .value_count = 2};
+        ADD(r, .name = "Outer", .fields = &byte, .field_count = 1);
+        if (first == 1)
+            assert_true(tl_registry_check(r->classes, NULL));
+        else
+            assert_mistake(r, "Outer.mood", "does not fit");
+        rig_new_release(r);
+    }
     ADD(r, .name = "Pair", .field_count = 2);
     assert_mistake(r, "Pair", "count");
 }
