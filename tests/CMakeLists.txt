@@ -8,7 +8,10 @@ set(TREELINE_TEST_PROGRAMS "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" CACHE PATH
     "Where scripts find the built programs, or wrappers that start them in an emulator")
 
 option(TREELINE_TEST_SMALL "Shrink the largest tests, as a build with sanitizers does" OFF)
-set(sanitized "$<BOOL:${TREELINE_SANITIZE}>")
+set(sanitized 0)
+if(TREELINE_SANITIZE)
+    set(sanitized 1)
+endif()
 set(small "$<OR:${sanitized},$<BOOL:${TREELINE_TEST_SMALL}>>")
 
 # treeline_test(NAME SOURCES file... [LIBRARIES target...] [LABELS label...] [ARGUMENTS text...])

@@ -205,8 +205,10 @@ static void the_quick_saver_refuses_what_the_general_one_does_in_the_same_words(
     rig *r = *state;
     Sample *samples = make_samples(1);
     Sample *faulty = &samples[COUNT / 2];
-    for (size_t i = 0; i < COUNT; i++)
+    for (size_t i = 0; i < COUNT; i++) {
         samples[i].text[0] = 0;
+        samples[i].shade = 0;
+    }
     const Sample sound = *faulty;
     assert_both_refuse(r, samples, (tl_limits){.entities = 1000}, TL_ERR_LIMIT, "entities");
     memset(faulty->text, 'a', 150);
