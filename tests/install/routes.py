@@ -110,7 +110,10 @@ class Installed(Route):
                     self.assertIn(name, depends)
                 root = self.shop.folder()
                 run("dpkg-deb", "--extract", package, root)
-                self.check_prefix(root / "usr", kind)
+                # On Debian /lib leads to /usr/lib, and CMake may come that way.
+                for name in ("bin", "lib"):
+                    (root / name).symlink_to(f"usr/{name}")
+                self.check_prefix(root, kind)
 
     def test_every_header_and_the_manual_are_installed(self) -> None:
         run("diff", "--recursive", ROOT / "include", self.installs["static"] / "include")
