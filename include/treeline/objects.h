@@ -53,7 +53,7 @@ typedef struct tl_save_options {
     bool background;
     bool unchecked;
 
-    /** Number the objects that have no id from 1, in order of first mention, if their class can be
+    /** Number the objects that have no id, in order of first mention, if their class can be
      *  referred to: it is `referable`, or it or a base is some field table's target. */
     bool automatic_ids;
     /** Also save every object that is referred to and never added, as roots after the others. */
@@ -68,6 +68,9 @@ typedef struct tl_save_options {
     /** If not zero, kept entities are numbered from here, clear of the engine's ids. Otherwise they
      *  get automatic ids if those are on, or keep the ids they had. */
     uint64_t first_kept_id;
+    /** Where automatic ids start; 1 by default. They do not pass over the ids that other objects
+     *  have, so set it above those, counting any that a load has put in a TL_ID field. */
+    uint64_t first_automatic_id;
 } tl_save_options;
 
 /** Starts a save, which must end with tl_saver_commit or tl_saver_abort. `registry` must outlive

@@ -20,7 +20,7 @@
 #define TLI_LAST_tl_pending_options user
 #define TLI_LAST_tl_read_options jobs
 #define TLI_LAST_tl_salvage_options user
-#define TLI_LAST_tl_save_options first_kept_id
+#define TLI_LAST_tl_save_options first_automatic_id
 #define TLI_LAST_tl_scratch user
 #define TLI_LAST_tl_sink user
 #define TLI_LAST_tl_source user

@@ -28,6 +28,7 @@ static void prepare(tl_saver *saver, tl_registry *registry)
     saver->writer->packer.kinds = (tli_kinds){is_a, kind_name, registry};
     saver->classes = tli_arena_allocate(call->memory, &saver->arena, registry->classes.count,
                                         sizeof *saver->classes);
+    saver->last_id = options->first_automatic_id ? options->first_automatic_id - 1 : 0;
     saver->next_kept_id = options->first_kept_id;
     if (kept && kept->count)
         tli_list_kept_trees(saver, kept->first_root, &saver->kept_roots);

@@ -15,6 +15,17 @@ static void automatic_ids_go_by_first_mention(void **state)
     assert_string_equal(rig_outline(r, false), "Node#1 Node#3 Node#2");
 }
 
+static void automatic_ids_can_start_above_the_engines(void **state)
+{
+    rig *r = with_nodes(state);
+    Node old = {"old", .id = 1};
+    Node young = {.name = "young"};
+    assert_save_fails(r, SAVE(r, "Node", &young, &old), TL_ERR_DUPLICATE, "Node 1");
+    r->save.first_automatic_id = 100;
+    assert_saves(r, "Node", &young, &old);
+    assert_string_equal(rig_outline(r, false), "Node#100 Node#1");
+}
+
 static void only_classes_that_can_be_referred_to_get_automatic_ids(void **state)
 {
     rig *r = with_nodes(state);
@@ -400,6 +411,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         RIG_TEST(automatic_ids_go_by_first_mention),
+        RIG_TEST(automatic_ids_can_start_above_the_engines),
         RIG_TEST(only_classes_that_can_be_referred_to_get_automatic_ids),
         RIG_TEST(a_target_without_an_id_is_an_error),
         RIG_TEST(a_save_that_could_not_be_loaded_is_refused),
