@@ -28,9 +28,11 @@
 
 /* Makes `*to` today's version of `*from`, with zero in what that lacks; null lacks everything.
  * It fails if the size is impossible, or if a member that this release does not have is set. */
+/* NOLINTBEGIN(bugprone-sizeof-expression) */
 #define TLI_COPY_SIZED(type, to, from, error)                                                      \
     tli_copy_sized(to, from, sizeof(type),                                                         \
                    offsetof(type, TLI_LAST_##type) + sizeof((to)->TLI_LAST_##type), #type, error)
+/* NOLINTEND(bugprone-sizeof-expression) */
 
 bool tli_copy_sized(void *to, const void *from, size_t size, size_t first_size, const char *name,
                     tl_error *error);

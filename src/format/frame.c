@@ -10,7 +10,8 @@ enum {
 
 const uint8_t tli_frame_mark[TLI_FRAME_MARK_SIZE] = {0x04, 0x22, 0x4d, 0x18, 0x6c, 0x40};
 
-uint64_t tli_frame_limit(const tl_limits *limits)
+/* The most content that a frame can have under these limits. */
+static uint64_t most_content(const tl_limits *limits)
 {
     return TLI_CHUNK_SIZE + TLI_MAX(limits->node_size, limits->schema_size);
 }
@@ -109,7 +110,7 @@ static bool read_head(tli_decompressor *decompressor, const uint8_t *frame, cons
     size_t result = LZ4F_getFrameInfo(decompressor->context, &info, frame, &size);
     if (LZ4F_isError(result))
         return lz4_failed(error, result, "a frame's header fails its checksum");
-    if (info.contentSize > tli_frame_limit(limits))
+    if (info.contentSize > most_content(limits))
         return tli_fail_limit(error, "a frame's size", "node_size", limits->node_size);
     decompressor->content_size = (size_t)info.contentSize;
     decompressor->measured = HEAD_SIZE;

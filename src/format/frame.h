@@ -12,9 +12,6 @@ enum {
 };
 extern const uint8_t tli_frame_mark[TLI_FRAME_MARK_SIZE];
 
-/* The most content that a frame can have under these limits. */
-uint64_t tli_frame_limit(const tl_limits *limits);
-
 typedef struct tli_compressor {
     struct LZ4F_cctx_s *context;
     int32_t level;

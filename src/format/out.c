@@ -42,7 +42,8 @@ const char *tli_out_field_name(const tl_out *out)
     return out->host && out->field < out->field_count ? out->fields[out->field].name : NULL;
 }
 
-uint8_t *tli_out_reserve(tl_out *out, size_t size)
+/* Room for `size` more bytes and TLI_SLACK beyond; null on failure. */
+static uint8_t *reserve(tl_out *out, size_t size)
 {
     if (size > out->size_limit || out->bytes.count > out->size_limit - size) {
         tli_fail_limit(out->error, "the node's size", "node_size", out->size_limit);
@@ -77,7 +78,9 @@ static tl_type enter_field(tl_out *out, tl_type type)
     return TL_TYPE_ABSENT;
 }
 
-tl_type tli_out_enter(tl_out *out, tl_type type)
+/* Each value goes between this and `leave`. It returns the type that the value is stored as: `type`
+ * in a typed field, TL_TYPE_ANY where it must describe itself, TL_TYPE_ABSENT on failure. */
+static tl_type enter(tl_out *out, tl_type type)
 {
     if (!usable(out))
         return TL_TYPE_ABSENT;
@@ -96,7 +99,7 @@ tl_type tli_out_enter(tl_out *out, tl_type type)
     return TL_TYPE_ABSENT;
 }
 
-void tli_out_leave(tl_out *out, const uint8_t *end)
+static void leave(tl_out *out, const uint8_t *end)
 {
     out->bytes.count = (size_t)(end - out->bytes.items);
     tli_container *open = innermost(out);
@@ -111,8 +114,8 @@ void tli_out_leave(tl_out *out, const uint8_t *end)
 /* Enters a value with room for its heads and `size` bytes; null on failure. */
 static uint8_t *begin(tl_out *out, tl_type type, size_t size, tl_type *stored)
 {
-    *stored = tli_out_enter(out, type);
-    return !out || *stored == TL_TYPE_ABSENT ? NULL : tli_out_reserve(out, size);
+    *stored = enter(out, type);
+    return !out || *stored == TL_TYPE_ABSENT ? NULL : reserve(out, size);
 }
 
 static void put_byte(tl_out *out, tl_type type, uint8_t byte)
@@ -121,7 +124,7 @@ static void put_byte(tl_out *out, tl_type type, uint8_t byte)
     if (!at)
         return;
     *at = byte;
-    tli_out_leave(out, at + 1);
+    leave(out, at + 1);
 }
 
 void tl_put_absent(tl_out *out)
@@ -149,7 +152,7 @@ void tli_put_undefined(tl_out *out)
     if (is_field)
         at = tli_head_write(at, TLI_TAG, TLI_TAG_UNDEFINED);
     *at = is_field ? TLI_NULL : TLI_UNDEFINED;
-    tli_out_leave(out, at + 1);
+    leave(out, at + 1);
 }
 
 static void put_integer(tl_out *out, tl_type type, tli_major major, uint64_t argument)
@@ -162,7 +165,7 @@ static void put_integer(tl_out *out, tl_type type, tli_major major, uint64_t arg
     else if (type == TL_TYPE_INT && argument > INT64_MAX)
         tli_fail(out->error, TL_ERR_RANGE, "%" PRIu64 " does not fit an int field", argument);
     else
-        tli_out_leave(out, tli_head_write(at, major, argument));
+        leave(out, tli_head_write(at, major, argument));
 }
 
 void tl_put_int(tl_out *out, int64_t value)
@@ -191,7 +194,7 @@ void tl_put_float_bits(tl_out *out, tl_type type, uint64_t bits)
         misuse(out, "tl_put_float_bits takes a float type and no more bits than it has");
     uint8_t *at = begin(out, type, 0, &type);
     if (at)
-        tli_out_leave(out, tli_float_write(at, initial, bits));
+        leave(out, tli_float_write(at, initial, bits));
 }
 
 void tl_put_f32(tl_out *out, float value)
@@ -225,7 +228,7 @@ static void put_string(tl_out *out, tl_type type, uint64_t tag, const void *data
         at = tli_head_write(at, TLI_TAG, tag);
     at = tli_head_write(at, type == TL_TYPE_TEXT ? TLI_TEXT : TLI_BYTES, size);
     tli_copy_numbers(at, data, size / swap, swap);
-    tli_out_leave(out, at + size);
+    leave(out, at + size);
 }
 
 void tl_put_text(tl_out *out, const char *text, size_t size)
@@ -267,7 +270,7 @@ void tli_put_name(tl_out *out, tl_text name)
         return;
     if (stored == TL_TYPE_ANY)
         at = tli_head_write(at, TLI_TAG, TLI_TAG_NAME);
-    tli_out_leave(out, tli_head_write(at, TLI_UNSIGNED, number));
+    leave(out, tli_head_write(at, TLI_UNSIGNED, number));
 }
 
 static bool is_given(tl_out *out, const char *name)
@@ -291,7 +294,7 @@ void tl_put_reference(tl_out *out, tl_type type, uint64_t id)
         return;
     if (stored == TL_TYPE_ANY)
         at = tli_head_write(at, TLI_TAG, TLI_TAG_LINK + (uint64_t)(type - TL_TYPE_LINK));
-    tli_out_leave(out, tli_head_write(at, TLI_UNSIGNED, id));
+    leave(out, tli_head_write(at, TLI_UNSIGNED, id));
 }
 
 void tl_put_link(tl_out *out, uint64_t id)
@@ -322,9 +325,9 @@ void tli_put_key(tl_out *out, tl_text name)
         misuse(out, "a key has no value");
     } else if (open) {
         uint64_t number;
-        uint8_t *at = tli_out_reserve(out, 0);
+        uint8_t *at = reserve(out, 0);
         if (at && out->host->name(out, name, &number))
-            tli_out_leave(out, tli_head_write(at, TLI_UNSIGNED, number));
+            leave(out, tli_head_write(at, TLI_UNSIGNED, number));
     } else if (leave_out_the_rest(out)) {
         out->key.count = 0;
         out->has_key = TLI_RESERVE(out->memory, &out->key, name.size + 1);
@@ -408,7 +411,7 @@ void tl_put_end(tl_out *out)
         misuse(out, "a tag takes one value");
     else if (open->type != TL_TYPE_TAG && open->type != TL_TYPE_LIST && open->count % 2)
         misuse(out, "a key has no value");
-    uint8_t *end = open && !tli_failed(out->error) ? tli_out_reserve(out, 0) : NULL;
+    uint8_t *end = open && !tli_failed(out->error) ? reserve(out, 0) : NULL;
     if (!end)
         return;
     if (open->type != TL_TYPE_TAG) {
@@ -424,7 +427,7 @@ void tl_put_end(tl_out *out)
         end += size - 1;
     }
     out->open.count--;
-    tli_out_leave(out, end);
+    leave(out, end);
 }
 
 bool tli_out_complete(tl_out *out)

@@ -70,13 +70,6 @@ typedef TLI_ARRAY(uint64_t) tli_name_numbers;
 /* Adds the names of the members that the open struct has so far. */
 bool tli_out_list_members(const tl_out *out, tli_name_numbers *members);
 
-/* Room for `size` more bytes and TLI_SLACK beyond; null on failure. */
-uint8_t *tli_out_reserve(tl_out *out, size_t size);
-/* Each value goes between these two. The first returns the type that the value is stored as:
- * `type` in a typed field, TL_TYPE_ANY where it must describe itself, TL_TYPE_ABSENT on failure. */
-tl_type tli_out_enter(tl_out *out, tl_type type);
-void tli_out_leave(tl_out *out, const uint8_t *end);
-
 void tli_put_name(tl_out *out, tl_text name);
 void tli_put_key(tl_out *out, tl_text name);
 /* -1 - `argument`, for any argument. */

@@ -44,14 +44,15 @@ TLI_INLINE bool make_object(tl_loader *loader, const tli_plan *plan, const tli_b
     return tli_move_fields(loader, plan->ops, batch, cells, found, base);
 }
 
-/* False if it is not such a node. With `may_attach`, it is attached too if its turn has come. */
+/* False if it is not such a node. `found` is room for the targets of its needs. With `may_attach`,
+ * it is attached too if its turn has come. */
 TLI_INLINE bool load_plain_node(tl_loader *loader, const tli_batch *batch, const tli_head *head,
-                                tli_plan *plan, tli_frame *parent, bool may_attach)
+                                tli_plan *plan, tli_frame *parent, tl_object *found,
+                                bool may_attach)
 {
     tli_schedule *schedule = &loader->schedule;
     const uint64_t *cells = batch->cells.items + head->cells;
     const tli_class *above = NULL;
-    tl_object found[TLI_MOST_DIRECT_NEEDS];
     tli_cell cell = {NULL, NULL};
     if (parent->kind) {
         if (TLI_UNLIKELY(parent->kind > TLI_MOST_CLASSES))
@@ -88,9 +89,11 @@ void tli_load_nodes(tl_loader *loader, size_t most)
     const tl_error *error = loader->call.error;
     const bool doomed = loader->schedule.stage == TLI_DOOMED;
     const bool may_attach = most > 1;
+    tl_object found[TLI_MOST_DIRECT_NEEDS] = {0};
     while (loader->plans.count < loader->reader->schema.layouts.count)
         if (!TLI_PUSH(loader->call.memory, &loader->plans, NULL))
             return;
+    /* A node and its attach count as two. */
     for (most -= most / 2; most > 0; most--) {
         tli_frame *parent = loader->parent = tli_schedule_enter(&loader->schedule);
         if (TLI_UNLIKELY(!parent))
@@ -99,7 +102,7 @@ void tli_load_nodes(tl_loader *loader, size_t most)
         tli_plan *plan = loader->plan = loader->plans.items[head->layout->number];
         loader->shown = false;
         if (TLI_UNLIKELY(doomed || !plan || !plan->is_plain || head->has_absent ||
-                         !load_plain_node(loader, batch, head, plan, parent, may_attach))) {
+                         !load_plain_node(loader, batch, head, plan, parent, found, may_attach))) {
             tli_load_node(loader);
             if (may_attach && loader->due)
                 tli_attach_due(loader);

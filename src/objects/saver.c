@@ -269,12 +269,26 @@ static tl_writer *destroy(tl_saver *saver)
     return writer;
 }
 
+/* An automatic id means nothing to the engine, so the checks' words alone would not help. */
+static void suggest_cause(tl_error *error)
+{
+    if (error->status == TL_ERR_MISSING && error->target)
+        tli_error_append(error, "; add the tree that its object is in, or set `reachable`");
+    else if (error->status == TL_ERR_DUPLICATE)
+        tli_error_append(error, "; add each object once, and keep first_automatic_id above the "
+                                "engine's own ids");
+}
+
 bool tl_saver_commit(tl_saver *saver, tl_error *error)
 {
     conclude(saver);
     if (saver && saver->busy) /* Called from a callback, which conclude has reported. */
         return tli_error_report(saver->call.error, error);
-    return tl_writer_commit(destroy(saver), error);
+    bool automatic_ids = saver && saver->options.automatic_ids;
+    bool good = tl_writer_commit(destroy(saver), error);
+    if (!good && error && automatic_ids)
+        suggest_cause(error);
+    return good;
 }
 
 void tl_saver_abort(tl_saver *saver)

@@ -41,6 +41,16 @@ static void only_classes_that_can_be_referred_to_get_automatic_ids(void **state)
     assert_string_equal(rig_outline(r, false), "Dust Gem#1 Twig#2");
 }
 
+static void an_error_about_an_automatic_id_suggests_its_cause(void **state)
+{
+    rig *r = with_nodes(state);
+    Node forgotten = {.name = "b"};
+    Node a = {"a", .link = &forgotten};
+    assert_save_fails(r, SAVE(r, "Node", &a), TL_ERR_MISSING, "Node 1.link", "add the tree");
+    assert_save_fails(r, SAVE(r, "Node", &forgotten, &forgotten), TL_ERR_DUPLICATE,
+                      "each object once");
+}
+
 static void a_target_without_an_id_is_an_error(void **state)
 {
     rig *r = with_nodes(state);
@@ -413,6 +423,7 @@ int main(void)
         RIG_TEST(automatic_ids_go_by_first_mention),
         RIG_TEST(automatic_ids_can_start_above_the_engines),
         RIG_TEST(only_classes_that_can_be_referred_to_get_automatic_ids),
+        RIG_TEST(an_error_about_an_automatic_id_suggests_its_cause),
         RIG_TEST(a_target_without_an_id_is_an_error),
         RIG_TEST(a_save_that_could_not_be_loaded_is_refused),
         RIG_TEST(a_plain_id_of_the_wrong_class_is_not_saved),
