@@ -5,6 +5,7 @@ import os
 import shutil
 import sys
 from pathlib import Path
+from statistics import median
 
 from harness import (BUILD, ORDERS, ROOT, Figures, build, install, measure, positive, progress,
                      some_of)
@@ -50,8 +51,12 @@ class Comparison:
     def add_fastest_library_prefetched(self, case: str, entities: int) -> None:
         libraries = [system for system in self.systems if system in LIBRARIES]
         progress("Finding the fastest library")
-        fastest = min(libraries, key=lambda name: float(self.load(name, case, entities)["load_ms"]))
-        self.systems.append(fastest + PREFETCHED)
+        times = {name: [float(self.load(name, case, entities)["load_ms"])] for name in libraries}
+        # One measurement can be out by half, so those that come close get more.
+        close = [name for name in libraries if times[name][0] < 2 * min(times.values())[0]]
+        for name in close * self.rounds:
+            times[name].append(self.load(name, case, entities)["load_ms"])
+        self.systems.append(min(close, key=lambda name: median(times[name])) + PREFETCHED)
 
     def blank_result(self, system: str, case: str, entities: int) -> Result:
         saves = [save for save in self.saves[case, entities] if save["system"] == saver_of(system)]
