@@ -17,7 +17,8 @@ function(treeline_sources variable)
 endfunction()
 
 treeline_sources(sources
-    base/*.c requests/*.c format/*.c stream/*.c pending/*.c classes/*.c objects/*.c slots/*.c)
+    base/*.c cbor/*.c format/*.c references/*.c stream/*.c pending/*.c classes/*.c objects/*.c
+    slots/*.c salvage/*.c catalog/*.c)
 
 function(treeline_compile name)
     add_library(${name} OBJECT EXCLUDE_FROM_ALL ${sources})

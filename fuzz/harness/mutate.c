@@ -25,11 +25,11 @@ static span item_at(const editor *edit, size_t start)
     return (span){start, draft_item_size((tl_bytes){edit->data + start, edit->size - start})};
 }
 
-static span head_at(const editor *edit, size_t start, tli_token *token)
+static span head_at(const editor *edit, size_t start, tli_head *token)
 {
     const uint8_t *at = edit->data + start;
-    if (tli_token_read(at, edit->data + edit->size, token))
-        *token = (tli_token){.next = at + 1, .major = TLI_BREAK};
+    if (tli_head_read(at, edit->data + edit->size, token))
+        *token = (tli_head){.next = at + 1, .major = TLI_BREAK};
     return (span){start, (size_t)(token->next - at)};
 }
 
@@ -46,7 +46,7 @@ static span pick_record(editor *edit)
 }
 
 /* A head of a record, among those whose major type is in the set `majors` if there is one. */
-static span pick_head(editor *edit, unsigned majors, tli_token *token)
+static span pick_head(editor *edit, unsigned majors, tli_head *token)
 {
     span record = pick_record(edit);
     size_t picked = record.start;
@@ -61,7 +61,7 @@ static span pick_head(editor *edit, unsigned majors, tli_token *token)
 
 static span pick_item(editor *edit, unsigned majors)
 {
-    tli_token token;
+    tli_head token;
     return item_at(edit, pick_head(edit, majors, &token).start);
 }
 
@@ -86,7 +86,7 @@ static void replace_head(editor *edit, span old, tli_major major, uint64_t argum
 
 static void change_number(editor *edit)
 {
-    tli_token token;
+    tli_head token;
     span head = pick_head(edit, 1U << TLI_UNSIGNED, &token);
     uint64_t edge = (UINT64_C(1) << rng_below(&edit->random, 64) / 8 * 8) << 7;
     const uint64_t numbers[] = {0,
@@ -140,7 +140,7 @@ static void invent_item(editor *edit)
 
 static void change_string(editor *edit)
 {
-    tli_token token;
+    tli_head token;
     span old = pick_head(edit, 1U << TLI_TEXT | 1U << TLI_BYTES, &token);
     uint8_t string[300];
     if ((token.major != TLI_TEXT && token.major != TLI_BYTES) || token.argument > sizeof string)
@@ -155,7 +155,7 @@ static void change_string(editor *edit)
 /* Repeats or drops the first item of a list, or the first pair of a map. */
 static void resize_container(editor *edit)
 {
-    tli_token token;
+    tli_head token;
     span head = pick_head(edit, 1U << TLI_LIST | 1U << TLI_MAP, &token);
     if ((token.major != TLI_LIST && token.major != TLI_MAP) || token.argument == 0)
         return;

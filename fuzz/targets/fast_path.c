@@ -6,7 +6,7 @@
 #include "harness/samples.h"
 #include "limits/forge.h"
 
-static void check_writing(const tli_token *token)
+static void check_writing(const tli_head *token)
 {
     uint8_t fast[TLI_LONGEST_HEAD];
     uint8_t general[TLI_LONGEST_HEAD];
@@ -21,10 +21,10 @@ static void check_writing(const tli_token *token)
 static void check_heads(const uint8_t *at, const uint8_t *end)
 {
     while (at < end) {
-        tli_token fast;
-        tli_token general;
-        const char *problem = tli_token_read(at, end, &fast);
-        REQUIRE(problem == tli_token_read_general(at, end, &general),
+        tli_head fast;
+        tli_head general;
+        const char *problem = tli_head_read(at, end, &fast);
+        REQUIRE(problem == tli_head_decode(at, end, &general),
                 "only one path refuses the head %02x", *at);
         if (problem) {
             at++;
@@ -73,7 +73,7 @@ static bool path_decode(path *way, const uint8_t *records, size_t size)
     return tli_batch_decode(&way->decoder, &way->batch, 0);
 }
 
-static bool same_head(const tli_head *a, const tli_head *b)
+static bool same_head(const tli_node_head *a, const tli_node_head *b)
 {
     return a->layout->number == b->layout->number && a->id == b->id && a->offset == b->offset &&
            a->size == b->size && a->depth == b->depth && a->cells == b->cells &&

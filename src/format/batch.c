@@ -17,7 +17,7 @@ static bool make_room(const tli_decoder *decoder, tli_batch *batch, const tli_la
 
 /* A depth, or a list of a depth and a slot. */
 static const uint8_t *read_place(const tli_decoder *decoder, const tli_scanner *scanner,
-                                 const uint8_t *at, const uint8_t *end, tli_head *head)
+                                 const uint8_t *at, const uint8_t *end, tli_node_head *head)
 {
     uint64_t items = 1;
     uint64_t depth;
@@ -39,7 +39,7 @@ static const uint8_t *read_place(const tli_decoder *decoder, const tli_scanner *
 }
 
 static const uint8_t *read_head(const tli_decoder *decoder, const tli_scanner *scanner,
-                                const uint8_t *at, const uint8_t *end, tli_head *head)
+                                const uint8_t *at, const uint8_t *end, tli_node_head *head)
 {
     const tli_schema *schema = decoder->schema;
     uint64_t items;
@@ -57,7 +57,7 @@ static const uint8_t *read_head(const tli_decoder *decoder, const tli_scanner *s
     return NULL;
 }
 
-static uint64_t cell_of(const tli_batch *batch, const tli_token *token)
+static uint64_t cell_of(const tli_batch *batch, const tli_head *token)
 {
     switch (token->major) {
     case TLI_NEGATIVE:
@@ -73,8 +73,8 @@ static uint64_t cell_of(const tli_batch *batch, const tli_token *token)
     }
 }
 
-static bool fail_in_node(const tli_decoder *decoder, const tli_batch *batch, const tli_head *head,
-                         const char *field)
+static bool fail_in_node(const tli_decoder *decoder, const tli_batch *batch,
+                         const tli_node_head *head, const char *field)
 {
     tli_error_set_node(decoder->error, batch->heads.count + 1, head->id,
                        head->layout ? head->layout->shape.class_name : "node", field);
@@ -82,7 +82,7 @@ static bool fail_in_node(const tli_decoder *decoder, const tli_batch *batch, con
 }
 
 static bool read_node(const tli_decoder *decoder, tli_scanner *scanner, tli_batch *batch,
-                      const uint8_t *at, const uint8_t *end, tli_head *head)
+                      const uint8_t *at, const uint8_t *end, tli_node_head *head)
 {
     uint64_t limit = decoder->schema->limits->node_size;
     if ((size_t)(end - at) > limit)
@@ -95,7 +95,7 @@ static bool read_node(const tli_decoder *decoder, tli_scanner *scanner, tli_batc
     for (scanner->field = 0; scanner->field < shape->field_count; scanner->field++) {
         const tl_layout_field *field = &shape->fields[scanner->field];
         head->has_absent |= at < end && *at == TLI_UNDEFINED;
-        tli_token token;
+        tli_head token;
         at = tli_scan_field(scanner, field->type, at, end, &token);
         if (!at)
             return fail_in_node(decoder, batch, head, field->name);
@@ -136,10 +136,10 @@ static const uint8_t *read_record(const tli_decoder *decoder, tli_batch *batch,
         return NULL;
     if (!tli_record_is_node(at, end))
         return read_declaration(decoder, batch, at, end) ? end : NULL;
-    tli_head head = {.offset = (uint32_t)(start - batch->bytes.items),
-                     .size = (uint32_t)(end - start),
-                     .cells = (uint32_t)batch->cells.count,
-                     .references = (uint32_t)batch->references.count};
+    tli_node_head head = {.offset = (uint32_t)(start - batch->bytes.items),
+                          .size = (uint32_t)(end - start),
+                          .cells = (uint32_t)batch->cells.count,
+                          .references = (uint32_t)batch->references.count};
     if (!read_node(decoder, &scanner, batch, at, end, &head)) {
         /* Salvage shows the nodes before this one, and the last must not get its references. */
         batch->references.count = head.references;
@@ -159,7 +159,7 @@ bool tli_fail_depth(tl_error *error, uint32_t depth, uint32_t most)
 /* Takes the batch's totals, and checks that each node has a parent. */
 static bool survey(const tli_decoder *decoder, tli_batch *batch)
 {
-    const tli_head *heads = batch->heads.items;
+    const tli_node_head *heads = batch->heads.items;
     uint32_t deepest = 0;
     uint32_t entities = 0;
     uint32_t most = UINT32_MAX;
@@ -195,7 +195,7 @@ bool tli_batch_decode(const tli_decoder *decoder, tli_batch *batch, size_t start
             at = read_record(decoder, batch, at);
     }
     batch->heads.items[batch->heads.count] =
-        (tli_head){.references = (uint32_t)batch->references.count};
+        (tli_node_head){.references = (uint32_t)batch->references.count};
     return at && survey(decoder, batch);
 }
 
@@ -208,12 +208,12 @@ void tli_batch_release(tli_memory *memory, tli_batch *batch)
     TLI_ARRAY_RELEASE(memory, &batch->external_places);
 }
 
-const uint8_t *tli_head_fields(const tli_batch *batch, const tli_head *head)
+const uint8_t *tli_node_fields(const tli_batch *batch, const tli_node_head *head)
 {
     const uint8_t *at = batch->bytes.items + head->offset;
     const uint8_t *end = at + head->size;
     /* The length, the list, the layout, the place and the id. */
     for (int heads = head->slot ? 7 : 5; heads > 0; heads--)
-        at = tli_token_at(at, end).next;
+        at = tli_head_at(at, end).next;
     return at;
 }

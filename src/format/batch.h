@@ -5,7 +5,7 @@
 
 #include "format/schema.h"
 
-typedef struct tli_head {
+typedef struct tli_node_head {
     const tli_layout *layout;
     uint64_t id;
     uint32_t offset; /* Of the record, with its length. */
@@ -15,11 +15,11 @@ typedef struct tli_head {
     uint32_t references; /* Likewise; they end where the next head's begin. */
     unsigned slot : 31;  /* A name's number plus one, or zero. */
     unsigned has_absent : 1;
-} tli_head;
+} tli_node_head;
 
 typedef struct tli_batch {
-    tli_bytes bytes;           /* With TLI_SLACK to spare. */
-    TLI_ARRAY(tli_head) heads; /* One more lies past the count. */
+    tli_bytes bytes;                /* With TLI_SLACK to spare. */
+    TLI_ARRAY(tli_node_head) heads; /* One more lies past the count. */
     /* One for each field that is not absent: a bool, an integer in two's complement, a float's
      * bits, a name's number or an id; for text and bytes, their offset << 32 | their size. */
     TLI_ARRAY(uint64_t) cells;
@@ -56,6 +56,6 @@ const uint8_t *tli_decode_plain_nodes(const tli_decoder *decoder, tli_batch *bat
                                       const uint8_t *start);
 
 /* Where a checked node's fields begin. */
-const uint8_t *tli_head_fields(const tli_batch *batch, const tli_head *head);
+const uint8_t *tli_node_fields(const tli_batch *batch, const tli_node_head *head);
 
 #endif

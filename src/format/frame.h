@@ -4,7 +4,7 @@
 #define TLI_FRAME_H
 
 #include "base/array.h"
-#include "format/wire.h"
+#include "cbor/wire.h"
 
 /* The magic number and the flags, with which every such frame starts. */
 enum {

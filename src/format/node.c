@@ -26,7 +26,7 @@ void tli_node_release(tli_node *node, tli_memory *memory)
 static void find_starts(tli_node *node)
 {
     const uint8_t *base = node->batch->bytes.items;
-    const uint8_t *at = tli_head_fields(node->batch, node->head);
+    const uint8_t *at = tli_node_fields(node->batch, node->head);
     const uint8_t *end = base + node->head->offset + node->head->size;
     for (size_t left = node->node.layout->field_count; left > 0; left--) {
         node->starts.items[node->starts.count++] = (uint32_t)(at - base);

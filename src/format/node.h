@@ -8,7 +8,7 @@ typedef struct tli_node {
     tl_node node;
     tli_scope scope;
     const tli_batch *batch;
-    const tli_head *head;
+    const tli_node_head *head;
     /* Where each field starts in the batch, and the last one ends. It is filled on first use. */
     TLI_ARRAY(uint32_t) starts;
 } tli_node;
@@ -20,7 +20,7 @@ bool tli_node_reserve(tli_node *node, const tli_schema *schema);
 void tli_node_release(tli_node *node, tli_memory *memory);
 
 TLI_INLINE const tl_node *tli_node_show(tli_node *node, const tli_batch *batch,
-                                        const tli_head *head, uint64_t number)
+                                        const tli_node_head *head, uint64_t number)
 {
     const tli_layout *layout = head->layout;
     node->node = (tl_node){

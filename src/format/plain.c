@@ -127,7 +127,7 @@ TLI_INLINE const uint8_t *read_fields(plain_reader *reader, const tli_schema *sc
 /* ---- Nodes ---- */
 
 /* Reads all that precedes the fields, from the byte after the record's length. */
-TLI_INLINE bool read_start(const tli_schema *schema, const uint8_t **at, tli_head *head)
+TLI_INLINE bool read_start(const tli_schema *schema, const uint8_t **at, tli_node_head *head)
 {
     size_t items = *(*at)++ - (size_t)(TLI_LIST << 5);
     uint64_t number;
@@ -173,7 +173,7 @@ static TLI_NOINLINE const uint8_t *read_nodes(const tli_schema *schema, tli_batc
 {
     plain_reader reader = {batch->cells.items + batch->cells.count,
                            batch->references.items + batch->references.count};
-    tli_head *head = batch->heads.items + batch->heads.count;
+    tli_node_head *head = batch->heads.items + batch->heads.count;
     for (;; head++) {
         const uint8_t *at = start + 2;
         head->cells = (uint32_t)(reader.cell - batch->cells.items);

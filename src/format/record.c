@@ -15,8 +15,8 @@ const uint8_t *tli_record_open(const tli_scanner *scanner, const uint8_t **at, c
 
 bool tli_record_is_node(const uint8_t *at, const uint8_t *end)
 {
-    tli_token list;
-    return tli_token_read(at, end, &list) || list.major != TLI_LIST || list.next == end ||
+    tli_head list;
+    return tli_head_read(at, end, &list) || list.major != TLI_LIST || list.next == end ||
            *list.next >> 5 != TLI_TEXT;
 }
 

@@ -2,7 +2,7 @@
 #ifndef TLI_RECORD_H
 #define TLI_RECORD_H
 
-#include "format/scan.h"
+#include "cbor/scan.h"
 
 /* A record that is not a node. */
 typedef struct tli_record {

@@ -242,7 +242,7 @@ bool tli_end_read(tl_error *error, tli_record *record, tli_end *end)
         tli_value_mismatch(list, "list");
     if (!no_more_items(error, record, "end"))
         return false;
-    const uint8_t *first = tli_token_at(tl_value_cbor(list).data, record->end).next;
+    const uint8_t *first = tli_head_at(tl_value_cbor(list).data, record->end).next;
     end->declaration_count = tl_value_count(list);
     end->declarations = (tl_bytes){first, (size_t)(record->end - first)};
     return true;

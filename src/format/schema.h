@@ -3,7 +3,7 @@
 #define TLI_SCHEMA_H
 
 #include "base/arena.h"
-#include "format/out.h"
+#include "cbor/out.h"
 #include "format/record.h"
 
 typedef struct tli_layout {

@@ -17,7 +17,7 @@ void tli_report_loss(tl_loader *loader, tl_loss loss)
 static uint32_t keep_node(tl_loader *loader)
 {
     tl_kept *kept = loader->options.kept;
-    const tli_frame *parent = loader->parent;
+    const tli_ancestor *parent = loader->parent;
     const tl_node *node = tli_loader_node(loader);
     uint32_t tree = (uint32_t)parent->object;
     if (parent->kind != TLI_KEPT) {
@@ -35,7 +35,7 @@ static uint32_t keep_node(tl_loader *loader)
 void tli_set_aside(tl_loader *loader, tli_cell cell, uint32_t kind)
 {
     tli_schedule *schedule = &loader->schedule;
-    tli_frame *parent = loader->parent;
+    tli_ancestor *parent = loader->parent;
     if (kind == TLI_DROPPED && parent->kind != TLI_DROPPED) {
         tli_schedule_place_error(schedule, &loader->fault, tli_blamed(&loader->call));
         tli_report_loss(loader, TL_LOSS_SUBTREE);

@@ -34,7 +34,7 @@ static uint32_t add_place(tl_loader *loader, uint32_t family)
     return n;
 }
 
-uint32_t tli_reserve_place(tl_loader *loader, tli_frame *parent)
+uint32_t tli_reserve_place(tl_loader *loader, tli_ancestor *parent)
 {
     tli_schedule *schedule = &loader->schedule;
     return add_place(loader, tli_cursor_keep(schedule->cursor, &schedule->families, parent));
@@ -46,7 +46,7 @@ static void run_if_first(tl_loader *loader, uint32_t family, uint32_t n)
         loader->run = family;
 }
 
-bool tli_line_up(tl_loader *loader, const tli_frame *child, uint32_t n, uint32_t slot)
+bool tli_line_up(tl_loader *loader, const tli_ancestor *child, uint32_t n, uint32_t slot)
 {
     uint32_t family = child[-1].family;
     if (!n && !(n = add_place(loader, family)))
@@ -59,7 +59,7 @@ bool tli_line_up(tl_loader *loader, const tli_frame *child, uint32_t n, uint32_t
     return true;
 }
 
-void tli_abandon_place(tl_loader *loader, const tli_frame *parent, uint32_t n)
+void tli_abandon_place(tl_loader *loader, const tli_ancestor *parent, uint32_t n)
 {
     if (!n)
         return;
@@ -67,7 +67,7 @@ void tli_abandon_place(tl_loader *loader, const tli_frame *parent, uint32_t n)
     run_if_first(loader, parent->family, n);
 }
 
-TLI_INLINE void attach(tl_loader *loader, const tli_frame *parent, const tli_class *of,
+TLI_INLINE void attach(tl_loader *loader, const tli_ancestor *parent, const tli_class *of,
                        tl_object child, uint32_t slot)
 {
     tl_call *call = &loader->call;
@@ -84,7 +84,7 @@ TLI_INLINE void attach(tl_loader *loader, const tli_frame *parent, const tli_cla
 
 /* After an attach. False if the callback failed, in which case the child is still the loader's. One
  * that cancels the load has taken the child all the same. */
-static bool was_taken(tl_loader *loader, const tli_frame *parent, tli_step child)
+static bool was_taken(tl_loader *loader, const tli_ancestor *parent, tli_step child)
 {
     tl_error *error = loader->call.error;
     if (!tli_failed(error) || error->status == TL_ERR_CANCELLED)
@@ -93,7 +93,7 @@ static bool was_taken(tl_loader *loader, const tli_frame *parent, tli_step child
     return false;
 }
 
-void tli_end_failed_attach(tl_loader *loader, const tli_frame *child)
+void tli_end_failed_attach(tl_loader *loader, const tli_ancestor *child)
 {
     const char *name = loader->loose_class->description.name;
     if (was_taken(loader, child - 1,
@@ -103,7 +103,7 @@ void tli_end_failed_attach(tl_loader *loader, const tli_frame *child)
 
 void tli_attach_due(tl_loader *loader)
 {
-    const tli_frame *child = loader->due;
+    const tli_ancestor *child = loader->due;
     loader->due = NULL;
     attach(loader, child - 1, loader->loose_class, child->object, loader->due_slot);
     tli_end_attach(loader, child);
@@ -122,8 +122,8 @@ void tli_attach_next(tl_loader *loader)
         TLI_PREFETCH(place_at(loader, first->next));
     if (first->kind != TLI_DROPPED) {
         const tli_class *of = tli_registry_class(loader->call.registry, first->kind);
-        attach(loader, &line->frame, of, first->object, first->slot);
-        if (!was_taken(loader, &line->frame,
+        attach(loader, &line->ancestor, of, first->object, first->slot);
+        if (!was_taken(loader, &line->ancestor,
                        (tli_step){.class_name = of->description.name,
                                   .id = first->id,
                                   .index = first->index}))

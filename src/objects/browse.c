@@ -10,7 +10,7 @@ static tl_value absent(tl_loader *loader)
 static bool from_cell(tl_loader *loader, uint32_t field, tl_value *value)
 {
     const tli_batch *batch = loader->schedule.cursor->batch;
-    const tli_head *head = tli_loader_head(loader);
+    const tli_node_head *head = tli_loader_head(loader);
     tl_type type = head->layout->types[field];
     uint64_t cell = batch->cells.items[head->cells + field];
     *value = (tl_value){type, field, cell, NULL, 0, &loader->reader->node.scope};

@@ -1,7 +1,7 @@
 /* One node of any kind, from its needs to its object. plain.c is the quick twin for the common
  * kind. */
 #include "objects/move.h"
-#include "requests/faults.h"
+#include "references/faults.h"
 
 const char *tli_loader_field_name(const tl_loader *loader, uint32_t field)
 {
@@ -120,7 +120,7 @@ static bool visit_and_migrate(tl_loader *loader, const tli_plan *plan)
 }
 
 static bool fill(tl_loader *loader, const tli_plan *plan, const tli_batch *batch,
-                 const tli_head *head, const tl_object *found)
+                 const tli_node_head *head, const tl_object *found)
 {
     tl_call *call = &loader->call;
     const tli_class *of = plan->of;
@@ -146,7 +146,7 @@ static bool fill(tl_loader *loader, const tli_plan *plan, const tli_batch *batch
 /* ---- The node ---- */
 
 /* Without a registry, links are only checked. */
-static bool check_links(tl_loader *loader, const tli_batch *batch, const tli_head *head)
+static bool check_links(tl_loader *loader, const tli_batch *batch, const tli_node_head *head)
 {
     for (uint32_t i = head->references; i < head[1].references; i++) {
         const tl_reference *link = &batch->references.items[i];
@@ -192,7 +192,7 @@ void tli_turn_back(tl_loader *loader, tli_cell cell)
 }
 
 /* Whether the node has its id to itself, and a parent that can take it. */
-static bool admit(tl_loader *loader, const tli_head *head, tli_cell *cell)
+static bool admit(tl_loader *loader, const tli_node_head *head, tli_cell *cell)
 {
     tl_call *call = &loader->call;
     tli_schedule *schedule = &loader->schedule;
@@ -228,7 +228,7 @@ static bool admit(tl_loader *loader, const tli_head *head, tli_cell *cell)
     return tli_interrupt_with_fault(loader);
 }
 
-static bool make_object(tl_loader *loader, const tli_batch *batch, const tli_head *head)
+static bool make_object(tl_loader *loader, const tli_batch *batch, const tli_node_head *head)
 {
     tl_call *call = &loader->call;
     const tli_plan *plan = loader->plan;
@@ -266,8 +266,8 @@ void tli_load_node(tl_loader *loader)
 {
     tli_schedule *schedule = &loader->schedule;
     const tli_batch *batch = schedule->cursor->batch;
-    const tli_head *head = schedule->cursor->head;
-    tli_frame *parent = loader->parent;
+    const tli_node_head *head = schedule->cursor->head;
+    tli_ancestor *parent = loader->parent;
     tli_cell cell = {NULL, NULL};
     bool made = admit(loader, head, &cell) && make_object(loader, batch, head);
     loader->call.callback = TLI_IN_OTHER;

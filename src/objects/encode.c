@@ -117,7 +117,7 @@ static TLI_NOINLINE bool write_generally(tl_saver *saver, const tli_class *of, u
     if (field->remembered && !saver->writer->dry) {
         uint64_t value = tli_load_bits(base + field->offset, field->size);
         uint64_t name =
-            tli_token_at(out->bytes.items + start, out->bytes.items + out->bytes.count).argument;
+            tli_head_at(out->bytes.items + start, out->bytes.items + out->bytes.count).argument;
         field->remembered[value % TLI_REMEMBERED_NAMES] = (tli_remembered){name + 1, value};
     }
     return make_room(saver->writer, of, saved);
@@ -219,12 +219,12 @@ static TLI_NOINLINE bool write_object(tl_saver *saver, tli_saved_class *saved,
     writer->kind = of->kind;
     saver->call.tally.node = 0;
     bool good = !tli_failed(&writer->error) &&
-                tli_writer_begin(writer, saved->twig, placed->depth, known.id, slot) &&
+                tli_writer_begin(writer, saved->branch, placed->depth, known.id, slot) &&
                 (!of->member_count || write_table(saver, of, saved, base)) &&
                 (!of->visits || visit(saver, known)) &&
                 (!saver->owner || tli_restore_fields(saver)) && tli_writer_end(writer);
     if (saved->is_plain && !saved->layout)
-        saved->layout = tli_writer_declared(writer, saved->twig);
+        saved->layout = tli_writer_declared(writer, saved->branch);
     return good;
 }
 

@@ -27,7 +27,7 @@ void tli_finishes_init(tl_loader *loader)
     loader->finishes = TLI_POOL(finish);
 }
 
-bool tli_defer_finish(tl_loader *loader, const tli_frame *frame)
+bool tli_defer_finish(tl_loader *loader, const tli_ancestor *frame)
 {
     uint32_t n = tli_pool_take(loader->call.memory, &loader->finishes);
     if (!n)

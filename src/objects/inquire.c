@@ -96,8 +96,8 @@ static bool find_ancestor(tl_call *call, const char *function, const char *class
     *object = 0;
     if (!loader || !tli_call_kind(call, class_name, &kind))
         return false;
-    for (const tli_frame *frame = loader->parent; frame->layout && levels-- > 0;
-         frame = tli_frame_parent(&loader->schedule.families, frame)) {
+    for (const tli_ancestor *frame = loader->parent; frame->layout && levels-- > 0;
+         frame = tli_ancestor_parent(&loader->schedule.families, frame)) {
         tl_object found = frame->object;
         if (tli_cast(call->registry, frame->kind, kind, &found)) {
             *object = found;

@@ -5,7 +5,7 @@
  * The owner's id follows if it differs from the last entry's. Then come `where` and the spot,
  * and a callback's data, unless the link is a whole field of the table. */
 #include "objects/loader.h"
-#include "requests/faults.h"
+#include "references/faults.h"
 
 enum {
     SITE_BITS = 22,

@@ -114,7 +114,7 @@ struct tl_loader {
 
     /* The current node. */
     tli_plan *plan;
-    tli_frame *parent;
+    tli_ancestor *parent;
     tl_object object;
     void *base; /* Its struct, while the table is read. */
     int32_t finish_phase;
@@ -133,7 +133,7 @@ struct tl_loader {
     /* The newest object, if it is neither attached nor in a place. */
     const tli_class *loose_class;
     tl_object loose_object;
-    const tli_frame *due; /* Its frame, if it is to be attached next, */
+    const tli_ancestor *due; /* Its frame, if it is to be attached next, */
     uint32_t due_slot;
     uint32_t run; /* or a family whose first places may be filled. */
     tli_pool places;
@@ -148,7 +148,7 @@ struct tl_loader {
     tli_schedule schedule;
 };
 
-TLI_INLINE const tli_head *tli_loader_head(const tl_loader *loader)
+TLI_INLINE const tli_node_head *tli_loader_head(const tl_loader *loader)
 {
     return loader->schedule.cursor->head;
 }
@@ -234,7 +234,7 @@ void tli_report_loss(tl_loader *loader, tl_loss loss);
 
 /* ---- attach.c ---- */
 
-TLI_INLINE bool tli_wants_children(const tl_loader *loader, const tli_frame *parent)
+TLI_INLINE bool tli_wants_children(const tl_loader *loader, const tli_ancestor *parent)
 {
     if (!parent->layout)
         return loader->options.attach_root != NULL;
@@ -243,11 +243,11 @@ TLI_INLINE bool tli_wants_children(const tl_loader *loader, const tli_frame *par
 }
 
 /* A place in line for the current node, which is about to be held; zero on failure. */
-uint32_t tli_reserve_place(tl_loader *loader, tli_frame *parent);
+uint32_t tli_reserve_place(tl_loader *loader, tli_ancestor *parent);
 /* The loose object, whose frame is `child`, joins the line in place `n`, or at its end for zero. */
-bool tli_line_up(tl_loader *loader, const tli_frame *child, uint32_t n, uint32_t slot);
+bool tli_line_up(tl_loader *loader, const tli_ancestor *child, uint32_t n, uint32_t slot);
 /* Has the loose object, which has just been made under `parent`, attached now or in its turn. */
-TLI_INLINE void tli_hand_over(tl_loader *loader, const tli_frame *parent, uint32_t place,
+TLI_INLINE void tli_hand_over(tl_loader *loader, const tli_ancestor *parent, uint32_t place,
                               uint32_t slot)
 {
     if (!tli_wants_children(loader, parent)) {
@@ -262,8 +262,9 @@ TLI_INLINE void tli_hand_over(tl_loader *loader, const tli_frame *parent, uint32
 }
 
 /* Calls the `attach` of the parent's class, `above`. `child` is what that takes for a child. */
-TLI_INLINE void tli_attach_child(tl_loader *loader, const tli_class *above, const tli_frame *parent,
-                                 const tli_class *of, tl_object child, uint32_t slot)
+TLI_INLINE void tli_attach_child(tl_loader *loader, const tli_class *above,
+                                 const tli_ancestor *parent, const tli_class *of, tl_object child,
+                                 uint32_t slot)
 {
     tl_call *call = &loader->call;
     tli_call_begin(call, TLI_IN_OTHER, of, above->attach.of);
@@ -272,10 +273,10 @@ TLI_INLINE void tli_attach_child(tl_loader *loader, const tli_class *above, cons
         TLI_UNLIKELY(slot) ? loader->reader->schema.names.items[slot - 1].data : NULL);
 }
 
-void tli_end_failed_attach(tl_loader *loader, const tli_frame *child);
+void tli_end_failed_attach(tl_loader *loader, const tli_ancestor *child);
 
 /* The loose object, whose frame is `child`, has been offered to its parent. */
-TLI_INLINE void tli_end_attach(tl_loader *loader, const tli_frame *child)
+TLI_INLINE void tli_end_attach(tl_loader *loader, const tli_ancestor *child)
 {
     if (TLI_UNLIKELY(tli_failed(loader->call.error)))
         tli_end_failed_attach(loader, child);
@@ -283,7 +284,7 @@ TLI_INLINE void tli_end_attach(tl_loader *loader, const tli_frame *child)
         loader->loose_class = NULL;
 }
 
-void tli_abandon_place(tl_loader *loader, const tli_frame *parent, uint32_t n);
+void tli_abandon_place(tl_loader *loader, const tli_ancestor *parent, uint32_t n);
 void tli_attach_due(tl_loader *loader);
 /* Attaches one object. Call it while `due` or `run` is set. */
 void tli_attach_next(tl_loader *loader);
@@ -305,7 +306,7 @@ bool tli_fill_link(tl_loader *loader);
 /* ---- finish.c ---- */
 
 void tli_finishes_init(tl_loader *loader);
-bool tli_defer_finish(tl_loader *loader, const tli_frame *frame);
+bool tli_defer_finish(tl_loader *loader, const tli_ancestor *frame);
 /* Sorts a little, or finishes one object. False once all are finished. */
 bool tli_finish_some(tl_loader *loader);
 

@@ -1,6 +1,6 @@
 /* What a node waits for, in every case but the common one. */
 #include "objects/loader.h"
-#include "requests/faults.h"
+#include "references/faults.h"
 
 bool tli_interrupt_with_fault(tl_loader *loader)
 {

@@ -27,7 +27,8 @@ TLI_INLINE bool find_needs(const tl_loader *loader, const tli_op *op, const uint
 }
 
 TLI_INLINE bool make_object(tl_loader *loader, const tli_plan *plan, const tli_batch *batch,
-                            const tli_head *head, const uint64_t *cells, const tl_object *found)
+                            const tli_node_head *head, const uint64_t *cells,
+                            const tl_object *found)
 {
     const tli_class *of = plan->of;
     if (TLI_UNLIKELY(!tli_create(loader, of)))
@@ -46,9 +47,9 @@ TLI_INLINE bool make_object(tl_loader *loader, const tli_plan *plan, const tli_b
 
 /* False if it is not such a node. `found` is room for the targets of its needs. With `may_attach`,
  * it is attached too if its turn has come. */
-TLI_INLINE bool load_plain_node(tl_loader *loader, const tli_batch *batch, const tli_head *head,
-                                tli_plan *plan, tli_frame *parent, tl_object *found,
-                                bool may_attach)
+TLI_INLINE bool load_plain_node(tl_loader *loader, const tli_batch *batch,
+                                const tli_node_head *head, tli_plan *plan, tli_ancestor *parent,
+                                tl_object *found, bool may_attach)
 {
     tli_schedule *schedule = &loader->schedule;
     const uint64_t *cells = batch->cells.items + head->cells;
@@ -95,10 +96,10 @@ void tli_load_nodes(tl_loader *loader, size_t most)
             return;
     /* A node and its attach count as two. */
     for (most -= most / 2; most > 0; most--) {
-        tli_frame *parent = loader->parent = tli_schedule_enter(&loader->schedule);
+        tli_ancestor *parent = loader->parent = tli_schedule_enter(&loader->schedule);
         if (TLI_UNLIKELY(!parent))
             return;
-        const tli_head *head = cursor->head;
+        const tli_node_head *head = cursor->head;
         tli_plan *plan = loader->plan = loader->plans.items[head->layout->number];
         loader->shown = false;
         if (TLI_UNLIKELY(doomed || !plan || !plan->is_plain || head->has_absent ||

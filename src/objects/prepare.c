@@ -109,6 +109,6 @@ bool tli_prepare_class(tl_saver *saver, const tli_class *of)
             bases[layout.base_count++] = (tl_layout_base){base->name, base->version};
     }
     if (!tli_failed(memory->error))
-        saved->twig = tli_layouts_add(&saver->writer->layouts, &layout);
-    return saved->twig != 0;
+        saved->branch = tli_layouts_add(&saver->writer->layouts, &layout);
+    return saved->branch != 0;
 }

@@ -88,7 +88,7 @@ TLI_INLINE bool tli_quick_store(tl_loader *loader, tli_quick_field field, void *
 TLI_INLINE bool tli_quick_load(tl_loader *loader, tli_quick_field field, void *at)
 {
     const tli_cursor *cursor = loader->schedule.cursor;
-    const tli_head *head = cursor->head;
+    const tli_node_head *head = cursor->head;
     const tl_layout *layout = &head->layout->shape;
     uint32_t index = loader->guess;
     if (loader->levels.count || head->has_absent || index >= layout->field_count ||
@@ -140,18 +140,18 @@ TLI_INLINE bool tli_quick_save(tl_saver *saver, tli_quick_field field, const voi
 {
     tl_writer *writer = saver->writer;
     tl_out *out = &writer->out;
-    uint32_t twig = tli_layouts_twig(&writer->layouts, writer->twig)->last_taken;
-    if (!twig || out->open.count || out->has_key ||
+    uint32_t branch = tli_layouts_branch(&writer->layouts, writer->branch)->last_taken;
+    if (!branch || out->open.count || out->has_key ||
         out->bytes.capacity - out->bytes.count < TLI_SLACK)
         return false;
-    const tli_twig *next = tli_layouts_twig(&writer->layouts, twig);
+    const tli_branch *next = tli_layouts_branch(&writer->layouts, branch);
     uint8_t *end =
         strcmp(next->name.data, field.name) == 0
             ? tli_quick_write(saver, field, from, next->type, out->bytes.items + out->bytes.count)
             : NULL;
     if (!end)
         return false;
-    writer->twig = twig;
+    writer->branch = branch;
     out->bytes.count = (size_t)(end - out->bytes.items);
     out->field++;
     return true;

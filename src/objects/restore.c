@@ -59,11 +59,11 @@ static bool write_node(tl_saver *saver, const tli_kept_node *node, uint32_t dept
 {
     tl_writer *writer = saver->writer;
     const tl_layout *shape = &node->layout->shape;
-    uint32_t twig = tli_layouts_add(&writer->layouts, shape);
+    uint32_t branch = tli_layouts_add(&writer->layouts, shape);
     uint64_t id = node->id ? tli_kept_id(saver, node->id) : 0;
     writer->kind = 0;
     bool good = !tli_failed(&writer->error) &&
-                tli_writer_begin(writer, twig, depth + node->level, id, node->slot);
+                tli_writer_begin(writer, branch, depth + node->level, id, node->slot);
     for (size_t i = 0; good && i < shape->field_count; i++)
         tli_put_mapped(&writer->out, node->fields[i], map_id, saver);
     if (good && !tli_failed(&writer->error) && tli_writer_end(writer))
@@ -71,7 +71,7 @@ static bool write_node(tl_saver *saver, const tli_kept_node *node, uint32_t dept
     if (!writer->packer.failed)
         tli_error_place(&writer->error, writer->nodes + 1, id, shape->class_name,
                         tli_out_field_name(&writer->out));
-    writer->twig = 0;
+    writer->branch = 0;
     return false;
 }
 
@@ -110,10 +110,10 @@ bool tli_restore_trees(tl_saver *saver, tli_kept_range *range, uint32_t depth, u
     return true;
 }
 
-static bool layout_has(const tli_layouts *layouts, uint32_t twig, const char *name)
+static bool layout_has(const tli_layouts *layouts, uint32_t branch, const char *name)
 {
-    for (const tli_twig *at = tli_layouts_twig(layouts, twig); at->parent;
-         at = tli_layouts_twig(layouts, at->parent))
+    for (const tli_branch *at = tli_layouts_branch(layouts, branch); at->parent;
+         at = tli_layouts_branch(layouts, at->parent))
         if (strcmp(at->name.data, name) == 0)
             return true;
     return false;
@@ -127,7 +127,7 @@ static void put_named(tl_saver *saver, const tli_kept_value *kept)
 bool tli_restore_fields(tl_saver *saver)
 {
     tl_writer *writer = saver->writer;
-    uint32_t own_fields = writer->twig;
+    uint32_t own_fields = writer->branch;
     /* A field that `visit` writes only sometimes may have been kept; today's value wins. */
     for (const tli_kept_value *field =
              tli_kept_owner(saver->options.kept, saver->owner)->first_field;

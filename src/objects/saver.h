@@ -60,7 +60,7 @@ typedef struct tli_pointer_field {
 
 /* What the saver keeps for each class that it has met. */
 typedef struct tli_saved_class {
-    uint32_t twig;
+    uint32_t branch;
     uint32_t is_a;            /* The last base that it was found to have. */
     bool may_lag;             /* It is a plain struct: the engine cannot tell when it is read. */
     bool is_plain;            /* And so are all its fields. */

@@ -15,9 +15,9 @@ static bool place_error(tl_saver *saver, const tli_placed *last, size_t stride)
     tl_call *call = &saver->call;
     tl_writer *writer = saver->writer;
     const char *field = tli_blamed(call);
-    if (!field && writer->twig)
+    if (!field && writer->branch)
         field = tli_out_field_name(&writer->out);
-    writer->twig = 0;
+    writer->branch = 0;
     /* The checks and the sink run behind, and know their own places. */
     if (writer->packer.failed || call->error->class_name[0])
         return false;
@@ -68,7 +68,7 @@ bool tli_clear_backlog(tl_saver *saver)
 
 static TLI_NOINLINE bool encode_now(tl_saver *saver, const tli_placed *placed, const char *slot)
 {
-    if ((!placed->saved->twig && !tli_prepare_class(saver, placed->known.of)) ||
+    if ((!placed->saved->branch && !tli_prepare_class(saver, placed->known.of)) ||
         !tli_clear_backlog(saver))
         return false;
     saver->backlog[saver->found++ % TLI_BACKLOG] = *placed;

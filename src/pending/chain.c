@@ -1,7 +1,7 @@
 /* Chains of waits, for errors. The load has failed, so the schedule's batch is free to use. */
 #include "base/map.h"
 #include "pending/parts.h"
-#include "requests/faults.h"
+#include "references/faults.h"
 
 #include <stdlib.h>
 
@@ -127,7 +127,7 @@ void tli_schedule_explain(tli_schedule *schedule)
         return;
     uint64_t first = cursor->number;
     uint64_t end = tli_replayed_subtree_end(schedule);
-    uint32_t family = cursor->frames.items[cursor->head->depth - cursor->base_depth].family;
+    uint32_t family = cursor->ancestors.items[cursor->head->depth - cursor->base_depth].family;
 
     /* The chain is an extra: if it cannot be had, the error stands without it. */
     tl_error *error = schedule->memory->error;

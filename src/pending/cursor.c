@@ -1,13 +1,13 @@
 #include "pending/cursor.h"
 
-static uint32_t add_family(tli_families *families, tli_frame *frame, uint32_t parent)
+static uint32_t add_family(tli_families *families, tli_ancestor *ancestor, uint32_t parent)
 {
     uint32_t n = tli_pool_take(families->queue->ids.memory, &families->pool);
     if (!n)
         return 0;
-    frame->family = n;
+    ancestor->family = n;
     *tli_family_at(families, n) =
-        (tli_family){.frame = *frame, .end_number = UINT64_MAX, .parent = parent, .users = 1};
+        (tli_family){.ancestor = *ancestor, .end_number = UINT64_MAX, .parent = parent, .users = 1};
     if (parent)
         tli_family_at(families, parent)->users++;
     return n;
@@ -16,7 +16,7 @@ static uint32_t add_family(tli_families *families, tli_frame *frame, uint32_t pa
 bool tli_families_init(tli_families *families, tli_queue *queue)
 {
     *families = (tli_families){.pool = TLI_POOL(tli_family), .queue = queue};
-    families->top = add_family(families, &(tli_frame){0}, 0);
+    families->top = add_family(families, &(tli_ancestor){0}, 0);
     return families->top != 0;
 }
 
@@ -27,9 +27,9 @@ static bool leave(tli_families *families, uint32_t n)
     bool good = true;
     if (family->awaits_children && !family->held_children && family->end_number != UINT64_MAX) {
         family->awaits_children = false;
-        good =
-            tli_queue_settle(families->queue, tli_ids_find(&families->queue->ids, family->frame.id),
-                             tli_ready_tag(family->frame.kind), family->frame.object);
+        good = tli_queue_settle(families->queue,
+                                tli_ids_find(&families->queue->ids, family->ancestor.id),
+                                tli_ready_tag(family->ancestor.kind), family->ancestor.object);
     }
     while (--family->users == 0) {
         uint32_t parent = family->parent;
@@ -48,35 +48,35 @@ bool tli_family_child_released(tli_families *families, uint32_t family)
 
 bool tli_cursor_reserve(tli_cursor *cursor, tli_memory *memory, size_t levels)
 {
-    if (levels + 2 <= cursor->frames.capacity)
+    if (levels + 2 <= cursor->ancestors.capacity)
         return true;
-    cursor->frames.count = cursor->frames.capacity;
-    return TLI_RESERVE(memory, &cursor->frames, levels + 2 - cursor->frames.count);
+    cursor->ancestors.count = cursor->ancestors.capacity;
+    return TLI_RESERVE(memory, &cursor->ancestors, levels + 2 - cursor->ancestors.count);
 }
 
 void tli_cursor_start(tli_cursor *cursor, const tli_families *families, uint32_t family,
                       uint32_t index)
 {
-    cursor->frames.items[0] = tli_family_at(families, family)->frame;
-    cursor->frames.items[0].children = index;
+    cursor->ancestors.items[0] = tli_family_at(families, family)->ancestor;
+    cursor->ancestors.items[0].children = index;
     cursor->with_family = 1;
 }
 
-uint32_t tli_cursor_keep(tli_cursor *cursor, tli_families *families, tli_frame *frame)
+uint32_t tli_cursor_keep(tli_cursor *cursor, tli_families *families, tli_ancestor *ancestor)
 {
-    while (!frame->family) {
-        tli_frame *next = &cursor->frames.items[cursor->with_family];
+    while (!ancestor->family) {
+        tli_ancestor *next = &cursor->ancestors.items[cursor->with_family];
         if (!add_family(families, next, next[-1].family))
             return 0;
         cursor->with_family++;
     }
-    return frame->family;
+    return ancestor->family;
 }
 
 bool tli_cursor_close(tli_cursor *cursor, tli_families *families, size_t first)
 {
     while (cursor->with_family > first) {
-        uint32_t family = cursor->frames.items[--cursor->with_family].family;
+        uint32_t family = cursor->ancestors.items[--cursor->with_family].family;
         tli_family_at(families, family)->end_number = cursor->number;
         if (!leave(families, family))
             return false;
@@ -84,21 +84,21 @@ bool tli_cursor_close(tli_cursor *cursor, tli_families *families, size_t first)
     return true;
 }
 
-const tli_frame *tli_frame_parent(const tli_families *families, const tli_frame *frame)
+const tli_ancestor *tli_ancestor_parent(const tli_families *families, const tli_ancestor *ancestor)
 {
-    if (!frame->family)
-        return frame - 1;
-    uint32_t parent = tli_family_at(families, frame->family)->parent;
-    return parent ? &tli_family_at(families, parent)->frame : NULL;
+    if (!ancestor->family)
+        return ancestor - 1;
+    uint32_t parent = tli_family_at(families, ancestor->family)->parent;
+    return parent ? &tli_family_at(families, parent)->ancestor : NULL;
 }
 
-void tli_error_path(tl_error *error, const tli_families *families, const tli_frame *parent,
+void tli_error_path(tl_error *error, const tli_families *families, const tli_ancestor *parent,
                     tli_step node, const char *field)
 {
     tli_path_begin(error, &node, field);
     node.is_child = parent->layout != NULL;
     for (unsigned steps = 0; tli_path_step(error, &node, steps) && parent->layout; steps++) {
-        const tli_frame *above = tli_frame_parent(families, parent);
+        const tli_ancestor *above = tli_ancestor_parent(families, parent);
         node = (tli_step){parent->layout->shape.class_name, parent->id, parent->number,
                           parent->index, above->layout != NULL};
         parent = above;

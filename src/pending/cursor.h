@@ -1,29 +1,30 @@
 /* A position among nodes, with the ancestors of the node there.
  *
- * Ancestors are frames on a stack, which cost nothing once passed. One that must outlast the stack,
- * because a descendant is held or because it waits for its children, is copied into a family. */
+ * Ancestors are ancestors on a stack, which cost nothing once passed. One that must outlast the
+ * stack, because a descendant is held or because it waits for its children, is copied into a
+ * family. */
 #ifndef TLI_CURSOR_H
 #define TLI_CURSOR_H
 
 #include "format/batch.h"
-#include "requests/queue.h"
+#include "references/request_queue.h"
 
-typedef struct tli_frame {
+typedef struct tli_ancestor {
     tl_object object;
     uint64_t id;
     uint64_t number;
-    const tli_layout *layout; /* Null in the frame above the roots. */
+    const tli_layout *layout; /* Null in the ancestor above the roots. */
     uint32_t kind;
     uint32_t index;    /* Among its parent's children. */
     uint32_t children; /* Passed so far. */
     uint32_t family;
-} tli_frame;
+} tli_ancestor;
 
 typedef struct tli_family {
-    tli_frame frame;
+    tli_ancestor ancestor;
     uint64_t end_number; /* Of the node after its subtree; UINT64_MAX until that is known. */
     uint32_t parent;
-    uint32_t users; /* Its open frame, its children's families, and holds. */
+    uint32_t users; /* Its open ancestor, its children's families, and holds. */
     uint32_t held_children;
     bool awaits_children; /* Its id is TLI_MADE. */
     /* The user's: a queue of children that wait to be attached. */
@@ -39,16 +40,16 @@ typedef struct tli_families {
 
 typedef struct tli_cursor {
     const tli_batch *batch;
-    const tli_head *head;
-    const tli_head *end;        /* Nodes up to here can be given without further ado. */
-    uint64_t number;            /* Of `head`. */
-    const tli_head *looked_at;  /* Ids have been prefetched up to here, */
-    const tli_head *look_again; /* and more will be from here. */
+    const tli_node_head *head;
+    const tli_node_head *end;        /* Nodes up to here can be given without further ado. */
+    uint64_t number;                 /* Of `head`. */
+    const tli_node_head *looked_at;  /* Ids have been prefetched up to here, */
+    const tli_node_head *look_again; /* and more will be from here. */
     uint32_t base_depth;
-    /* Frame n + 1 is the last node at `base_depth` + n. Frame 0 is their parent's. Only the
+    /* Ancestor n + 1 is the last node at `base_depth` + n. Ancestor 0 is their parent's. Only the
      * capacity is kept. */
-    TLI_ARRAY(tli_frame) frames;
-    size_t with_family; /* The frames before this one have families. */
+    TLI_ARRAY(tli_ancestor) ancestors;
+    size_t with_family; /* The ancestors before this one have families. */
 } tli_cursor;
 
 TLI_INLINE tli_family *tli_family_at(const tli_families *families, uint32_t n)
@@ -60,7 +61,7 @@ TLI_INLINE tli_family *tli_family_at(const tli_families *families, uint32_t n)
  * the last. */
 TLI_INLINE const tl_reference *tli_cursor_next_need(const tli_cursor *cursor, uint32_t *index)
 {
-    const tli_head *head = cursor->head;
+    const tli_node_head *head = cursor->head;
     while (head->references + *index < head[1].references) {
         const tl_reference *reference =
             &cursor->batch->references.items[head->references + (*index)++];
@@ -79,15 +80,15 @@ bool tli_cursor_reserve(tli_cursor *cursor, tli_memory *memory, size_t levels);
 /* Puts the cursor at child `index` of `family`. */
 void tli_cursor_start(tli_cursor *cursor, const tli_families *families, uint32_t family,
                       uint32_t index);
-/* Gives `frame` and its ancestors families. Returns the frame's; zero on failure. */
-uint32_t tli_cursor_keep(tli_cursor *cursor, tli_families *families, tli_frame *frame);
-/* The frames from `first` on have no more descendants. */
+/* Gives `ancestor` and its ancestors families. Returns the ancestor's; zero on failure. */
+uint32_t tli_cursor_keep(tli_cursor *cursor, tli_families *families, tli_ancestor *ancestor);
+/* The ancestors from `first` on have no more descendants. */
 bool tli_cursor_close(tli_cursor *cursor, tli_families *families, size_t first);
 
-/* Steps from a frame, on a cursor or in a family, to its parent's; null above the roots. */
-const tli_frame *tli_frame_parent(const tli_families *families, const tli_frame *frame);
+/* Steps from an ancestor, on a cursor or in a family, to its parent's; null above the roots. */
+const tli_ancestor *tli_ancestor_parent(const tli_families *families, const tli_ancestor *ancestor);
 /* Puts the path down to `node`, a child of `parent`, before the error's message. */
-void tli_error_path(tl_error *error, const tli_families *families, const tli_frame *parent,
+void tli_error_path(tl_error *error, const tli_families *families, const tli_ancestor *parent,
                     tli_step node, const char *field);
 
 #endif

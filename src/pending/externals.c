@@ -1,6 +1,6 @@
 /* Ids that the engine provides or declines. */
 #include "pending/parts.h"
-#include "requests/faults.h"
+#include "references/faults.h"
 
 enum {
     OFFERS_AT_ONCE = 256

@@ -15,21 +15,22 @@ bool tli_schedule_wait(tli_schedule *schedule, uint64_t id)
 }
 
 /* The head after the subtree at `root`, or `end`, or the first beyond `size` bytes. */
-static const tli_head *subtree_end(const tli_head *root, const tli_head *end, size_t size)
+static const tli_node_head *subtree_end(const tli_node_head *root, const tli_node_head *end,
+                                        size_t size)
 {
-    const tli_head *head = root + 1;
+    const tli_node_head *head = root + 1;
     while (head < end && head->depth > root->depth && head->offset - root->offset <= size)
         head++;
     return head;
 }
 
-static size_t span(const tli_head *first, const tli_head *end)
+static size_t span(const tli_node_head *first, const tli_node_head *end)
 {
     return end[-1].offset + end[-1].size - first->offset;
 }
 
 /* Notes the id of a node that goes on hold unseen, so that it is known not to be missing. */
-static bool see(tli_schedule *schedule, tli_hold *hold, const tli_head *head, uint64_t number)
+static bool see(tli_schedule *schedule, tli_hold *hold, const tli_node_head *head, uint64_t number)
 {
     if (!head->id)
         return true;
@@ -46,7 +47,7 @@ static bool see(tli_schedule *schedule, tli_hold *hold, const tli_head *head, ui
 /* Adds one node to a large hold that ends the log. Only a node with a next sibling gets an extent,
  * so each node costs one overwrite at most. */
 static bool append_large(tli_schedule *schedule, tli_hold *hold, const tli_batch *batch,
-                         const tli_head *head)
+                         const tli_node_head *head)
 {
     tli_store *store = &schedule->store;
     size_t level = head->depth - schedule->capture_depth;
@@ -76,7 +77,7 @@ bool tli_capture_some(tli_schedule *schedule)
 {
     tli_cursor *stream = &schedule->stream;
     tli_hold *hold = tli_hold_at(schedule, schedule->capturing);
-    const tli_head *end = stream->batch->heads.items + stream->batch->heads.count;
+    const tli_node_head *end = stream->batch->heads.items + stream->batch->heads.count;
     for (int i = 0; i < CAPTURED_AT_ONCE && stream->head < end; i++) {
         if (hold->count && stream->head->depth <= schedule->capture_depth) {
             schedule->capturing = 0;
@@ -95,8 +96,8 @@ static bool hold_from_stream(tli_schedule *schedule, uint32_t n)
 {
     tli_cursor *stream = &schedule->stream;
     tli_hold *hold = tli_hold_at(schedule, n);
-    const tli_head *root = stream->head;
-    const tli_head *end = subtree_end(root, stream->end, SMALL_SIZE);
+    const tli_node_head *root = stream->head;
+    const tli_node_head *end = subtree_end(root, stream->end, SMALL_SIZE);
     size_t size = span(root, end);
     if (end == stream->end || end->depth > root->depth || size > SMALL_SIZE) {
         begin_large(schedule, hold, root->depth);
@@ -108,8 +109,8 @@ static bool hold_from_stream(tli_schedule *schedule, uint32_t n)
     hold->position = schedule->store.end;
     hold->count = (uint32_t)(end - root);
     const tli_batch *batch = stream->batch;
-    const tli_head *run = root; /* Declarations may lie between the nodes, and are left out. */
-    for (const tli_head *head = root; head < end; head++) {
+    const tli_node_head *run = root; /* Declarations may lie between the nodes, and are left out. */
+    for (const tli_node_head *head = root; head < end; head++) {
         if (!see(schedule, hold, head, stream->number++))
             return false;
         hold->size += head->size;
@@ -128,11 +129,11 @@ static bool hold_part_of_small(tli_schedule *schedule, tli_hold *hold)
 {
     tli_cursor *replay = &schedule->replay;
     const tli_hold *whole = schedule->hold;
-    const tli_head *root = replay->head;
-    const tli_head *end = subtree_end(root, replay->end, SIZE_MAX);
+    const tli_node_head *root = replay->head;
+    const tli_node_head *end = subtree_end(root, replay->end, SIZE_MAX);
     replay->head = end;
     replay->number += (size_t)(end - root);
-    for (const tli_head *head = root; whole->is_urgent && head < end; head++)
+    for (const tli_node_head *head = root; whole->is_urgent && head < end; head++)
         hold->is_urgent |= head->id != 0;
     if (whole->generation < MOST_GENERATIONS) {
         hold->generation = (whole->generation + 1U) & 3;
@@ -143,7 +144,7 @@ static bool hold_part_of_small(tli_schedule *schedule, tli_hold *hold)
         return true;
     }
     begin_large(schedule, hold, root->depth);
-    for (const tli_head *head = root; head < end; head++)
+    for (const tli_node_head *head = root; head < end; head++)
         if (!append_large(schedule, hold, replay->batch, head))
             return false;
     return true;
@@ -176,7 +177,7 @@ uint64_t tli_replayed_subtree_end(const tli_schedule *schedule)
            (size_t)(subtree_end(replay->head, replay->end, SIZE_MAX) - replay->head);
 }
 
-bool tli_schedule_hold(tli_schedule *schedule, tli_frame *parent, uint32_t place)
+bool tli_schedule_hold(tli_schedule *schedule, tli_ancestor *parent, uint32_t place)
 {
     tli_cursor *cursor = schedule->cursor;
     if (schedule->waits.count > TLI_MOST_WAITS)

@@ -1,6 +1,6 @@
 /* The schedule for callers of the pull reader: it goes by the needs that the file marks. */
 #include "pending/schedule.h"
-#include "requests/faults.h"
+#include "references/faults.h"
 
 enum {
     MADE = 0,
@@ -10,7 +10,7 @@ enum {
 struct tl_pending {
     tli_schedule schedule;
     tl_status status;
-    tli_frame *parent; /* Of the node that was given, until the next is asked for. */
+    tli_ancestor *parent; /* Of the node that was given, until the next is asked for. */
     uint64_t index;
     bool answered;
 };
@@ -66,7 +66,7 @@ void tl_pending_made(tl_pending *pending, tl_object object)
                       schedule->cursor->head->layout->shape.ready_after_children);
 }
 
-static void skip(tli_schedule *schedule, tli_frame *parent)
+static void skip(tli_schedule *schedule, tli_ancestor *parent)
 {
     tli_cell cell = claim_of(schedule);
     tli_schedule_pass(schedule, parent, SKIPPED, 0);
@@ -108,10 +108,10 @@ bool tl_pending_hold(tl_pending *pending, uint64_t id)
 }
 
 /* True if the current node can be given; otherwise it has been dealt with, or has failed. */
-static bool admit(tli_schedule *schedule, tli_frame *parent)
+static bool admit(tli_schedule *schedule, tli_ancestor *parent)
 {
     const tli_cursor *cursor = schedule->cursor;
-    const tli_head *head = cursor->head;
+    const tli_node_head *head = cursor->head;
     tl_error *error = &schedule->reader->error;
     if (head->id && !tli_schedule_claim(schedule, head->id, cursor->number).tag) {
         tli_schedule_fail_duplicate(schedule, error, head->id);
@@ -149,7 +149,7 @@ bool tl_pending_next(tl_pending *pending, const tl_node **node)
             pending->status = tli_schedule_advance(schedule);
             continue;
         }
-        tli_frame *parent = tli_schedule_enter(schedule);
+        tli_ancestor *parent = tli_schedule_enter(schedule);
         if (parent && admit(schedule, parent)) {
             pending->parent = parent;
             pending->index = parent->children;

@@ -93,8 +93,8 @@ static bool fetch_node(tli_schedule *schedule, uint64_t position, size_t lead, u
     size_t more = (bytes->items[lead] & 31) == 27 ? LONGEST_LENGTH - SHORTEST_RECORD : 0;
     if (!fetch(schedule, position + size, more, 0))
         return false;
-    tli_token length;
-    if (tli_token_read(bytes->items + lead, bytes->items + bytes->count, &length) ||
+    tli_head length;
+    if (tli_head_read(bytes->items + lead, bytes->items + bytes->count, &length) ||
         length.argument > end - position - (size_t)(length.next - bytes->items))
         return changed(schedule);
     size = TLI_MAX((size_t)(length.next - bytes->items) + (size_t)length.argument, bytes->count);
@@ -117,7 +117,7 @@ static bool next_large_node(tli_schedule *schedule)
     tli_extent whole = {hold->position + hold->size, hold->number + hold->count};
     if (!fetch_node(schedule, schedule->position, sizeof whole, whole.position))
         return false;
-    const tli_head *head = schedule->batch.heads.items;
+    const tli_node_head *head = schedule->batch.heads.items;
     if (schedule->position == hold->position)
         replay->base_depth = head->depth;
     size_t level = head->depth - replay->base_depth;

@@ -1,5 +1,5 @@
 #include "pending/parts.h"
-#include "requests/faults.h"
+#include "references/faults.h"
 
 enum {
     VISITS_AT_ONCE = 256
@@ -47,7 +47,7 @@ static void start(tli_schedule *schedule)
     }
 }
 
-static const tli_head *batch_end(const tli_batch *batch)
+static const tli_node_head *batch_end(const tli_batch *batch)
 {
     return batch ? batch->heads.items + batch->heads.count : NULL;
 }
@@ -63,16 +63,16 @@ void tli_schedule_look_ahead(tli_schedule *schedule)
     };
     tli_cursor *cursor = schedule->cursor;
     const tli_ids *ids = &schedule->queue.ids;
-    const tli_head *first = TLI_MAX(cursor->head, cursor->looked_at);
+    const tli_node_head *first = TLI_MAX(cursor->head, cursor->looked_at);
     size_t left = (size_t)(batch_end(cursor->batch) - first);
-    const tli_head *end = first + TLI_MIN(left, NODES_AHEAD);
+    const tli_node_head *end = first + TLI_MIN(left, NODES_AHEAD);
     cursor->looked_at = end;
     cursor->look_again = left > NODES_AHEAD ? end - NODES_TO_SPARE : end;
     const tl_reference *references = cursor->batch->references.items;
     for (size_t i = first->references;
          i < TLI_MIN(end->references, first->references + MOST_REFERENCES); i++)
         tli_ids_prefetch(ids, references[i].id);
-    for (const tli_head *head = first; cursor->batch->entities && head < end; head++)
+    for (const tli_node_head *head = first; cursor->batch->entities && head < end; head++)
         if (head->id)
             tli_ids_prefetch(ids, head->id);
 }
@@ -195,9 +195,9 @@ bool tli_schedule_fail_duplicate(const tli_schedule *schedule, tl_error *error, 
     return tli_fail_duplicate(error, id, cell.tag && (*cell.tag & TLI_FROM_ENGINE));
 }
 
-bool tli_schedule_await_children(tli_schedule *schedule, tli_frame *frame, tli_cell cell)
+bool tli_schedule_await_children(tli_schedule *schedule, tli_ancestor *ancestor, tli_cell cell)
 {
-    uint32_t family = tli_cursor_keep(schedule->cursor, &schedule->families, frame);
+    uint32_t family = tli_cursor_keep(schedule->cursor, &schedule->families, ancestor);
     if (!family)
         return false;
     tli_family_at(&schedule->families, family)->awaits_children = true;
@@ -219,10 +219,10 @@ tli_answer tli_schedule_find(const tli_schedule *schedule, uint64_t id, uint32_t
         const tli_family *family =
             tli_family_at(&schedule->families, (uint32_t)tli_cell_details(cell));
         uint64_t number = schedule->cursor->number;
-        *kind = family->frame.kind;
-        *object = family->frame.object;
-        return family->frame.number < number && number < family->end_number ? TLI_FOUND
-                                                                            : TLI_NOT_YET;
+        *kind = family->ancestor.kind;
+        *object = family->ancestor.object;
+        return family->ancestor.number < number && number < family->end_number ? TLI_FOUND
+                                                                               : TLI_NOT_YET;
     }
     case TLI_WANTED:
         return schedule->stage >= TLI_GAVE_UP ? TLI_NEVER : TLI_NOT_YET;
@@ -236,8 +236,8 @@ tli_answer tli_schedule_find(const tli_schedule *schedule, uint64_t id, uint32_t
 void tli_schedule_place_error(const tli_schedule *schedule, tl_error *error, const char *field)
 {
     const tli_cursor *cursor = schedule->cursor;
-    const tli_head *head = cursor->head;
-    const tli_frame *parent = &cursor->frames.items[head->depth - cursor->base_depth];
+    const tli_node_head *head = cursor->head;
+    const tli_ancestor *parent = &cursor->ancestors.items[head->depth - cursor->base_depth];
     tli_step node = {head->layout->shape.class_name, head->id, cursor->number, parent->children,
                      false};
     tli_error_path(error, &schedule->families, parent, node, field);
@@ -262,8 +262,8 @@ bool tli_schedule_release_block(tli_schedule *schedule)
         tli_queue_release_block(&schedule->queue))
         return true;
     tli_batch_release(memory, &schedule->batch);
-    TLI_ARRAY_RELEASE(memory, &schedule->stream.frames);
-    TLI_ARRAY_RELEASE(memory, &schedule->replay.frames);
+    TLI_ARRAY_RELEASE(memory, &schedule->stream.ancestors);
+    TLI_ARRAY_RELEASE(memory, &schedule->replay.ancestors);
     TLI_ARRAY_RELEASE(memory, &schedule->waits);
     TLI_ARRAY_RELEASE(memory, &schedule->open_extents);
     TLI_ARRAY_RELEASE(memory, &schedule->extents);

@@ -132,8 +132,8 @@ bool tli_schedule_release_block(tli_schedule *schedule);
 /* Prefetches the id table's cells for the nodes that come next. */
 void tli_schedule_look_ahead(tli_schedule *schedule);
 
-/* Returns the frame of the node's parent; null on failure. */
-TLI_INLINE tli_frame *tli_schedule_enter(tli_schedule *schedule)
+/* Returns the ancestor of the node's parent; null on failure. */
+TLI_INLINE tli_ancestor *tli_schedule_enter(tli_schedule *schedule)
 {
     tli_cursor *cursor = schedule->cursor;
     if (TLI_UNLIKELY(cursor->head >= cursor->look_again))
@@ -142,7 +142,7 @@ TLI_INLINE tli_frame *tli_schedule_enter(tli_schedule *schedule)
     if (TLI_UNLIKELY(level + 1 < cursor->with_family) &&
         !tli_cursor_close(cursor, &schedule->families, level + 1))
         return NULL;
-    return &cursor->frames.items[level];
+    return &cursor->ancestors.items[level];
 }
 
 /* Takes `id` for node `number`, unless another has it: then, or on failure, there is no cell. */
@@ -160,27 +160,27 @@ TLI_INLINE tli_cell tli_schedule_claim(tli_schedule *schedule, uint64_t id, uint
 bool tli_schedule_fail_duplicate(const tli_schedule *schedule, tl_error *error, uint64_t id);
 
 /* Passes the node, which becomes the parent of its children. Its id is left to the caller. */
-TLI_INLINE tli_frame *tli_schedule_pass(tli_schedule *schedule, tli_frame *parent, uint32_t kind,
-                                        tl_object object)
+TLI_INLINE tli_ancestor *tli_schedule_pass(tli_schedule *schedule, tli_ancestor *parent,
+                                           uint32_t kind, tl_object object)
 {
     tli_cursor *cursor = schedule->cursor;
-    const tli_head *head = cursor->head++;
-    parent[1] = (tli_frame){
+    const tli_node_head *head = cursor->head++;
+    parent[1] = (tli_ancestor){
         object, head->id, cursor->number++, head->layout, kind, parent->children++, 0, 0};
     return parent + 1;
 }
 
-bool tli_schedule_await_children(tli_schedule *schedule, tli_frame *frame, tli_cell cell);
+bool tli_schedule_await_children(tli_schedule *schedule, tli_ancestor *ancestor, tli_cell cell);
 
 /* The node has become `object`. `cell` is its claim, if it has an id. */
-TLI_INLINE bool tli_schedule_made(tli_schedule *schedule, tli_frame *parent, tli_cell cell,
+TLI_INLINE bool tli_schedule_made(tli_schedule *schedule, tli_ancestor *parent, tli_cell cell,
                                   uint32_t kind, tl_object object, bool ready_after_children)
 {
-    tli_frame *frame = tli_schedule_pass(schedule, parent, kind, object);
+    tli_ancestor *ancestor = tli_schedule_pass(schedule, parent, kind, object);
     if (!cell.tag)
         return true;
     return ready_after_children
-               ? tli_schedule_await_children(schedule, frame, cell)
+               ? tli_schedule_await_children(schedule, ancestor, cell)
                : tli_queue_settle(&schedule->queue, cell, tli_ready_tag(kind), object);
 }
 
@@ -196,12 +196,12 @@ tli_answer tli_schedule_find(const tli_schedule *schedule, uint64_t id, uint32_t
 /* Notes an id that is TLI_NOT_YET, for tli_schedule_hold. */
 bool tli_schedule_wait(tli_schedule *schedule, uint64_t id);
 /* Holds the node and its subtree until every noted id is settled. `place` comes back with it. */
-bool tli_schedule_hold(tli_schedule *schedule, tli_frame *parent, uint32_t place);
+bool tli_schedule_hold(tli_schedule *schedule, tli_ancestor *parent, uint32_t place);
 
 /* What the current node was last held with, if it was the root of that hold; otherwise zero. */
-TLI_INLINE uint32_t tli_schedule_place(const tli_schedule *schedule, const tli_frame *parent)
+TLI_INLINE uint32_t tli_schedule_place(const tli_schedule *schedule, const tli_ancestor *parent)
 {
-    return parent == schedule->replay.frames.items ? schedule->hold->place : 0;
+    return parent == schedule->replay.ancestors.items ? schedule->hold->place : 0;
 }
 
 /* Puts the current node's path before the error's message. */

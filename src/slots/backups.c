@@ -1,7 +1,7 @@
 #include "slots/backups.h"
 
 #include "base/array.h"
-#include "stream/atomic.h"
+#include "stream/atomic_file.h"
 #include "treeline/slots.h"
 
 #include <stdlib.h>

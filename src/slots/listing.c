@@ -1,8 +1,8 @@
 #include "base/array.h"
-#include "format/value.h"
+#include "cbor/value.h"
 #include "slots/backups.h"
 #include "slots/order.h"
-#include "stream/atomic.h"
+#include "stream/atomic_file.h"
 
 #include <stdlib.h>
 

@@ -13,8 +13,8 @@ static void fetch(tli_feed *feed, tli_slot *slot, tli_memory *memory, tl_error *
     slot->decoded = false;
 }
 
-/* A job's part. It reads the schema, which changes only while the lane is settled. Whatever it
- * cannot do without allocating or declaring is left to the caller's thread. */
+/* A job's part. It reads the schema, which changes only while the task queue is settled. Whatever
+ * it cannot do without allocating or declaring is left to the caller's thread. */
 static void work(void *context, tli_task *task)
 {
     tli_feed *feed = context;
@@ -36,7 +36,7 @@ static void work(void *context, tli_task *task)
 static void submit(tli_feed *feed, tli_slot *slot)
 {
     slot->call = feed->calls;
-    tli_lane_submit(feed->lane, &slot->task);
+    tli_task_queue_submit(feed->tasks, &slot->task);
 }
 
 bool tli_feed_init(tli_feed *feed, tli_frames *frames, tli_schema *schema, const tl_jobs *jobs,
@@ -55,10 +55,10 @@ bool tli_feed_init(tli_feed *feed, tli_frames *frames, tli_schema *schema, const
             return false;
     if (!tli_frames_begin_body(frames, memory))
         return false;
-    feed->lane = jobs ? tli_lane_open(memory, jobs, work, feed) : NULL;
-    for (size_t i = 0; feed->lane && i < count; i++)
+    feed->tasks = jobs ? tli_task_queue_open(memory, jobs, work, feed) : NULL;
+    for (size_t i = 0; feed->tasks && i < count; i++)
         submit(feed, &feed->slots[i]);
-    return !jobs || feed->lane;
+    return !jobs || feed->tasks;
 }
 
 /* Only one large frame is in memory at a time. */
@@ -75,7 +75,7 @@ static tli_slot *next_slot(tli_feed *feed)
 {
     tli_memory *memory = feed->schema->memory;
     tli_slot *slot = feed->current;
-    if (!feed->lane) {
+    if (!feed->tasks) {
         fetch(feed, feed->slots, memory, memory->error);
         return feed->slots;
     }
@@ -86,14 +86,14 @@ static tli_slot *next_slot(tli_feed *feed)
         }
         if (slot)
             submit(feed, slot);
-        slot = feed->current = (tli_slot *)tli_lane_take(feed->lane, true);
+        slot = feed->current = (tli_slot *)tli_task_queue_take(feed->tasks, true);
         /* "Nothing yet" from an earlier call may be out of date. */
     } while (slot->fetch == TLI_FETCH_AGAIN && slot->call != feed->calls);
 
     if (slot->fetch == TLI_FETCH_FAILED) {
         tli_fail_with(memory->error, &slot->error);
     } else if (slot->fetch == TLI_FETCH_NO_ROOM) {
-        tli_lane_settle(feed->lane);
+        tli_task_queue_settle(feed->tasks);
         fetch(feed, slot, memory, memory->error);
         feed->stalled = slot->fetch == TLI_FETCH_FAILED;
     }
@@ -155,12 +155,12 @@ static bool decode(tli_feed *feed, tli_slot *slot)
     tl_error *error = memory->error;
     tli_batch *batch = &slot->batch;
     if (!slot->decoded) {
-        if (feed->lane)
-            tli_lane_settle(feed->lane);
+        if (feed->tasks)
+            tli_task_queue_settle(feed->tasks);
         tli_decoder decoder = {.schema = feed->schema, .error = error, .memory = memory};
         slot->decoded = tli_batch_decode(&decoder, batch, TLI_CHUNK_HEAD_SIZE);
     }
-    const tli_head *first = batch->heads.items;
+    const tli_node_head *first = batch->heads.items;
     if (slot->decoded && batch->heads.count && first->depth > feed->deepest_next) {
         tli_fail_depth(error, first->depth, feed->deepest_next);
         tli_error_set_node(error, 1, first->id, first->layout->shape.class_name, NULL);
@@ -212,7 +212,7 @@ tl_status tli_feed_next(tli_feed *feed, const tli_batch **batch)
 
 void tli_feed_release(tli_feed *feed)
 {
-    tli_lane_close(feed->lane);
+    tli_task_queue_close(feed->tasks);
     for (size_t i = 0; i < feed->slot_count; i++)
         tli_batch_release(feed->schema->memory, &feed->slots[i].batch);
     if (feed->slots)

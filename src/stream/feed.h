@@ -3,7 +3,7 @@
 #ifndef TLI_FEED_H
 #define TLI_FEED_H
 
-#include "base/lane.h"
+#include "base/task_queue.h"
 #include "format/batch.h"
 #include "stream/frames.h"
 
@@ -25,7 +25,7 @@ typedef struct tli_slot {
 typedef struct tli_feed {
     tli_frames *frames;
     tli_schema *schema;
-    tli_lane *lane; /* Null without jobs. */
+    tli_task_queue *tasks; /* Null without jobs. */
     tli_slot *slots;
     size_t slot_count;
     tli_slot *current;

@@ -1,7 +1,7 @@
 #include "stream/output.h"
 
 #include "base/array.h"
-#include "stream/atomic.h"
+#include "stream/atomic_file.h"
 
 #include <stdio.h>
 

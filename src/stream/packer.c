@@ -5,33 +5,33 @@ enum {
     WRITE_SIZE = 4 * TLI_CHUNK_SIZE
 };
 
-static bool check(tli_packer *packer, const tli_parcel *parcel)
+static bool check(tli_packer *packer, const tli_frame_task *frame)
 {
-    if (!packer->checked || parcel->kind == TLI_HEADER_PARCEL)
+    if (!packer->checked || frame->kind == TLI_HEADER_FRAME)
         return true;
     if (!packer->check)
         packer->check = tli_check_open(&packer->own_memory, &packer->kinds, packer->expected_ids);
-    return packer->check && tli_check_add(packer->check, &parcel->log) &&
-           (parcel->kind != TLI_END_PARCEL || tli_check_finish(packer->check));
+    return packer->check && tli_check_add(packer->check, &frame->log) &&
+           (frame->kind != TLI_END_FRAME || tli_check_finish(packer->check));
 }
 
-static bool store(tli_packer *packer, tli_parcel *parcel)
+static bool store(tli_packer *packer, tli_frame_task *frame)
 {
     tli_bytes *frames = &packer->frames;
-    if (parcel->kind != TLI_HEADER_PARCEL) {
-        packer->head.nodes_before = parcel->nodes_before;
-        tli_chunk_head_write(parcel->content.items, &packer->head);
+    if (frame->kind != TLI_HEADER_FRAME) {
+        packer->head.nodes_before = frame->nodes_before;
+        tli_chunk_head_write(frame->content.items, &packer->head);
         packer->head.number++;
     }
     if (!tli_frame_write(&packer->compressor, &packer->own_memory, frames,
-                         (tl_bytes){parcel->content.items, parcel->content.count},
-                         parcel->may_hold_save))
+                         (tl_bytes){frame->content.items, frame->content.count},
+                         frame->may_hold_save))
         return false;
     packer->head.digest =
         tli_digest(packer->head.digest, tli_frame_checksum(frames->items + frames->count));
-    bool last = parcel->kind == TLI_END_PARCEL;
+    bool last = frame->kind == TLI_END_FRAME;
     /* The header goes out at once, so that a sink that cannot be written fails early. */
-    if (frames->count < WRITE_SIZE && parcel->kind == TLI_CHUNK_PARCEL)
+    if (frames->count < WRITE_SIZE && frame->kind == TLI_CHUNK_FRAME)
         return true;
     size_t size = frames->count;
     frames->count = 0;
@@ -42,9 +42,9 @@ static bool store(tli_packer *packer, tli_parcel *parcel)
 static void work(void *context, tli_task *task)
 {
     tli_packer *packer = context;
-    tli_parcel *parcel = (tli_parcel *)task;
-    parcel->failed =
-        tli_failed(&packer->own_error) || !check(packer, parcel) || !store(packer, parcel);
+    tli_frame_task *frame = (tli_frame_task *)task;
+    frame->failed =
+        tli_failed(&packer->own_error) || !check(packer, frame) || !store(packer, frame);
 }
 
 bool tli_packer_init(tli_packer *packer, tli_memory *memory, const tl_sink *sink,
@@ -64,74 +64,75 @@ bool tli_packer_init(tli_packer *packer, tli_memory *memory, const tl_sink *sink
         return tli_fail_with(memory->error, &packer->own_error);
     tli_preamble_write(packer->frames.items, options->header);
     packer->frames.count = TLI_PREAMBLE_SIZE;
-    packer->lane = tli_lane_open(memory, jobs, work, packer);
-    return packer->lane != NULL;
+    packer->tasks = tli_task_queue_open(memory, jobs, work, packer);
+    return packer->tasks != NULL;
 }
 
-tli_parcel *tli_packer_take(tli_packer *packer, tli_parcel_kind kind)
+tli_frame_task *tli_packer_take(tli_packer *packer, tli_frame_role kind)
 {
-    tli_parcel *parcel = (tli_parcel *)packer->spare;
-    if (parcel)
-        packer->spare = parcel->task.next;
-    else if (!(parcel = tli_allocate_zeroed(packer->memory, 1, sizeof *parcel)))
+    tli_frame_task *frame = (tli_frame_task *)packer->spare;
+    if (frame)
+        packer->spare = frame->task.next;
+    else if (!(frame = tli_allocate_zeroed(packer->memory, 1, sizeof *frame)))
         return NULL;
-    parcel->kind = kind;
-    parcel->content.count = parcel->log.nodes.count = parcel->log.references.count = 0;
-    parcel->may_hold_save = kind == TLI_HEADER_PARCEL;
-    if (!TLI_RESERVE(packer->memory, &parcel->content, TLI_CHUNK_SIZE + 2 * TLI_SLACK)) {
-        tli_packer_give_back(packer, parcel);
+    frame->kind = kind;
+    frame->content.count = frame->log.nodes.count = frame->log.references.count = 0;
+    frame->may_hold_save = kind == TLI_HEADER_FRAME;
+    if (!TLI_RESERVE(packer->memory, &frame->content, TLI_CHUNK_SIZE + 2 * TLI_SLACK)) {
+        tli_packer_give_back(packer, frame);
         return NULL;
     }
-    parcel->content.count = kind == TLI_HEADER_PARCEL ? 0 : TLI_CHUNK_HEAD_SIZE;
-    return parcel;
+    frame->content.count = kind == TLI_HEADER_FRAME ? 0 : TLI_CHUNK_HEAD_SIZE;
+    return frame;
 }
 
-void tli_packer_give_back(tli_packer *packer, tli_parcel *parcel)
+void tli_packer_give_back(tli_packer *packer, tli_frame_task *frame)
 {
-    if (parcel->content.capacity > 2 * (size_t)TLI_CHUNK_SIZE)
-        TLI_ARRAY_RELEASE(packer->memory, &parcel->content);
-    parcel->task.next = packer->spare;
-    packer->spare = &parcel->task;
+    if (frame->content.capacity > 2 * (size_t)TLI_CHUNK_SIZE)
+        TLI_ARRAY_RELEASE(packer->memory, &frame->content);
+    frame->task.next = packer->spare;
+    packer->spare = &frame->task;
 }
 
 void tli_packer_collect(tli_packer *packer, size_t most)
 {
     while (packer->in_flight) {
-        tli_parcel *parcel = (tli_parcel *)tli_lane_take(packer->lane, packer->in_flight > most);
-        if (!parcel)
+        tli_frame_task *frame =
+            (tli_frame_task *)tli_task_queue_take(packer->tasks, packer->in_flight > most);
+        if (!frame)
             return;
         packer->in_flight--;
-        if (parcel->failed && !packer->failed)
+        if (frame->failed && !packer->failed)
             *packer->memory->error = packer->own_error;
-        packer->failed |= parcel->failed;
-        tli_packer_give_back(packer, parcel);
+        packer->failed |= frame->failed;
+        tli_packer_give_back(packer, frame);
     }
 }
 
-bool tli_packer_send(tli_packer *packer, tli_parcel *parcel)
+bool tli_packer_send(tli_packer *packer, tli_frame_task *frame)
 {
-    tli_lane_submit(packer->lane, &parcel->task);
+    tli_task_queue_submit(packer->tasks, &frame->task);
     packer->in_flight++;
     tli_packer_collect(packer, packer->most_in_flight);
     return !packer->failed;
 }
 
-static void free_parcels(tli_memory *memory, tli_task *task)
+static void free_frames(tli_memory *memory, tli_task *task)
 {
     while (task) {
-        tli_parcel *parcel = (tli_parcel *)task;
+        tli_frame_task *frame = (tli_frame_task *)task;
         task = task->next;
-        TLI_ARRAY_RELEASE(memory, &parcel->content);
-        TLI_ARRAY_RELEASE(memory, &parcel->log.nodes);
-        TLI_ARRAY_RELEASE(memory, &parcel->log.references);
-        tli_release(memory, parcel, sizeof *parcel);
+        TLI_ARRAY_RELEASE(memory, &frame->content);
+        TLI_ARRAY_RELEASE(memory, &frame->log.nodes);
+        TLI_ARRAY_RELEASE(memory, &frame->log.references);
+        tli_release(memory, frame, sizeof *frame);
     }
 }
 
 void tli_packer_release(tli_packer *packer)
 {
-    free_parcels(packer->memory, tli_lane_close(packer->lane));
-    free_parcels(packer->memory, packer->spare);
+    free_frames(packer->memory, tli_task_queue_close(packer->tasks));
+    free_frames(packer->memory, packer->spare);
     tli_check_close(packer->check);
     tli_output_close(packer->output);
     tli_compressor_release(&packer->compressor);

@@ -1,35 +1,35 @@
-/* The writer's second half: it checks, compresses and stores parcels in order, as jobs if there are
+/* The writer's second half: it checks, compresses and stores frames in order, as jobs if there are
  * any. It has an account and an error of its own, which only its tasks touch. */
 #ifndef TLI_PACKER_H
 #define TLI_PACKER_H
 
-#include "base/lane.h"
+#include "base/task_queue.h"
 #include "format/frame.h"
 #include "format/header.h"
-#include "requests/check.h"
+#include "references/save_check.h"
 #include "stream/output.h"
 
-typedef enum tli_parcel_kind {
-    TLI_HEADER_PARCEL,
-    TLI_CHUNK_PARCEL,
-    TLI_END_PARCEL
-} tli_parcel_kind;
+typedef enum tli_frame_role {
+    TLI_HEADER_FRAME,
+    TLI_CHUNK_FRAME,
+    TLI_END_FRAME
+} tli_frame_role;
 
 /* One frame's content. A chunk's starts with room for its head. */
-typedef struct tli_parcel {
+typedef struct tli_frame_task {
     tli_task task;
-    tli_parcel_kind kind;
+    tli_frame_role kind;
     tli_bytes content;
     tli_log log;
     uint64_t nodes_before;
     bool may_hold_save;
     bool failed; /* The packer had failed by the end of this one. */
-} tli_parcel;
+} tli_frame_task;
 
 typedef struct tli_packer {
     /* The writer's side. */
     tli_memory *memory;
-    tli_lane *lane;
+    tli_task_queue *tasks;
     size_t in_flight;
     size_t most_in_flight;
     tli_task *spare;
@@ -51,12 +51,12 @@ typedef struct tli_packer {
 /* `options` and its header are complete. */
 bool tli_packer_init(tli_packer *packer, tli_memory *memory, const tl_sink *sink,
                      const tl_write_options *options);
-/* An empty parcel; null on failure. It must be sent or given back. */
-tli_parcel *tli_packer_take(tli_packer *packer, tli_parcel_kind kind);
-void tli_packer_give_back(tli_packer *packer, tli_parcel *parcel);
-/* Sending the end commits the file. False if a parcel is known to have failed. */
-bool tli_packer_send(tli_packer *packer, tli_parcel *parcel);
-/* Collects finished parcels, waiting until no more than `most` are left. A parcel's failure
+/* An empty frame; null on failure. It must be sent or given back. */
+tli_frame_task *tli_packer_take(tli_packer *packer, tli_frame_role kind);
+void tli_packer_give_back(tli_packer *packer, tli_frame_task *frame);
+/* Sending the end commits the file. False if a frame is known to have failed. */
+bool tli_packer_send(tli_packer *packer, tli_frame_task *frame);
+/* Collects finished frames, waiting until no more than `most` are left. A frame's failure
  * replaces the writer's own, since it lies earlier in the file. */
 void tli_packer_collect(tli_packer *packer, size_t most);
 void tli_packer_release(tli_packer *packer);

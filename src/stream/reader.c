@@ -160,7 +160,7 @@ bool tl_reader_next(tl_reader *reader, const tl_node **node)
             continue;
         }
         size_t index = reader->next_head++;
-        const tli_head *head = &batch->heads.items[index];
+        const tli_node_head *head = &batch->heads.items[index];
         if (head->depth > reader->skip_below)
             continue;
         reader->skip_below = UINT32_MAX;

@@ -4,28 +4,28 @@
 
 /* ---- Chunks ---- */
 
-/* Sends the chunk, if it holds anything, and starts a parcel of this kind. */
-static bool next_parcel(tl_writer *writer, tli_parcel_kind kind)
+/* Sends the chunk, if it holds anything, and starts a frame of this kind. */
+static bool next_frame(tl_writer *writer, tli_frame_role kind)
 {
-    tli_parcel *full = writer->parcel;
-    writer->parcel = NULL;
+    tli_frame_task *full = writer->frame;
+    writer->frame = NULL;
     if (full && full->content.count == TLI_CHUNK_HEAD_SIZE)
         tli_packer_give_back(&writer->packer, full);
     else if (full && !tli_packer_send(&writer->packer, full))
         return false;
-    writer->parcel = tli_packer_take(&writer->packer, kind);
-    if (writer->parcel)
-        writer->parcel->nodes_before = writer->nodes;
-    return writer->parcel != NULL;
+    writer->frame = tli_packer_take(&writer->packer, kind);
+    if (writer->frame)
+        writer->frame->nodes_before = writer->nodes;
+    return writer->frame != NULL;
 }
 
 /* Makes room for a record whose item has `size` bytes, in this chunk or in a new one. */
 TLI_INLINE bool make_room(tl_writer *writer, size_t size)
 {
     size += size > UINT16_MAX ? 5 : size > UINT8_MAX ? 3 : 2;
-    return writer->parcel->content.count + size <= TLI_CHUNK_SIZE ||
-           (next_parcel(writer, TLI_CHUNK_PARCEL) &&
-            TLI_RESERVE(&writer->memory, &writer->parcel->content, size + 2 * (size_t)TLI_SLACK));
+    return writer->frame->content.count + size <= TLI_CHUNK_SIZE ||
+           (next_frame(writer, TLI_CHUNK_FRAME) &&
+            TLI_RESERVE(&writer->memory, &writer->frame->content, size + 2 * (size_t)TLI_SLACK));
 }
 
 /* ---- Declarations ---- */
@@ -46,7 +46,7 @@ static bool declare(tl_writer *writer)
                        writer->limits.schema_size);
     writer->declaration_count++;
     return !tli_failed(&writer->error) && make_room(writer, item->count) &&
-           tli_record_append(&writer->memory, &writer->parcel->content, item->items, item->count) &&
+           tli_record_append(&writer->memory, &writer->frame->content, item->items, item->count) &&
            tli_bytes_append(&writer->memory, &writer->declarations, item->items, item->count);
 }
 
@@ -68,14 +68,14 @@ bool tli_writer_name(tl_writer *writer, tl_text name, uint64_t *number)
 
 static TLI_NOINLINE bool declare_layout(tl_writer *writer)
 {
-    tli_layout *layout = tli_layouts_get(&writer->layouts, writer->twig);
+    tli_layout *layout = tli_layouts_get(&writer->layouts, writer->branch);
     if (!layout)
         return false;
     if (writer->layout_count == writer->limits.layouts)
         return tli_fail_limit(&writer->error, "the count of layouts, one for each set of fields,",
                               "layouts", writer->limits.layouts);
     layout->number = (uint32_t)writer->layout_count++;
-    tli_layouts_twig(&writer->layouts, writer->twig)->declared = true;
+    tli_layouts_branch(&writer->layouts, writer->branch)->declared = true;
     tli_put_layout_record(begin_record(writer, INT32_MAX), layout);
     return declare(writer);
 }
@@ -104,7 +104,7 @@ static bool declare_externals(tl_writer *writer)
         tli_put_external_record(begin_record(writer, INT32_MAX), id);
         if (!declare(writer))
             return false;
-        tli_log *log = &writer->parcel->log;
+        tli_log *log = &writer->frame->log;
         if (!TLI_PUSH(
                 &writer->memory, &log->nodes,
                 (tli_logged_node){.id = id, .references_end = (uint32_t)log->references.count}))
@@ -121,7 +121,7 @@ void tl_writer_add_external(tl_writer *writer, uint64_t id)
     if (id == 0)
         tli_fail(&writer->error, TL_ERR_USAGE, "zero is no id, so it cannot be external");
     else if (tli_map_add(&writer->memory, &writer->externals, id, 1) &&
-             TLI_PUSH(&writer->memory, &writer->new_externals, id) && !writer->twig)
+             TLI_PUSH(&writer->memory, &writer->new_externals, id) && !writer->branch)
         declare_externals(writer);
 }
 
@@ -135,10 +135,10 @@ static bool host_name(tl_out *out, tl_text name, uint64_t *number)
 static bool host_field(tl_out *out, tl_text name, tl_type type)
 {
     tl_writer *writer = (tl_writer *)out;
-    uint32_t twig = tli_layouts_extend(&writer->layouts, writer->twig, name, type);
-    if (twig)
-        writer->twig = twig;
-    return twig != 0;
+    uint32_t branch = tli_layouts_extend(&writer->layouts, writer->branch, name, type);
+    if (branch)
+        writer->branch = branch;
+    return branch != 0;
 }
 
 static bool host_reference(tl_out *out, tl_type type, uint64_t id)
@@ -150,12 +150,12 @@ static bool host_reference(tl_out *out, tl_type type, uint64_t id)
     return true;
 }
 
-bool tli_writer_begin(tl_writer *writer, uint32_t twig, uint32_t depth, uint64_t id,
+bool tli_writer_begin(tl_writer *writer, uint32_t branch, uint32_t depth, uint64_t id,
                       const char *slot)
 {
-    const tl_layout *shape = &tli_layouts_twig(&writer->layouts, twig)->layout->shape;
+    const tl_layout *shape = &tli_layouts_branch(&writer->layouts, branch)->layout->shape;
     tli_out_start(&writer->out, NULL, 0);
-    writer->twig = twig;
+    writer->branch = branch;
     writer->depth = depth;
     writer->id = id;
     writer->slot = 0;
@@ -176,7 +176,7 @@ bool tli_writer_begin(tl_writer *writer, uint32_t twig, uint32_t depth, uint64_t
 static bool log_node(tl_writer *writer, const tli_layout *layout)
 {
     size_t count = writer->references.count;
-    tli_log *log = &writer->parcel->log;
+    tli_log *log = &writer->frame->log;
     if (!TLI_RESERVE(&writer->memory, &log->references, count + layout->shape.field_count + 1) ||
         !TLI_RESERVE(&writer->memory, &log->nodes, 2))
         return false;
@@ -193,13 +193,13 @@ TLI_INLINE uint8_t *write_start(const tl_writer *writer, const tli_layout *layou
 
 static bool write_node(tl_writer *writer)
 {
-    const tli_twig *twig = tli_layouts_twig(&writer->layouts, writer->twig);
-    if (!twig->declared && !declare_layout(writer))
+    const tli_branch *branch = tli_layouts_branch(&writer->layouts, writer->branch);
+    if (!branch->declared && !declare_layout(writer))
         return false;
-    const tli_layout *layout = twig->layout;
+    const tli_layout *layout = branch->layout;
     const tli_bytes *fields = &writer->out.bytes;
     /* The start is written where the node will most likely go, in the chunk's slack if need be. */
-    tli_bytes *content = &writer->parcel->content;
+    tli_bytes *content = &writer->frame->content;
     uint8_t *start = content->items + content->count + 2;
     size_t start_size = (size_t)(write_start(writer, layout, start) - start);
     size_t size = start_size + fields->count;
@@ -209,7 +209,7 @@ static bool write_node(tl_writer *writer)
     if (TLI_UNLIKELY(size > UINT8_MAX || content->count + 2 + size > TLI_CHUNK_SIZE)) {
         if (!make_room(writer, size))
             return false;
-        content = &writer->parcel->content;
+        content = &writer->frame->content;
         start = tli_length_write(content->items + content->count, size);
         write_start(writer, layout, start);
     } else {
@@ -221,9 +221,9 @@ static bool write_node(tl_writer *writer)
         memcpy(start + start_size, fields->items, fields->count);
     if (!log_node(writer, layout))
         return false;
-    tli_parcel *parcel = writer->parcel;
+    tli_frame_task *frame = writer->frame;
     content->count = (size_t)(start + size - content->items);
-    parcel->may_hold_save |= writer->out.has_opaque_bytes;
+    frame->may_hold_save |= writer->out.has_opaque_bytes;
     writer->out.has_opaque_bytes = false;
     return true;
 }
@@ -232,20 +232,21 @@ bool tli_writer_end(tl_writer *writer)
 {
     if (!tli_out_finish(&writer->out) || (!writer->dry && !write_node(writer)))
         return false;
-    writer->twig = 0;
+    writer->branch = 0;
     return !writer->new_externals.count || declare_externals(writer);
 }
 
 /* Closes the open node, which is where any failure of the writer's own has happened. */
 static void place_error(tl_writer *writer)
 {
-    const tli_twig *twig = writer->twig ? tli_layouts_twig(&writer->layouts, writer->twig) : NULL;
-    writer->twig = 0;
-    if (!twig || !tli_failed(&writer->error) || writer->packer.failed)
+    const tli_branch *branch =
+        writer->branch ? tli_layouts_branch(&writer->layouts, writer->branch) : NULL;
+    writer->branch = 0;
+    if (!branch || !tli_failed(&writer->error) || writer->packer.failed)
         return;
-    while (!twig->layout)
-        twig = tli_layouts_twig(&writer->layouts, twig->parent);
-    tli_error_place(&writer->error, writer->nodes + 1, writer->id, twig->layout->shape.class_name,
+    while (!branch->layout)
+        branch = tli_layouts_branch(&writer->layouts, branch->parent);
+    tli_error_place(&writer->error, writer->nodes + 1, writer->id, branch->layout->shape.class_name,
                     tli_out_field_name(&writer->out));
 }
 
@@ -255,10 +256,10 @@ tl_out *tl_writer_begin_node(tl_writer *writer, uint32_t layout, uint32_t depth,
     if (!tli_writer_usable(writer))
         return NULL;
     tl_error *error = &writer->error;
-    if (writer->twig)
+    if (writer->branch)
         tli_fail(error, TL_ERR_USAGE, "the node was not ended before the next began");
-    else if (layout == 0 || layout > writer->layouts.twigs.count ||
-             !tli_layouts_twig(&writer->layouts, layout)->layout)
+    else if (layout == 0 || layout > writer->layouts.branches.count ||
+             !tli_layouts_branch(&writer->layouts, layout)->layout)
         tli_fail(error, TL_ERR_USAGE, "%" PRIu32 " is no layout of this writer", layout);
     else if (tli_writer_begin(writer, layout, depth, id, slot) && depth > writer->deepest_next) {
         tli_out_start(&writer->out, NULL, 0);
@@ -270,7 +271,7 @@ tl_out *tl_writer_begin_node(tl_writer *writer, uint32_t layout, uint32_t depth,
 
 void tl_writer_end_node(tl_writer *writer)
 {
-    if (tli_writer_usable(writer) && !writer->twig)
+    if (tli_writer_usable(writer) && !writer->branch)
         tli_fail(&writer->error, TL_ERR_USAGE, "tl_writer_end_node with no node open");
     else if (writer && !(tli_writer_usable(writer) && tli_writer_end(writer)))
         place_error(writer);
@@ -295,12 +296,12 @@ static bool send_alone(tl_writer *writer)
     const tli_bytes *item = &writer->record.bytes;
     if (item->count > writer->limits.node_size)
         tli_fail_limit(&writer->error, "the header's size", "node_size", writer->limits.node_size);
-    tli_parcel *parcel =
-        tli_failed(&writer->error) ? NULL : tli_packer_take(&writer->packer, TLI_HEADER_PARCEL);
-    if (parcel && tli_record_append(&writer->memory, &parcel->content, item->items, item->count))
-        return tli_packer_send(&writer->packer, parcel);
-    if (parcel)
-        tli_packer_give_back(&writer->packer, parcel);
+    tli_frame_task *frame =
+        tli_failed(&writer->error) ? NULL : tli_packer_take(&writer->packer, TLI_HEADER_FRAME);
+    if (frame && tli_record_append(&writer->memory, &frame->content, item->items, item->count))
+        return tli_packer_send(&writer->packer, frame);
+    if (frame)
+        tli_packer_give_back(&writer->packer, frame);
     return false;
 }
 
@@ -340,7 +341,7 @@ tl_writer *tl_writer_open_sink(const tl_sink *sink, const tl_write_options *give
     writer->checked = !options.unchecked;
     if (tli_packer_init(&writer->packer, &writer->memory, sink, &options) &&
         write_header(writer, &header))
-        next_parcel(writer, TLI_CHUNK_PARCEL);
+        next_frame(writer, TLI_CHUNK_FRAME);
     writer->record.nesting_limit = TLI_MAX_NESTING;
     return writer;
 }
@@ -359,7 +360,7 @@ static void end_file(tl_writer *writer)
 {
     if (writer->ended)
         return;
-    if (tli_writer_usable(writer) && writer->twig)
+    if (tli_writer_usable(writer) && writer->branch)
         tli_fail(&writer->error, TL_ERR_USAGE, "the node was not ended");
     place_error(writer);
     tli_end end = {writer->nodes,
@@ -369,10 +370,10 @@ static void end_file(tl_writer *writer)
     /* However long the queue, nothing waits from here on unless it has to. */
     if (writer->packer.most_in_flight)
         writer->packer.most_in_flight = SIZE_MAX;
-    if (tli_writer_usable(writer) && next_parcel(writer, TLI_END_PARCEL) &&
-        tli_end_append(&writer->memory, &writer->parcel->content, &end)) {
-        tli_parcel *last = writer->parcel;
-        writer->parcel = NULL;
+    if (tli_writer_usable(writer) && next_frame(writer, TLI_END_FRAME) &&
+        tli_end_append(&writer->memory, &writer->frame->content, &end)) {
+        tli_frame_task *last = writer->frame;
+        writer->frame = NULL;
         tli_packer_send(&writer->packer, last);
     }
     writer->ended = true;
@@ -390,8 +391,8 @@ tl_status tl_writer_poll(tl_writer *writer)
 
 static void destroy(tl_writer *writer)
 {
-    if (writer->parcel)
-        tli_packer_give_back(&writer->packer, writer->parcel);
+    if (writer->frame)
+        tli_packer_give_back(&writer->packer, writer->frame);
     tli_packer_release(&writer->packer);
     tli_out_release(&writer->out);
     tli_out_release(&writer->record);

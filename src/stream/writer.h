@@ -4,7 +4,7 @@
 #define TLI_WRITER_H
 
 #include "base/map.h"
-#include "stream/layouts.h"
+#include "stream/layout_tree.h"
 #include "stream/packer.h"
 
 struct tl_writer {
@@ -14,7 +14,7 @@ struct tl_writer {
     tli_memory memory;
     tl_limits limits;
     tli_packer packer;
-    tli_parcel *parcel; /* The chunk being filled. */
+    tli_frame_task *frame; /* The chunk being filled. */
     bool checked;
     bool ended;
 
@@ -33,7 +33,7 @@ struct tl_writer {
     uint32_t least_depth; /* Since the last node that was logged. */
 
     /* The open node. */
-    uint32_t twig; /* Zero if there is none. */
+    uint32_t branch; /* Zero if there is none. */
     uint32_t depth;
     uint64_t id;
     uint64_t slot; /* A name's number plus one, or zero. */
@@ -46,7 +46,7 @@ struct tl_writer {
 /* Whether more can be added. `writer` may be null. */
 bool tli_writer_usable(tl_writer *writer);
 bool tli_writer_name(tl_writer *writer, tl_text name, uint64_t *number);
-bool tli_writer_begin(tl_writer *writer, uint32_t twig, uint32_t depth, uint64_t id,
+bool tli_writer_begin(tl_writer *writer, uint32_t branch, uint32_t depth, uint64_t id,
                       const char *slot);
 bool tli_writer_end(tl_writer *writer);
 
@@ -79,7 +79,7 @@ TLI_INLINE uint8_t *tli_node_start_write(uint8_t *at, const tli_layout *layout, 
 TLI_INLINE void tli_writer_count(tl_writer *writer, const tli_layout *layout, uint32_t depth,
                                  uint64_t id, uint32_t kind, size_t references)
 {
-    tli_log *log = &writer->parcel->log;
+    tli_log *log = &writer->frame->log;
     writer->nodes++;
     writer->entities += id != 0;
     writer->deepest_next = depth + 1;
@@ -103,10 +103,10 @@ TLI_INLINE void tli_writer_count(tl_writer *writer, const tli_layout *layout, ui
  * be asked of the writer in between. Either call may return false, and the node is then untouched.
  */
 
-/* Null if the file does not have the twig's layout yet. */
-TLI_INLINE const tli_layout *tli_writer_declared(const tl_writer *writer, uint32_t twig)
+/* Null if the file does not have the branch's layout yet. */
+TLI_INLINE const tli_layout *tli_writer_declared(const tl_writer *writer, uint32_t branch)
 {
-    const tli_twig *tip = tli_layouts_twig(&writer->layouts, twig);
+    const tli_branch *tip = tli_layouts_branch(&writer->layouts, branch);
     return tip->declared ? tip->layout : NULL;
 }
 
@@ -121,32 +121,31 @@ TLI_INLINE bool tli_writer_begin_in_place(tl_writer *writer, const tli_layout *l
                                           uint32_t depth, uint64_t id, size_t size,
                                           tli_place *place)
 {
-    tli_parcel *parcel = writer->parcel;
-    tli_log *log = &parcel->log;
-    if (TLI_UNLIKELY(writer->dry || parcel->content.count + 2 + size > TLI_CHUNK_SIZE ||
+    tli_frame_task *frame = writer->frame;
+    tli_log *log = &frame->log;
+    if (TLI_UNLIKELY(writer->dry || frame->content.count + 2 + size > TLI_CHUNK_SIZE ||
                      size > writer->limits.node_size || depth > writer->limits.depth ||
                      writer->entities == writer->limits.entities ||
                      log->nodes.count == log->nodes.capacity ||
                      log->references.capacity - log->references.count <= layout->shape.field_count))
         return false;
     place->log = log->references.items + log->references.count;
-    place->at = tli_node_start_write(parcel->content.items + parcel->content.count + 2, layout,
-                                     depth, 0, id);
+    place->at =
+        tli_node_start_write(frame->content.items + frame->content.count + 2, layout, depth, 0, id);
     return true;
 }
 
 TLI_INLINE bool tli_writer_end_in_place(tl_writer *writer, const tli_layout *layout, uint32_t depth,
                                         uint64_t id, uint32_t kind, tli_place end)
 {
-    tli_parcel *parcel = writer->parcel;
-    uint8_t *start = parcel->content.items + parcel->content.count;
+    tli_frame_task *frame = writer->frame;
+    uint8_t *start = frame->content.items + frame->content.count;
     size_t size = (size_t)(end.at - start);
     if (TLI_UNLIKELY(size - 2 > UINT8_MAX))
         return false;
-    parcel->content.count += size;
+    frame->content.count += size;
     tli_writer_count(writer, layout, depth, id, kind,
-                     (size_t)(end.log - parcel->log.references.items) -
-                         parcel->log.references.count);
+                     (size_t)(end.log - frame->log.references.items) - frame->log.references.count);
     tli_length_write(start, size - 2);
     return true;
 }

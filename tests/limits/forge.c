@@ -9,11 +9,11 @@ static void must(const forge *maker, bool succeeded)
 }
 
 /* The next head, or a break if there is none. */
-static tli_token take(const uint8_t **at, const uint8_t *end)
+static tli_head take(const uint8_t **at, const uint8_t *end)
 {
-    tli_token token;
-    if (tli_token_read(*at, end, &token))
-        token = (tli_token){.next = end, .major = TLI_BREAK};
+    tli_head token;
+    if (tli_head_read(*at, end, &token))
+        token = (tli_head){.next = end, .major = TLI_BREAK};
     *at = token.next;
     return token;
 }
@@ -24,7 +24,7 @@ bool forge_is_kind(tl_bytes item, const char *kind)
     const uint8_t *end = at + item.size;
     if (take(&at, end).major != TLI_LIST)
         return false;
-    tli_token word = take(&at, end);
+    tli_head word = take(&at, end);
     return word.major == TLI_TEXT &&
            tli_text_is((tl_text){(const char *)at - word.argument, (size_t)word.argument}, kind);
 }

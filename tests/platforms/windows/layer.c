@@ -2,7 +2,7 @@
 #include "base/platform.h"
 #include "base/temporary.h"
 #include "shell/system.h"
-#include "stream/atomic.h"
+#include "stream/atomic_file.h"
 #include "support/require.h"
 
 #include <io.h>

@@ -1,0 +1,85 @@
+/* Encoding values: a node's fields, or one value that stands alone. Failures have no place; whoever
+ * owns the out adds it, with the help of tli_out_field_name. */
+#ifndef TLI_OUT_H
+#define TLI_OUT_H
+
+#include "cbor/value.h"
+#include "treeline/stream.h"
+
+/* What a node's fields need from their file. Each returns false on failure. */
+typedef struct tli_out_host {
+    bool (*name)(tl_out *out, tl_text name, uint64_t *number);
+    /* Adds a field to the node's layout. */
+    bool (*field)(tl_out *out, tl_text name, tl_type type);
+    bool (*reference)(tl_out *out, tl_type type, uint64_t id);
+} tli_out_host;
+
+typedef struct tli_container {
+    size_t head;     /* Where its count goes. */
+    uint64_t count;  /* Items so far, keys included. */
+    uint64_t wanted; /* When copying: the items after which it ends by itself. */
+    tl_type type;
+} tli_container;
+
+struct tl_out {
+    tli_bytes bytes;
+    tli_memory *memory;
+    tl_error *error;
+    const tli_out_host *host; /* Null for a value that stands alone. */
+    uint64_t size_limit;
+    uint64_t nesting_limit;
+
+    bool accepting;
+    const tl_layout_field *fields; /* Those that come without a key. */
+    uint32_t field_count;
+    uint32_t field; /* How many are complete. */
+    TLI_ARRAY(tli_container) open;
+    tli_bytes key; /* Of the current field, if it has one; it ends with a NUL. */
+    bool has_key;
+    bool has_opaque_bytes; /* Bytes or a packed array were put. */
+};
+
+void tli_out_init(tl_out *out, tli_memory *memory, const tl_limits *limits,
+                  const tli_out_host *host);
+void tli_out_release(tl_out *out);
+
+TLI_INLINE void tli_out_start(tl_out *out, const tl_layout_field *fields, size_t field_count)
+{
+    out->bytes.count = 0;
+    out->fields = fields;
+    out->field_count = (uint32_t)field_count;
+    out->field = 0;
+    out->accepting = true;
+}
+
+/* Checks that nothing is left open, and leaves out the fields that were not put. */
+bool tli_out_complete(tl_out *out);
+
+TLI_INLINE bool tli_out_finish(tl_out *out)
+{
+    bool complete = out->field >= out->field_count && !out->open.count && !out->has_key;
+    if (!complete && !tli_out_complete(out))
+        return false;
+    out->accepting = false;
+    return !tli_failed(out->error);
+}
+/* The field being put, or null. */
+const char *tli_out_field_name(const tl_out *out);
+
+typedef TLI_ARRAY(uint64_t) tli_name_numbers;
+/* Adds the names of the members that the open struct has so far. */
+bool tli_out_list_members(const tl_out *out, tli_name_numbers *members);
+
+void tli_put_name(tl_out *out, tl_text name);
+void tli_put_key(tl_out *out, tl_text name);
+/* -1 - `argument`, for any argument. */
+void tli_put_negative(tl_out *out, uint64_t argument);
+void tli_put_undefined(tl_out *out);
+/* Numbers that are little-endian already. */
+void tli_put_stored_numbers(tl_out *out, tl_element element, const void *numbers, size_t size);
+
+/* As tl_put_value, with every id that is not zero replaced by what `map` gives. */
+typedef uint64_t tli_id_map(void *context, uint64_t id);
+void tli_put_mapped(tl_out *out, tl_value value, tli_id_map *map, void *context);
+
+#endif

@@ -1,0 +1,72 @@
+/* Views of checked CBOR. */
+#ifndef TLI_VALUE_H
+#define TLI_VALUE_H
+
+#include "base/array.h"
+#include "cbor/head.h"
+
+/* A file's names by number. Each ends with a NUL; one that was lost has null data. */
+typedef TLI_ARRAY(tl_text) tli_names;
+
+/* What the values of one node share. */
+typedef struct tli_scope {
+    tl_error *error;
+    const tli_names *names;
+    /* Optional. Adds the place to an error that has just been recorded. */
+    void (*place)(struct tli_scope *scope, uint32_t field);
+    void *owner; /* For `place`. */
+} tli_scope;
+
+/* The item from `at` to `end`, in a field of type `declared`. Use TL_TYPE_ABSENT for an item that
+ * is no field. */
+tl_value tli_value_make(tli_scope *scope, uint32_t field, tl_type declared, const uint8_t *at,
+                        const uint8_t *end);
+
+/* Records a failure of `value`'s handle, and returns false. */
+bool tli_value_fail(tl_value value, tl_status status, const char *format, ...) TLI_PRINTF(3, 4);
+bool tli_value_mismatch(tl_value value, const char *wanted);
+
+/* Store `value` as an integer or a float of `size` bytes, or fail. */
+bool tli_value_to_integer(tl_value value, bool is_signed, void *to, size_t size);
+bool tli_value_to_float(tl_value value, void *to, size_t size);
+
+/* An integer of 1, 2, 4 or 8 bytes, at any alignment. */
+TLI_INLINE void tli_store_bits(void *to, size_t size, uint64_t bits)
+{
+    if (size == 8)
+        memcpy(to, &bits, 8);
+    else if (size == 4)
+        memcpy(to, &(uint32_t){(uint32_t)bits}, 4);
+    else if (size == 2)
+        memcpy(to, &(uint16_t){(uint16_t)bits}, 2);
+    else
+        memcpy(to, &(uint8_t){(uint8_t)bits}, 1);
+}
+
+TLI_INLINE uint64_t tli_load_bits(const void *from, size_t size)
+{
+    uint64_t wide;
+    uint32_t word;
+    uint16_t half;
+    if (size == 8)
+        return memcpy(&wide, from, 8), wide;
+    if (size == 4)
+        return memcpy(&word, from, 4), word;
+    if (size == 2)
+        return memcpy(&half, from, 2), half;
+    return *(const uint8_t *)from;
+}
+
+/* All ones in the low `size` bytes. */
+TLI_INLINE uint64_t tli_mask(size_t size)
+{
+    return UINT64_MAX >> (64 - 8 * size);
+}
+
+TLI_INLINE int64_t tli_load_signed(const void *from, size_t size)
+{
+    uint64_t sign = (uint64_t)1 << (8 * size - 1);
+    return (int64_t)((tli_load_bits(from, size) ^ sign) - sign);
+}
+
+#endif

@@ -1,0 +1,278 @@
+/* Salvage gathers the intact chunks, and surveys them for whole trees. It copies those trees to a
+ * trial file, where a lenient load finds what can never be created or linked. A second copy, to the
+ * output, leaves that out. */
+#include "base/map.h"
+#include "salvage/node_pass.h"
+#include "salvage/whole_trees.h"
+
+/* The groups of `verdicts`. Each entry has the loader's status as its flags. */
+enum {
+    DROPPED_NODE = 1, /* By its number in the trial file. The value is the id at fault, if any. */
+    LOST_TARGET = 2   /* By id. */
+};
+
+typedef struct salvager {
+    tli_rescue rescue;
+    tli_remains remains;
+    tli_survey survey;
+    tli_map verdicts;
+} salvager;
+
+/* ---- Copying whole trees, as far as the verdicts allow ---- */
+
+typedef struct copier {
+    salvager *job;
+    const tl_sink *sink; /* Null once the writer is open. */
+    tl_write_options options;
+    tl_writer *writer;
+    TLI_ARRAY(uint64_t) early_externals;
+    TLI_ARRAY(uint32_t) layouts; /* The writer's handles, by the remains' numbers. */
+    size_t span;
+    uint64_t trial_number;
+    uint32_t drop_below; /* Deeper nodes belong to a subtree that is dropped. */
+    uint64_t nodes;
+    uint64_t trees;
+    /* The value being copied. */
+    const tl_node *node;
+    size_t field;
+} copier;
+
+/* Not before there is something to keep, since a stream cannot take its header back. */
+static void open_writer_once(copier *copy)
+{
+    if (!copy->sink)
+        return;
+    copy->writer = tl_writer_open_sink(copy->sink, &copy->options);
+    copy->sink = NULL;
+    for (size_t i = 0; i < copy->early_externals.count; i++)
+        tl_writer_add_external(copy->writer, copy->early_externals.items[i]);
+}
+
+static bool is_in_whole_tree(copier *copy, uint64_t number)
+{
+    const tli_survey *survey = &copy->job->survey;
+    while (copy->span < survey->whole.count && survey->whole.items[copy->span].last < number)
+        copy->span++;
+    return copy->span < survey->whole.count && survey->whole.items[copy->span].first <= number;
+}
+
+static const char *field_that_names(const tl_node *node, uint64_t id)
+{
+    const tl_reference *references;
+    size_t count = tl_node_references(node, &references);
+    for (size_t i = 0; i < count; i++)
+        if (references[i].id == id && references[i].type >= TL_TYPE_NEED)
+            return node->layout->fields[references[i].field].name;
+    return NULL;
+}
+
+/* The loader's own sentences would count the nodes of the trial file, which nobody sees. */
+static void tell_of_subtree(copier *copy, const tl_node *node, const tli_entry *verdict)
+{
+    tl_status status = (tl_status)(int32_t)verdict->flags;
+    tl_error cause = {0};
+    if (status == TL_ERR_MISSING)
+        tli_fail(&cause, status, "it needs entity %" PRIu64 ", which is lost", verdict->value);
+    else
+        tli_fail(&cause, status, "%s", tl_status_name(status));
+    tli_error_append(&cause, "; its subtree is dropped");
+    cause.target = verdict->value;
+    tli_error_place(&cause, node->number, node->id, node->class_name,
+                    field_that_names(node, verdict->value));
+    tli_rescue_lose(&copy->job->rescue, TL_LOSS_SUBTREE, &cause);
+}
+
+static uint64_t null_if_lost(void *user, uint64_t id)
+{
+    copier *copy = user;
+    const tl_node *node = copy->node;
+    if (!tli_map_find(&copy->job->verdicts, id, LOST_TARGET))
+        return id;
+    tl_error cause = {0};
+    tli_fail(&cause, TL_ERR_MISSING, "entity %" PRIu64 " is lost; the reference is now null", id);
+    cause.target = id;
+    tli_error_place(&cause, node->number, node->id, node->class_name,
+                    node->layout->fields[copy->field].name);
+    copy->job->rescue.report.links_lost++;
+    tli_rescue_lose(&copy->job->rescue, TL_LOSS_LINK, &cause);
+    return 0;
+}
+
+static uint32_t layout_for(copier *copy, const tl_node *node)
+{
+    while (copy->layouts.count <= node->layout_number)
+        if (!TLI_PUSH(&copy->job->rescue.memory, &copy->layouts, 0))
+            return 0;
+    uint32_t *handle = &copy->layouts.items[node->layout_number];
+    if (!*handle)
+        *handle = tl_writer_add_layout(copy->writer, node->layout);
+    return *handle;
+}
+
+static void copy_node(void *user, const tl_node *node)
+{
+    copier *copy = user;
+    if (!is_in_whole_tree(copy, node->number))
+        return;
+    copy->trial_number++;
+    if (node->depth > copy->drop_below)
+        return;
+    const tli_entry *verdict = tli_map_find(&copy->job->verdicts, copy->trial_number, DROPPED_NODE);
+    copy->drop_below = verdict ? node->depth : UINT32_MAX;
+    if (verdict) {
+        tell_of_subtree(copy, node, verdict);
+        return;
+    }
+    open_writer_once(copy);
+    tl_out *out = tl_writer_begin_node(copy->writer, layout_for(copy, node), node->depth, node->id,
+                                       node->slot);
+    copy->node = node;
+    for (copy->field = 0; copy->field < node->layout->field_count; copy->field++)
+        tli_put_mapped(out, tl_node_field(node, copy->field), null_if_lost, copy);
+    tl_writer_end_node(copy->writer);
+    copy->nodes++;
+    copy->trees += node->depth == 0;
+}
+
+static void copy_external(void *user, uint64_t id)
+{
+    copier *copy = user;
+    if (copy->sink)
+        (void)TLI_PUSH(&copy->job->rescue.memory, &copy->early_externals, id);
+    else
+        tl_writer_add_external(copy->writer, id);
+}
+
+static bool copy_trees(salvager *job, const tl_sink *sink, tl_write_options options)
+{
+    tli_rescue *rescue = &job->rescue;
+    options.allocator = &rescue->memory.allocator;
+    options.limits = &rescue->limits;
+    copier copy = {.job = job, .sink = sink, .options = options, .drop_below = UINT32_MAX};
+    tli_visitor visitor = {.node = copy_node, .external = copy_external, .user = &copy};
+    if (tli_remains_walk(&job->remains, &visitor) && copy.trees == 0 &&
+        (rescue->report.losses > 0 || !job->remains.has_header))
+        tli_fail(&rescue->error, TL_ERR_DAMAGED,
+                 "the file is damaged beyond salvage: no whole tree is left");
+    if (!tli_failed(&rescue->error))
+        open_writer_once(&copy);
+    TLI_ARRAY_RELEASE(&rescue->memory, &copy.early_externals);
+    TLI_ARRAY_RELEASE(&rescue->memory, &copy.layouts);
+    rescue->report.nodes = copy.nodes;
+    rescue->report.trees = copy.trees;
+    tl_error error;
+    if (tli_failed(&rescue->error))
+        tl_writer_abort(copy.writer);
+    else if (!tl_writer_commit(copy.writer, &error))
+        tli_fail_with(&rescue->error, &error);
+    return !tli_failed(&rescue->error);
+}
+
+/* ---- The trial ---- */
+
+typedef struct trial {
+    tli_temporary *file;
+    uint64_t size;
+    uint64_t offset;
+} trial;
+
+static bool write_trial(void *user, const void *data, size_t size)
+{
+    trial *self = user;
+    self->size += size;
+    return tli_temporary_write(self->file, self->size - size, data, size);
+}
+
+static tl_status read_trial(void *user, void *buffer, size_t capacity, size_t *size)
+{
+    trial *self = user;
+    *size = (size_t)TLI_MIN(capacity, self->size - self->offset);
+    self->offset += *size;
+    return tli_temporary_read(self->file, self->offset - *size, buffer, *size) ? TL_OK : TL_ERR_IO;
+}
+
+static void note_verdict(void *user, tl_loss loss, const tl_error *cause)
+{
+    salvager *job = user;
+    tli_memory *memory = &job->rescue.memory;
+    tli_entry *entry = loss == TL_LOSS_LINK
+                           ? tli_map_add(memory, &job->verdicts, cause->target, LOST_TARGET)
+                           : tli_map_add(memory, &job->verdicts, cause->node, DROPPED_NODE);
+    if (entry) {
+        entry->value = cause->target;
+        entry->flags = (uint32_t)cause->status;
+    }
+}
+
+static bool load_trial(salvager *job, trial *file)
+{
+    tli_rescue *rescue = &job->rescue;
+    tl_source source = {.size = file->size, .read = read_trial, .user = file};
+    tl_load_options options = {.allocator = &rescue->memory.allocator,
+                               .limits = &rescue->limits,
+                               .hold_budget = rescue->options.hold_budget,
+                               .lenient = true,
+                               .on_loss = note_verdict,
+                               .verify_only = true};
+    tl_loader *loader = tl_loader_open_source(&source, NULL, job, &options);
+    while (tl_loader_step(loader, TL_NO_DEADLINE) == TL_MORE)
+        continue;
+    tl_error error;
+    if (!tl_loader_close(loader, &error))
+        tli_fail_with(&rescue->error, &error);
+    return !tli_failed(&rescue->error);
+}
+
+static bool find_verdicts(salvager *job)
+{
+    trial file = {.file = tli_temporary_open(&job->rescue.memory)};
+    tl_sink sink = {.write = write_trial, .user = &file};
+    bool found = file.file && copy_trees(job, &sink, (tl_write_options){.unchecked = true}) &&
+                 load_trial(job, &file);
+    tli_temporary_close(file.file);
+    return found;
+}
+
+/* ---- The public calls ---- */
+
+static void run(salvager *job, const tl_source *source, const tl_sink *output)
+{
+    tli_rescue *rescue = &job->rescue;
+    if (!tli_remains_gather(&job->remains, rescue, source) ||
+        !tli_survey_take(&job->survey, &job->remains) || !find_verdicts(job))
+        return;
+    tl_write_options options = {.header = &job->remains.header.header,
+                                .compression = rescue->options.compression,
+                                .backups = rescue->options.backups};
+    if (!copy_trees(job, output, options))
+        return;
+    rescue->report.nodes_lost = job->survey.node_count - rescue->report.nodes;
+    rescue->report.end_found = tli_remains_end(&job->remains) != NULL;
+}
+
+bool tl_salvage_source(const tl_source *source, const tl_sink *output,
+                       const tl_salvage_options *options, tl_salvage_report *report,
+                       tl_error *error)
+{
+    salvager job = {.remains.rescue = &job.rescue};
+    tli_rescue *rescue = &job.rescue;
+    TLI_COPY_SIZED(tl_salvage_options, &rescue->options, options, &rescue->error);
+    rescue->limits = tli_limits(rescue->options.limits, &rescue->error);
+    tli_memory_init(&rescue->memory, rescue->options.allocator, rescue->limits.memory,
+                    &rescue->error);
+    if (!tli_failed(&rescue->error))
+        run(&job, source, output);
+    tli_map_release(&rescue->memory, &job.verdicts);
+    TLI_ARRAY_RELEASE(&rescue->memory, &job.survey.whole);
+    tli_remains_release(&job.remains);
+    if (report)
+        *report = tli_failed(&rescue->error) ? (tl_salvage_report){0} : rescue->report;
+    return tli_error_report(&rescue->error, error);
+}
+
+bool tl_salvage(const char *path, const char *output, const tl_salvage_options *options,
+                tl_salvage_report *report, tl_error *error)
+{
+    return tl_salvage_source(&(tl_source){.path = path}, &(tl_sink){.path = output}, options,
+                             report, error);
+}

@@ -1,0 +1,30 @@
+/* A file that takes the place of the one at its path all at once, or not at all. */
+#ifndef TLI_ATOMIC_FILE_H
+#define TLI_ATOMIC_FILE_H
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "treeline/stream.h"
+
+typedef struct tli_atomic tli_atomic;
+
+/* For a sink that has a path. It does no I/O. Every failure is recorded in `memory->error`. */
+tli_atomic *tli_atomic_open(tli_memory *memory, const tl_sink *sink, uint32_t backups);
+const char *tli_atomic_path(const tli_atomic *atomic);
+/* The first write creates the draft. */
+bool tli_atomic_write(tli_atomic *atomic, const void *data, size_t size);
+/* Syncs and closes the draft. The two calls below need a sealed one. */
+bool tli_atomic_seal(tli_atomic *atomic);
+/* Drops the draft from the system's cache, so that reading it tests the disk, and gives its path.
+ * Null for a pipe or a device, which has no draft. */
+const char *tli_atomic_cold_draft(tli_atomic *atomic);
+bool tli_atomic_commit(tli_atomic *atomic);
+/* Removes a draft that was not committed. Null is fine. */
+void tli_atomic_close(tli_atomic *atomic);
+
+/* Whether `name`, without its folder, belongs to a save in progress or to one that was killed. */
+bool tli_atomic_owns(const char *name);
+/* The path of a save's backup. Number zero is the save itself. */
+tli_code tli_backup_path(tli_path *backup, const char *path, uint32_t number);
+
+#endif
