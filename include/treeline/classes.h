@@ -30,7 +30,10 @@ typedef enum tl_kind {
     TL_KIND_LINK = 10,
     TL_KIND_NEED = 11,
     TL_KIND_STRUCT = 12, /**< A nested struct, described by `fields`. */
-    TL_KIND_ID = 13      /**< The object's own id, of 4 or 8 bytes: the node's id, not a field. */
+    TL_KIND_ID = 13,     /**< The object's own id, of 4 or 8 bytes: the node's id, not a field. */
+    /** An integer tag that says which of `fields` is in use. Since 1.1, like the next. */
+    TL_KIND_UNION = 14,
+    TL_KIND_EMPTY = 15 /**< A case of a union that holds nothing. */
 } tl_kind;
 
 /** How a link or a need is held in memory. */
@@ -71,9 +74,17 @@ typedef struct tl_field {
     /** For a link in memory that moves. The field is set to null, and when links are filled this is
      *  called instead of writing to it. It is not called for a link that stays null. */
     void (*on_link)(tl_call *call, void *data, tl_object owner, uint64_t cookie, tl_object target);
-    void *data;           /**< Passed to `on_link`. */
-    uint64_t cookie;      /**< Passed to `on_link`, plus the item's index in a fixed array. */
-    uint64_t reserved[2]; /**< Zero. Later releases put their options here. */
+    void *data;      /**< Passed to `on_link`. */
+    uint64_t cookie; /**< Passed to `on_link`, plus the item's index in a fixed array. */
+
+    /* Since 1.1. A field with a `count_type` is a list. Its items are the first of a fixed array,
+     * or, if `count` is zero, lie behind a pointer. */
+    uint32_t count_offset;    /**< Of the integer that counts the items. */
+    uint32_t capacity_offset; /**< Of an integer that a load sets to the items allocated. */
+    int32_t when;             /**< For a case of a union: the tag that selects it. */
+    uint8_t count_type;       /**< A tl_element, or zero. */
+    uint8_t capacity_type;    /**< Likewise. */
+    uint8_t reserved[2];      /**< Zero. Later releases put their options here. */
 } tl_field;
 
 /** A bool, an integer, a float, a char array or a `char *`. */
@@ -96,6 +107,32 @@ typedef struct tl_field {
 #define TL_BYTES(type, ...) TL_PLAIN_(TL_KIND_BYTES, type, __VA_ARGS__, )
 /** The member that holds the object's own id. */
 #define TL_ID(type, ...) TL_PLAIN_(TL_KIND_ID, type, __VA_ARGS__, )
+
+/** Makes a fixed array a list, of which only the first `count` items are saved:
+ *  `TL_STRUCTS(Hero, items, item_fields, TL_COUNTED_BY(Hero, item_count))`. The count is saved with
+ *  the list, so the table does not name it again. */
+#define TL_COUNTED_BY(type, count)                                                                 \
+    .count_offset = offsetof(type, count), .count_type = TL_INTEGER_OF_(TL_AT_(type, count))
+/** (type, pointer, count): a list of what TL_FIELD takes, behind a pointer. Loading overwrites the
+ *  pointer with zeroed memory for exactly that many items, from the load's allocator, which the
+ *  object then owns; for no items it is null. */
+#define TL_LIST(type, ...) TL_LIST_(type, __VA_ARGS__, )
+/** (type, pointer, count, array of tl_field): the same for structs. */
+#define TL_STRUCT_LIST(type, ...) TL_STRUCT_LIST_(type, __VA_ARGS__, )
+/** (type, pointer, count, "Class"): the same for references. */
+#define TL_LINK_LIST(type, ...) TL_TARGET_LIST_(TL_KIND_LINK, type, __VA_ARGS__, )
+#define TL_NEED_LIST(type, ...) TL_TARGET_LIST_(TL_KIND_NEED, type, __VA_ARGS__, )
+/** For a list that grows: loading also sets `capacity`, to the count. */
+#define TL_CAPACITY_IN(type, capacity)                                                             \
+    .capacity_offset = offsetof(type, capacity),                                                   \
+    .capacity_type = TL_INTEGER_OF_(TL_AT_(type, capacity))
+
+/** (type, tag, array of tl_field): a tagged union. Each case is a field of the same `type`, with
+ *  the tag's value in `when`: `TL_FIELD(Shape, radius, .when = CIRCLE)`. A file holds the case's
+ *  name, so tags can be renumbered. */
+#define TL_UNION(type, ...) TL_UNION_(type, __VA_ARGS__, )
+/** ("name", .when = tag): a case that holds nothing. */
+#define TL_EMPTY(...) TL_EMPTY_(__VA_ARGS__, )
 
 /* ---- Classes ---- */
 
@@ -246,11 +283,19 @@ TL_API bool tl_registry_check(tl_registry *registry, tl_error *error);
     unsigned *: TL_KIND_UINT, unsigned long *: TL_KIND_UINT, unsigned long long *: TL_KIND_UINT,   \
     float *: TL_KIND_FLOAT, double *: TL_KIND_FLOAT,                                               \
     char (*)[sizeof(lvalue)]: TL_KIND_CHARS, char **: TL_KIND_STRING, const char **: TL_KIND_STRING)
+#define TL_INTEGER_OF_(lvalue) (uint8_t)(_Generic(&(lvalue),                                       \
+    signed char *: TL_I8, short *: TL_I16, int *: TL_I32, long long *: TL_I64,                     \
+    long *: sizeof(long) == 4 ? TL_I32 : TL_I64, unsigned char *: TL_U8, unsigned short *: TL_U16, \
+    unsigned *: TL_U32, unsigned long long *: TL_U64,                                              \
+    unsigned long *: sizeof(long) == 4 ? TL_U32 : TL_U64))
 /* NOLINTBEGIN(bugprone-macro-parentheses, bugprone-sizeof-expression) */
 #define TL_AT_(type, m) (((type *)0)->m)
 #define TL_ONE_(type, m) .member = #m, .offset = offsetof(type, m), .size = sizeof(TL_AT_(type, m))
-#define TL_MANY_(type, m) .member = #m, .offset = offsetof(type, m),                               \
+/* The first does not compile for a pointer, nor the second for an array. */
+#define TL_MANY_(type, m) .member = #m, .offset = offsetof(type, m[0]),                            \
     .size = sizeof(TL_AT_(type, m)[0]), .count = TL_COUNT(TL_AT_(type, m))
+#define TL_BEHIND_(type, m, n) .member = #m, .offset = offsetof(type, m), TL_COUNTED_BY(type, n),  \
+    .size = sizeof(*_Generic(0, default: TL_AT_(type, m), char: TL_AT_(type, m) = 0))
 #define TL_PLAIN_(k, type, m, ...) {TL_ONE_(type, m), .kind = (k), __VA_ARGS__}
 #define TL_FIELD_(type, m, ...) {TL_ONE_(type, m), .kind = TL_KIND_OF_(TL_AT_(type, m)), __VA_ARGS__}
 #define TL_ARRAY_(type, m, ...)                                                                    \
@@ -260,6 +305,15 @@ TL_API bool tl_registry_check(tl_registry *registry, tl_error *error);
     .values = (table), .value_count = TL_COUNT(table), __VA_ARGS__}
 #define TL_STRUCT_(shape, type, m, table, ...) {shape(type, m), .kind = TL_KIND_STRUCT,            \
     .fields = (table), .field_count = TL_COUNT(table), __VA_ARGS__}
+#define TL_LIST_(type, m, n, ...)                                                                  \
+    {TL_BEHIND_(type, m, n), .kind = TL_KIND_OF_(TL_AT_(type, m)[0]), __VA_ARGS__}
+#define TL_STRUCT_LIST_(type, m, n, table, ...) {TL_BEHIND_(type, m, n), .kind = TL_KIND_STRUCT,   \
+    .fields = (table), .field_count = TL_COUNT(table), __VA_ARGS__}
+#define TL_TARGET_LIST_(k, type, m, n, to, ...)                                                    \
+    {TL_BEHIND_(type, m, n), .kind = (k), .target = (to), __VA_ARGS__}
+#define TL_UNION_(type, m, table, ...) {TL_ONE_(type, m), .kind = TL_KIND_UNION,                   \
+    .fields = (table), .field_count = TL_COUNT(table), __VA_ARGS__}
+#define TL_EMPTY_(case_name, ...) {.member = (case_name), .kind = TL_KIND_EMPTY, __VA_ARGS__}
 /* NOLINTEND(bugprone-macro-parentheses, bugprone-sizeof-expression) */
 /* clang-format on */
 

@@ -373,7 +373,7 @@ static void a_value_that_stands_alone_can_be_a_field(void **state)
 static void visit_with_a_later_option(tl_call *call, Bag *bag)
 {
     /* The second node would take the quick path. */
-    tl_field field = TL_FIELD(Bag, number, .reserved = {(uint64_t)bag->number});
+    tl_field field = TL_FIELD(Bag, number, .reserved = {(uint8_t)bag->number});
     tl_visit_field(call, &field, bag);
 }
 
