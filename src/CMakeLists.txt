@@ -26,6 +26,7 @@ function(treeline_compile name)
         POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
     target_include_directories(${name} PRIVATE . ${PROJECT_SOURCE_DIR}/include)
     target_link_libraries(${name} PRIVATE ${dependencies})
+    target_compile_definitions(${name} PRIVATE TL_EXPLICIT_SIZES) # Callers may be of any release.
     target_compile_definitions(${name} PRIVATE TLI_FAST_PATH=$<BOOL:${TREELINE_FAST_PATH}>)
 endfunction()
 

@@ -27,9 +27,15 @@
  *  Data
  *  - Names and paths are UTF-8 and end with a NUL. A `size` is in bytes, and a `count` in items.
  *  - Enums have the size of an int. A later release may add values, so expect unknown ones.
- *  - A struct that starts with `struct_size` may grow. Set that to the struct's `sizeof`, or to
- *    zero for the members of 1.0 alone. Setting a member that the running library does not have is
- *    TL_ERR_VERSION. In a struct that the library gives out it is zero, so a copy can go back in.
+ *
+ *  Structs that start with `struct_size`, and may grow
+ *  - Leave it zero: these headers pass the size that the calling code was compiled with. Setting a
+ *    member that the running library does not have is TL_ERR_VERSION.
+ *  - Set it to the struct's `sizeof` in a binding, since to an exported function zero means the
+ *    members of 1.0; and in a plug-in whose host, built with other headers, passes the struct on.
+ *  - In a struct that the library gives out it is zero, so a copy can go back in.
+ *  - The names of calls that take one are macros for inline functions. If TL_EXPLICIT_SIZES is
+ *    defined before the first of these headers is included, they are the exported functions.
  */
 #ifndef TREELINE_BASE_H
 #define TREELINE_BASE_H
@@ -177,6 +183,20 @@ typedef struct tl_jobs {
     void (*submit)(void *user, void (*job)(void *argument), void *argument);
     void *user;
 } tl_jobs;
+
+/* ---- Passing each struct's size ----
+ *
+ * Each header ends with an inline function for each of its calls that takes a struct that may grow.
+ * It passes a copy with `struct_size` set, and likewise for the structs that options point to. The
+ * call's name is a macro for it, without parameters so that its address leads there too.
+ * Variables end in an underscore, so that they shadow none of the program's. */
+
+/* A pointer to `copy`, which becomes `*given` with its size set. It is `given` itself if that is
+ * null or states another size, since what another release laid out cannot be read as this one's. */
+#define TL_SIZED_(given, copy)                                                                     \
+    ((given) && ((given)->struct_size == 0 || (given)->struct_size == sizeof(copy))                \
+         ? ((copy) = *(given), (copy).struct_size = sizeof(copy), &(copy))                         \
+         : (given))
 
 #ifdef __cplusplus
 }

@@ -50,6 +50,45 @@ TL_API const char *tl_entries_name(const tl_entries *entries, const void *object
  *  structs. Give it a name, and add it to a registry. `entries` must outlive the registry's use. */
 TL_API void tl_entries_fill_catalog(tl_entries *entries, tl_catalog *catalog);
 
+/* ---- Passing each struct's size; see TL_SIZED_ in base.h ---- */
+
+#ifndef TL_EXPLICIT_SIZES
+typedef struct tl_entries_copies_ {
+    tl_entries_options options;
+    tl_allocator allocator;
+    tl_limits limits;
+} tl_entries_copies_;
+
+static inline const tl_entries_options *tl_entries_options_sized_(const tl_entries_options *given_,
+                                                                  tl_entries_copies_ *copies_)
+{
+    if (TL_SIZED_(given_, copies_->options) == given_)
+        return given_;
+    copies_->options.allocator = TL_SIZED_(given_->allocator, copies_->allocator);
+    copies_->options.limits = TL_SIZED_(given_->limits, copies_->limits);
+    return &copies_->options;
+}
+
+static inline tl_entries *tl_entries_create_sized_(const tl_class *entry_class_,
+                                                   const tl_entries_options *options_)
+{
+    tl_class copy_;
+    tl_entries_copies_ copies_;
+    return tl_entries_create(TL_SIZED_(entry_class_, copy_),
+                             tl_entries_options_sized_(options_, &copies_));
+}
+
+static inline bool tl_entries_add_source_sized_(tl_entries *entries_, const tl_source *source_,
+                                                tl_error *error_)
+{
+    tl_source copy_;
+    return tl_entries_add_source(entries_, TL_SIZED_(source_, copy_), error_);
+}
+
+#define tl_entries_create tl_entries_create_sized_
+#define tl_entries_add_source tl_entries_add_source_sized_
+#endif
+
 #ifdef __cplusplus
 }
 #endif

@@ -317,6 +317,33 @@ TL_API bool tl_registry_check(tl_registry *registry, tl_error *error);
 /* NOLINTEND(bugprone-macro-parentheses, bugprone-sizeof-expression) */
 /* clang-format on */
 
+/* ---- Passing each struct's size; see TL_SIZED_ in base.h ---- */
+
+#ifndef TL_EXPLICIT_SIZES
+static inline tl_registry *tl_registry_create_sized_(const tl_allocator *allocator_)
+{
+    tl_allocator copy_;
+    return tl_registry_create(TL_SIZED_(allocator_, copy_));
+}
+
+static inline uint32_t tl_registry_add_sized_(tl_registry *registry_, const tl_class *description_)
+{
+    tl_class copy_;
+    return tl_registry_add(registry_, TL_SIZED_(description_, copy_));
+}
+
+static inline void tl_registry_add_catalog_sized_(tl_registry *registry_,
+                                                  const tl_catalog *catalog_)
+{
+    tl_catalog copy_;
+    tl_registry_add_catalog(registry_, TL_SIZED_(catalog_, copy_));
+}
+
+#define tl_registry_create tl_registry_create_sized_
+#define tl_registry_add tl_registry_add_sized_
+#define tl_registry_add_catalog tl_registry_add_catalog_sized_
+#endif
+
 #ifdef __cplusplus
 }
 #endif

@@ -54,6 +54,18 @@ TL_API void tl_lua_destroy(tl_lua *lua);
  *  Returns as the tl_visit calls do. */
 TL_API bool tl_lua_visit(tl_call *call, tl_lua *lua, const char *name, int *table);
 
+/* ---- Passing each struct's size; see TL_SIZED_ in base.h ---- */
+
+#ifndef TL_EXPLICIT_SIZES
+static inline tl_lua *tl_lua_create_sized_(struct lua_State *state_, const tl_lua_options *options_)
+{
+    tl_lua_options copy_;
+    return tl_lua_create(state_, TL_SIZED_(options_, copy_));
+}
+
+#define tl_lua_create tl_lua_create_sized_
+#endif
+
 #ifdef __cplusplus
 }
 #endif

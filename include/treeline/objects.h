@@ -191,6 +191,103 @@ TL_API bool tl_loader_close(tl_loader *loader, tl_error *error);
 TL_API bool tl_load(const char *path, tl_registry *registry, void *user,
                     const tl_load_options *options, tl_error *error);
 
+/* ---- Passing each struct's size; see TL_SIZED_ in base.h ---- */
+
+#ifndef TL_EXPLICIT_SIZES
+typedef struct tl_save_copies_ {
+    tl_save_options options;
+    tl_header header;
+    tl_allocator allocator;
+    tl_limits limits;
+    tl_jobs jobs;
+} tl_save_copies_;
+
+static inline const tl_save_options *tl_save_options_sized_(const tl_save_options *given_,
+                                                            tl_save_copies_ *copies_)
+{
+    if (TL_SIZED_(given_, copies_->options) == given_)
+        return given_;
+    copies_->options.header = TL_SIZED_(given_->header, copies_->header);
+    copies_->options.allocator = TL_SIZED_(given_->allocator, copies_->allocator);
+    copies_->options.limits = TL_SIZED_(given_->limits, copies_->limits);
+    copies_->options.jobs = TL_SIZED_(given_->jobs, copies_->jobs);
+    return &copies_->options;
+}
+
+typedef struct tl_load_copies_ {
+    tl_load_options options;
+    tl_allocator allocator;
+    tl_limits limits;
+    tl_jobs jobs;
+    tl_scratch scratch;
+} tl_load_copies_;
+
+static inline const tl_load_options *tl_load_options_sized_(const tl_load_options *given_,
+                                                            tl_load_copies_ *copies_)
+{
+    if (TL_SIZED_(given_, copies_->options) == given_)
+        return given_;
+    copies_->options.allocator = TL_SIZED_(given_->allocator, copies_->allocator);
+    copies_->options.limits = TL_SIZED_(given_->limits, copies_->limits);
+    copies_->options.jobs = TL_SIZED_(given_->jobs, copies_->jobs);
+    copies_->options.scratch = TL_SIZED_(given_->scratch, copies_->scratch);
+    return &copies_->options;
+}
+
+static inline tl_kept *tl_kept_create_sized_(const tl_allocator *allocator_)
+{
+    tl_allocator copy_;
+    return tl_kept_create(TL_SIZED_(allocator_, copy_));
+}
+
+static inline tl_saver *tl_saver_open_sized_(const char *path_, tl_registry *registry_, void *user_,
+                                             const tl_save_options *options_)
+{
+    tl_save_copies_ copies_;
+    return tl_saver_open(path_, registry_, user_, tl_save_options_sized_(options_, &copies_));
+}
+
+static inline tl_saver *tl_saver_open_sink_sized_(const tl_sink *sink_, tl_registry *registry_,
+                                                  void *user_, const tl_save_options *options_)
+{
+    tl_sink copy_;
+    tl_save_copies_ copies_;
+    return tl_saver_open_sink(TL_SIZED_(sink_, copy_), registry_, user_,
+                              tl_save_options_sized_(options_, &copies_));
+}
+
+static inline tl_loader *tl_loader_open_sized_(const char *path_, tl_registry *registry_,
+                                               void *user_, const tl_load_options *options_)
+{
+    tl_load_copies_ copies_;
+    return tl_loader_open(path_, registry_, user_, tl_load_options_sized_(options_, &copies_));
+}
+
+static inline tl_loader *tl_loader_open_source_sized_(const tl_source *source_,
+                                                      tl_registry *registry_, void *user_,
+                                                      const tl_load_options *options_)
+{
+    tl_source copy_;
+    tl_load_copies_ copies_;
+    return tl_loader_open_source(TL_SIZED_(source_, copy_), registry_, user_,
+                                 tl_load_options_sized_(options_, &copies_));
+}
+
+static inline bool tl_load_sized_(const char *path_, tl_registry *registry_, void *user_,
+                                  const tl_load_options *options_, tl_error *error_)
+{
+    tl_load_copies_ copies_;
+    return tl_load(path_, registry_, user_, tl_load_options_sized_(options_, &copies_), error_);
+}
+
+#define tl_kept_create tl_kept_create_sized_
+#define tl_saver_open tl_saver_open_sized_
+#define tl_saver_open_sink tl_saver_open_sink_sized_
+#define tl_loader_open tl_loader_open_sized_
+#define tl_loader_open_source tl_loader_open_source_sized_
+#define tl_load tl_load_sized_
+#endif
+
 #ifdef __cplusplus
 }
 #endif

@@ -89,6 +89,33 @@ TL_API tl_status tl_pending_status(const tl_pending *pending);
 /** Frees `pending`, not its reader. False if either failed. */
 TL_API bool tl_pending_close(tl_pending *pending, tl_error *error);
 
+/* ---- Passing each struct's size; see TL_SIZED_ in base.h ---- */
+
+#ifndef TL_EXPLICIT_SIZES
+typedef struct tl_pending_copies_ {
+    tl_pending_options options;
+    tl_scratch scratch;
+} tl_pending_copies_;
+
+static inline const tl_pending_options *tl_pending_options_sized_(const tl_pending_options *given_,
+                                                                  tl_pending_copies_ *copies_)
+{
+    if (TL_SIZED_(given_, copies_->options) == given_)
+        return given_;
+    copies_->options.scratch = TL_SIZED_(given_->scratch, copies_->scratch);
+    return &copies_->options;
+}
+
+static inline tl_pending *tl_pending_open_sized_(tl_reader *reader_,
+                                                 const tl_pending_options *options_)
+{
+    tl_pending_copies_ copies_;
+    return tl_pending_open(reader_, tl_pending_options_sized_(options_, &copies_));
+}
+
+#define tl_pending_open tl_pending_open_sized_
+#endif
+
 #ifdef __cplusplus
 }
 #endif

@@ -13,7 +13,8 @@
 
 #include "classes.h"
 
-/** One registered class. It never changes size. */
+/** One registered class. If you link one in without TL_REGISTER, set the `struct_size` of its
+ *  description: here zero means the members of 1.0. It never changes size. */
 typedef struct tl_listed_class {
     const tl_class *description;
     const struct tl_listed_class *next;
@@ -27,8 +28,12 @@ typedef struct tl_class_list {
 /** Calls tl_registry_add for each class in `list`, which no other thread may be adding to. */
 static inline void tl_registry_add_list(tl_registry *registry, const tl_class_list *list)
 {
+    /* A plug-in built with 1.0 lists smaller classes, whose size may be zero. */
+#pragma push_macro("tl_registry_add")
+#undef tl_registry_add
     for (const tl_listed_class *listed = list->first; listed; listed = listed->next)
         tl_registry_add(registry, listed->description);
+#pragma pop_macro("tl_registry_add")
 }
 
 /** At file scope, adds to `list` the tl_class whose initialisers follow `tag`, an identifier that
@@ -38,7 +43,9 @@ static inline void tl_registry_add_list(tl_registry *registry, const tl_class_li
     static const tl_class tl_class_##tag = {__VA_ARGS__};                                          \
     TL_BEFORE_MAIN_(tl_register_##tag)                                                             \
     {                                                                                              \
-        static tl_listed_class listed = {&tl_class_##tag, NULL};                                   \
+        static tl_class sized_;                                                                    \
+        static tl_listed_class listed;                                                             \
+        listed.description = tl_class_sized_(&tl_class_##tag, &sized_);                            \
         listed.next = (list).first;                                                                \
         (list).first = &listed;                                                                    \
     }                                                                                              \
@@ -46,14 +53,20 @@ static inline void tl_registry_add_list(tl_registry *registry, const tl_class_li
 
 /* ---- The macro's insides ---- */
 
+static inline const tl_class *tl_class_sized_(const tl_class *given_, tl_class *copy_)
+{
+    return TL_SIZED_(given_, *copy_);
+}
+
 /* clang-format off */
-#if defined(__GNUC__) || defined(__clang__)
-#define TL_BEFORE_MAIN_(function) __attribute__((constructor)) static void function(void)
-#elif defined(__cplusplus)
+#if defined(__cplusplus)
+/* Unlike a constructor attribute, this runs after the class's own initialisers. */
 #define TL_BEFORE_MAIN_(function)                                                                  \
     static void function(void);                                                                    \
     static const bool function##_done = (function(), true);                                        \
     static void function(void)
+#elif defined(__GNUC__) || defined(__clang__)
+#define TL_BEFORE_MAIN_(function) __attribute__((constructor)) static void function(void)
 #elif defined(_MSC_VER)
 /* The C runtime calls each pointer in this section. /include stops the optimiser from dropping
  * it, and takes the symbol as the linker sees it: on x86, with an underscore. */

@@ -173,6 +173,111 @@ TL_API bool tl_salvage_source(const tl_source *source, const tl_sink *output,
                               const tl_salvage_options *options, tl_salvage_report *report,
                               tl_error *error);
 
+/* ---- Passing each struct's size; see TL_SIZED_ in base.h ---- */
+
+#ifndef TL_EXPLICIT_SIZES
+typedef struct tl_list_copies_ {
+    tl_list_options options;
+    tl_allocator allocator;
+    tl_limits limits;
+} tl_list_copies_;
+
+static inline const tl_list_options *tl_list_options_sized_(const tl_list_options *given_,
+                                                            tl_list_copies_ *copies_)
+{
+    if (TL_SIZED_(given_, copies_->options) == given_)
+        return given_;
+    copies_->options.allocator = TL_SIZED_(given_->allocator, copies_->allocator);
+    copies_->options.limits = TL_SIZED_(given_->limits, copies_->limits);
+    return &copies_->options;
+}
+
+typedef struct tl_salvage_copies_ {
+    tl_salvage_options options;
+    tl_allocator allocator;
+    tl_limits limits;
+} tl_salvage_copies_;
+
+static inline const tl_salvage_options *tl_salvage_options_sized_(const tl_salvage_options *given_,
+                                                                  tl_salvage_copies_ *copies_)
+{
+    if (TL_SIZED_(given_, copies_->options) == given_)
+        return given_;
+    copies_->options.allocator = TL_SIZED_(given_->allocator, copies_->allocator);
+    copies_->options.limits = TL_SIZED_(given_->limits, copies_->limits);
+    return &copies_->options;
+}
+
+static inline tl_listing *tl_listing_open_sized_(const char *folder_,
+                                                 const tl_list_options *options_)
+{
+    tl_list_copies_ copies_;
+    return tl_listing_open(folder_, tl_list_options_sized_(options_, &copies_));
+}
+
+static inline tl_autosave *tl_autosave_create_sized_(const tl_allocator *allocator_)
+{
+    tl_allocator copy_;
+    return tl_autosave_create(TL_SIZED_(allocator_, copy_));
+}
+
+static inline tl_status tl_autosave_start_sized_(tl_autosave *autosave_, const char *path_,
+                                                 tl_registry *registry_, void *user_,
+                                                 const tl_save_options *options_,
+                                                 void (*add_)(tl_saver *, void *))
+{
+    tl_save_copies_ copies_;
+    return tl_autosave_start(autosave_, path_, registry_, user_,
+                             tl_save_options_sized_(options_, &copies_), add_);
+}
+
+static inline tl_status tl_autosave_start_sink_sized_(tl_autosave *autosave_, const tl_sink *sink_,
+                                                      tl_registry *registry_, void *user_,
+                                                      const tl_save_options *options_,
+                                                      void (*add_)(tl_saver *, void *))
+{
+    tl_sink copy_;
+    tl_save_copies_ copies_;
+    return tl_autosave_start_sink(autosave_, TL_SIZED_(sink_, copy_), registry_, user_,
+                                  tl_save_options_sized_(options_, &copies_), add_);
+}
+
+static inline bool tl_find_good_save_sized_(const char *path_, const tl_load_options *options_,
+                                            tl_good_save *found_, tl_error *error_)
+{
+    tl_load_copies_ copies_;
+    return tl_find_good_save(path_, tl_load_options_sized_(options_, &copies_), found_, error_);
+}
+
+static inline bool tl_salvage_sized_(const char *path_, const char *output_,
+                                     const tl_salvage_options *options_, tl_salvage_report *report_,
+                                     tl_error *error_)
+{
+    tl_salvage_copies_ copies_;
+    return tl_salvage(path_, output_, tl_salvage_options_sized_(options_, &copies_), report_,
+                      error_);
+}
+
+static inline bool tl_salvage_source_sized_(const tl_source *source_, const tl_sink *output_,
+                                            const tl_salvage_options *options_,
+                                            tl_salvage_report *report_, tl_error *error_)
+{
+    tl_source source_copy_;
+    tl_sink output_copy_;
+    tl_salvage_copies_ copies_;
+    return tl_salvage_source(TL_SIZED_(source_, source_copy_), TL_SIZED_(output_, output_copy_),
+                             tl_salvage_options_sized_(options_, &copies_), report_, error_);
+}
+
+#define tl_listing_open tl_listing_open_sized_
+#define tl_autosave_create tl_autosave_create_sized_
+#define tl_autosave_start tl_autosave_start_sized_
+#define tl_autosave_start_sink tl_autosave_start_sink_sized_
+#define tl_find_good_save tl_find_good_save_sized_
+#define tl_salvage tl_salvage_sized_
+#define tl_salvage_source tl_salvage_source_sized_
+#endif
+
 #ifdef __cplusplus
 }
 #endif

@@ -242,6 +242,90 @@ TL_API tl_status tl_reader_status(const tl_reader *reader);
 /** Frees the reader. False if it failed; stopping early is no failure. */
 TL_API bool tl_reader_close(tl_reader *reader, tl_error *error);
 
+/* ---- Passing each struct's size; see TL_SIZED_ in base.h ---- */
+
+#ifndef TL_EXPLICIT_SIZES
+typedef struct tl_write_copies_ {
+    tl_write_options options;
+    tl_header header;
+    tl_allocator allocator;
+    tl_limits limits;
+    tl_jobs jobs;
+} tl_write_copies_;
+
+static inline const tl_write_options *tl_write_options_sized_(const tl_write_options *given_,
+                                                              tl_write_copies_ *copies_)
+{
+    if (TL_SIZED_(given_, copies_->options) == given_)
+        return given_;
+    copies_->options.header = TL_SIZED_(given_->header, copies_->header);
+    copies_->options.allocator = TL_SIZED_(given_->allocator, copies_->allocator);
+    copies_->options.limits = TL_SIZED_(given_->limits, copies_->limits);
+    copies_->options.jobs = TL_SIZED_(given_->jobs, copies_->jobs);
+    return &copies_->options;
+}
+
+typedef struct tl_read_copies_ {
+    tl_read_options options;
+    tl_allocator allocator;
+    tl_limits limits;
+    tl_jobs jobs;
+} tl_read_copies_;
+
+static inline const tl_read_options *tl_read_options_sized_(const tl_read_options *given_,
+                                                            tl_read_copies_ *copies_)
+{
+    if (TL_SIZED_(given_, copies_->options) == given_)
+        return given_;
+    copies_->options.allocator = TL_SIZED_(given_->allocator, copies_->allocator);
+    copies_->options.limits = TL_SIZED_(given_->limits, copies_->limits);
+    copies_->options.jobs = TL_SIZED_(given_->jobs, copies_->jobs);
+    return &copies_->options;
+}
+
+static inline tl_writer *tl_writer_open_sized_(const char *path_, const tl_write_options *options_)
+{
+    tl_write_copies_ copies_;
+    return tl_writer_open(path_, tl_write_options_sized_(options_, &copies_));
+}
+
+static inline tl_writer *tl_writer_open_sink_sized_(const tl_sink *sink_,
+                                                    const tl_write_options *options_)
+{
+    tl_sink copy_;
+    tl_write_copies_ copies_;
+    return tl_writer_open_sink(TL_SIZED_(sink_, copy_),
+                               tl_write_options_sized_(options_, &copies_));
+}
+
+static inline uint32_t tl_writer_add_layout_sized_(tl_writer *writer_, const tl_layout *layout_)
+{
+    tl_layout copy_;
+    return tl_writer_add_layout(writer_, TL_SIZED_(layout_, copy_));
+}
+
+static inline tl_reader *tl_reader_open_sized_(const char *path_, const tl_read_options *options_)
+{
+    tl_read_copies_ copies_;
+    return tl_reader_open(path_, tl_read_options_sized_(options_, &copies_));
+}
+
+static inline tl_reader *tl_reader_open_source_sized_(const tl_source *source_,
+                                                      const tl_read_options *options_)
+{
+    tl_source copy_;
+    tl_read_copies_ copies_;
+    return tl_reader_open_source(TL_SIZED_(source_, copy_),
+                                 tl_read_options_sized_(options_, &copies_));
+}
+
+#define tl_writer_open tl_writer_open_sized_
+#define tl_writer_open_sink tl_writer_open_sink_sized_
+#define tl_writer_add_layout tl_writer_add_layout_sized_
+#define tl_reader_open tl_reader_open_sized_
+#define tl_reader_open_source tl_reader_open_source_sized_
+#endif
+
 #ifdef __cplusplus
 }
 #endif

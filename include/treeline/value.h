@@ -178,6 +178,18 @@ TL_API tl_value tl_out_value(tl_out *out);
 /** Frees an out made by tl_out_create. False if anything on it, or on its value, failed. */
 TL_API bool tl_out_destroy(tl_out *out, tl_error *error);
 
+/* ---- Passing each struct's size; see TL_SIZED_ in base.h ---- */
+
+#ifndef TL_EXPLICIT_SIZES
+static inline tl_out *tl_out_create_sized_(const tl_allocator *allocator_)
+{
+    tl_allocator copy_;
+    return tl_out_create(TL_SIZED_(allocator_, copy_));
+}
+
+#define tl_out_create tl_out_create_sized_
+#endif
+
 #ifdef __cplusplus
 }
 #endif

@@ -1,5 +1,6 @@
 /* Taking in a caller's struct that starts with `struct_size`, whichever release it was built for.
- */
+ * The library is compiled with TL_EXPLICIT_SIZES, so a caller's structs pass through its own public
+ * calls untouched, and one that it makes must set `struct_size` to use a member added after 1.0. */
 #ifndef TLI_SIZED_H
 #define TLI_SIZED_H
 

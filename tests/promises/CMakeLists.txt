@@ -34,7 +34,11 @@ if(TARGET treeline_tool AND NOT CMAKE_CROSSCOMPILING)
     list(APPEND settings "TREELINE_TOOL=$<TARGET_FILE:treeline_tool>")
 endif()
 
-foreach(topic headers frozen)
+set(topics headers frozen)
+if(NOT CMAKE_CROSSCOMPILING) # It runs the programs that it compiles.
+    list(APPEND topics sizes)
+endif()
+foreach(topic IN LISTS topics)
     treeline_python_test(promise_${topic} test_${topic}.py)
     set_property(TEST promise_${topic} APPEND PROPERTY ENVIRONMENT ${settings})
 endforeach()

@@ -39,7 +39,7 @@ class Struct:
 
 
 class Headers:
-    """The declarations in the C headers under `include`."""
+    """The declarations in the C headers under `include`, but for private ones, which end in _."""
 
     def __init__(self, include: Path) -> None:
         self.paths = sorted(include.rglob("*.h"))
@@ -48,14 +48,13 @@ class Headers:
         code = COMMENT.sub("", text)
         self.structs = {
             name: Struct(name, " ".join(comment.replace("*", " ").split()), COMMENT.sub("", body))
-            for comment, name, body in STRUCT.findall(text)}
-        self.types: list[str] = re.findall(r"^(?:\}|typedef [\w ]+) (tl_\w+);", code, re.M)
+            for comment, name, body in STRUCT.findall(text) if not name.endswith("_")}
+        self.types: list[str] = re.findall(r"^(?:\}|typedef [\w ]+) (tl_\w*[^\W_]);", code, re.M)
         self.constants: dict[str, str] = dict(re.findall(r"^ +(TL_\w+) =\s+(-?\d+)", code, re.M))
         self.prototypes: dict[str, str] = {
             name: prototype
             for prototype, name in re.findall(r"^TL_API ([^;(]*?(\w+)\([^;]*;)", code, re.M)}
-        self.inlines: list[str] = re.findall(r"^static inline [^(]*?(\w+)\(", code, re.M)
-        # A name that ends in an underscore is private.
+        self.inlines: list[str] = re.findall(r"^static inline [^(]*?(\w*[^\W_])\(", code, re.M)
         self.macros: dict[str, str] = dict(
             re.findall(r"^#define (TL_\w*[^\W_])\b(.*)", code, re.M))
 

@@ -32,9 +32,10 @@ class HeaderTest(unittest.TestCase):
 
     def test_no_declaration_escapes_these_tests(self) -> None:
         code = "".join(COMMENT.sub("", path.read_text(encoding="utf-8")) for path in TODAY.paths)
-        self.assertEqual(len(re.findall(r"\bstruct\b[\w ]*\{", code)), len(TODAY.structs))
+        public_structs = re.findall(r"\bstruct\b[\w ]*(?<!_ )\{", code)
+        self.assertEqual(len(public_structs), len(TODAY.structs))
         self.assertEqual(set(NAME.findall(code)) - TODAY.names(),
-                         {"TL_BUILDING_SHARED", "tl_takes_a_semicolon"})
+                         {"TL_BUILDING_SHARED", "TL_EXPLICIT_SIZES", "tl_takes_a_semicolon"})
 
     def test_each_struct_can_grow_or_says_that_it_never_will(self) -> None:
         for struct in TODAY.structs.values():
