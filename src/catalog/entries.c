@@ -1,5 +1,5 @@
 /* Entries are loaded by the ordinary loader, in place. Every change goes in a journal first, so
- * that a file which fails halfway can be taken back. */
+ * that a file which fails halfway can be undone. */
 #include "treeline/catalog.h"
 
 #include "base/map.h"
@@ -8,22 +8,22 @@
 
 typedef struct entry {
     void *object;
-    const char *name; /* Null once its file has been taken back. */
+    const char *name; /* Null if the file that added it failed. */
     uint64_t file;    /* The last one that had a node for it. */
 } entry;
 
 /* What a name, current or earlier, stands for. */
-typedef struct meaning {
+typedef struct known_name {
     const char *name;
     entry *entry;
     uint64_t file; /* The last one that used the name. */
-} meaning;
+} known_name;
 
-typedef struct change {
+typedef struct old_value {
     void *place;
     const void *old;
     size_t size;
-} change;
+} old_value;
 
 /* The head of each block that the loader takes. Those that it leaves behind are the strings in
  * entries, which can thus be freed without knowing which fields hold them. */
@@ -46,11 +46,11 @@ struct tl_entries {
     block blocks; /* The head of a ring. */
     tli_arena records;
     tli_strings names;
-    TLI_ARRAY(meaning *) meanings; /* Of name n, at n - 1. */
+    TLI_ARRAY(known_name *) known_names; /* Of name n, at n - 1. */
     tli_map by_address;
 
     uint64_t file;
-    TLI_ARRAY(change) journal;
+    TLI_ARRAY(old_value) journal;
     tli_arena old_bytes;
 };
 
@@ -80,16 +80,16 @@ static void block_release(void *user, void *bytes, size_t size)
 
 /* ---- The journal ---- */
 
-static bool remember(tl_entries *entries, void *place, size_t size)
+static bool add_to_journal(tl_entries *entries, void *place, size_t size)
 {
     const void *old = tli_arena_copy(&entries->memory, &entries->old_bytes, place, size);
-    return old && TLI_PUSH(&entries->memory, &entries->journal, (change){place, old, size});
+    return old && TLI_PUSH(&entries->memory, &entries->journal, (old_value){place, old, size});
 }
 
-static void end_journal(tl_entries *entries, bool take_back)
+static void end_journal(tl_entries *entries, bool undo)
 {
-    for (size_t i = entries->journal.count; take_back && i > 0; i--) {
-        const change *last = &entries->journal.items[i - 1];
+    for (size_t i = entries->journal.count; undo && i > 0; i--) {
+        const old_value *last = &entries->journal.items[i - 1];
         memcpy(last->place, last->old, last->size);
     }
     TLI_ARRAY_RELEASE(&entries->memory, &entries->journal);
@@ -98,29 +98,29 @@ static void end_journal(tl_entries *entries, bool take_back)
 
 /* ---- Names and entries ---- */
 
-static meaning *find_meaning(const tl_entries *entries, tl_text name)
+static known_name *find_name(const tl_entries *entries, tl_text name)
 {
     uint32_t number = tli_strings_find(&entries->names, name.data, name.size);
-    return number != 0 ? entries->meanings.items[number - 1] : NULL;
+    return number != 0 ? entries->known_names.items[number - 1] : NULL;
 }
 
 static entry *find_entry(const tl_entries *entries, tl_text name)
 {
-    const meaning *found = find_meaning(entries, name);
+    const known_name *found = find_name(entries, name);
     return found ? found->entry : NULL;
 }
 
-static meaning *add_meaning(tl_entries *entries, tl_text name)
+static known_name *add_name(tl_entries *entries, tl_text name)
 {
-    meaning *found = find_meaning(entries, name);
+    known_name *found = find_name(entries, name);
     if (found)
         return found;
-    meaning *added = tli_arena_allocate(&entries->memory, &entries->records, 1, sizeof *added);
-    if (!added || !TLI_RESERVE(&entries->memory, &entries->meanings, 1) ||
+    known_name *added = tli_arena_allocate(&entries->memory, &entries->records, 1, sizeof *added);
+    if (!added || !TLI_RESERVE(&entries->memory, &entries->known_names, 1) ||
         !tli_strings_add(&entries->memory, &entries->names, name.data, name.size))
         return NULL;
-    added->name = entries->names.texts.items[entries->meanings.count].data;
-    return entries->meanings.items[entries->meanings.count++] = added;
+    added->name = entries->names.texts.items[entries->known_names.count].data;
+    return entries->known_names.items[entries->known_names.count++] = added;
 }
 
 static entry *add_entry(tl_entries *entries)
@@ -154,26 +154,26 @@ static bool next_name(tl_text *names, tl_text *name)
 }
 
 /* Makes `name` stand for `target`. Null on failure. */
-static const meaning *give_name(tl_entries *entries, tl_text name, entry *target)
+static const known_name *give_name(tl_entries *entries, tl_text name, entry *target)
 {
     if (name.size == 0 || memchr(name.data, 0, name.size) || memchr(name.data, '|', name.size)) {
         tli_fail(&entries->error, TL_ERR_RANGE, "a name cannot be empty, or hold a NUL or a '|'");
         return NULL;
     }
-    meaning *given = add_meaning(entries, name);
-    if (!given || !remember(entries, given, sizeof *given))
+    known_name *given = add_name(entries, name);
+    if (!given || !add_to_journal(entries, given, sizeof *given))
         return NULL;
     if (given->file == entries->file && given->entry != target) {
         tli_fail(&entries->error, TL_ERR_DUPLICATE, "the file has two entries called \"%s\"",
                  given->name);
         return NULL;
     }
-    *given = (meaning){given->name, target, entries->file};
+    *given = (known_name){given->name, target, entries->file};
     return given;
 }
 
 /* The entry that a node is about, old or new, ready to be written to. Null on failure. */
-static entry *open_entry(tl_entries *entries, tl_text name, tl_text was)
+static entry *entry_for_node(tl_entries *entries, tl_text name, tl_text was)
 {
     entry *target = find_entry(entries, name);
     /* A patch that knows an entry only by an earlier name does not rename it back. */
@@ -187,11 +187,11 @@ static entry *open_entry(tl_entries *entries, tl_text name, tl_text was)
         return NULL;
     }
     target = target ? target : add_entry(entries);
-    if (!target || !remember(entries, target, sizeof *target) ||
-        !remember(entries, target->object, entries->object_size))
+    if (!target || !add_to_journal(entries, target, sizeof *target) ||
+        !add_to_journal(entries, target->object, entries->object_size))
         return NULL;
 
-    const meaning *given = give_name(entries, name, target);
+    const known_name *given = give_name(entries, name, target);
     while (given && next_name(&was, &alias))
         if (!give_name(entries, alias, target))
             return NULL;
@@ -215,7 +215,7 @@ static tl_object entry_create(tl_call *call, void *user)
     tl_text was = text_field(call, "was");
     if (!tl_call_ok(call))
         return 0;
-    const entry *opened = open_entry(entries, name, was);
+    const entry *opened = entry_for_node(entries, name, was);
     if (!opened)
         tl_call_fail_as(call, entries->error.status, "name", entries->error.message);
     return opened ? tl_object_of(opened->object) : 0;
@@ -259,7 +259,7 @@ void tl_entries_destroy(tl_entries *entries)
     }
     tli_arena_release(&entries->memory, &entries->records);
     tli_strings_release(&entries->memory, &entries->names);
-    TLI_ARRAY_RELEASE(&entries->memory, &entries->meanings);
+    TLI_ARRAY_RELEASE(&entries->memory, &entries->known_names);
     tli_map_release(&entries->memory, &entries->by_address);
     tl_registry_destroy(entries->registry);
     tli_handle_release(&entries->memory, entries, sizeof *entries);

@@ -57,16 +57,16 @@ static bool repeats_part_of(const run *current, const tli_chunk *chunk)
            current->first[index].checksum == chunk->checksum;
 }
 
-static void reject(tli_rescue *rescue, const tli_chunk *first, const tli_chunk *last)
+static void reject(tli_salvage *salvage, const tli_chunk *first, const tli_chunk *last)
 {
-    tli_rescue_describe(rescue, TL_LOSS_BYTES, first->offset, 0,
-                        "bytes %" PRIu64 " to %" PRIu64
-                        " hold chunks that are repeated, or belong to another save",
-                        first->offset, last->offset + last->size - 1);
+    tli_salvage_report_damage(salvage, TL_LOSS_BYTES, first->offset, 0,
+                              "bytes %" PRIu64 " to %" PRIu64
+                              " hold chunks that are repeated, or belong to another save",
+                              first->offset, last->offset + last->size - 1);
 }
 
 /* Repeats are taken out of `chunks`, so that they do not split a run. */
-static bool find_runs(tli_rescue *rescue, tli_chunks *chunks, const uint64_t *first_digest,
+static bool find_runs(tli_salvage *salvage, tli_chunks *chunks, const uint64_t *first_digest,
                       runs *found)
 {
     tli_chunk *next = chunks->items;
@@ -74,14 +74,14 @@ static bool find_runs(tli_rescue *rescue, tli_chunks *chunks, const uint64_t *fi
         run *current = found->count ? &found->items[found->count - 1] : NULL;
         *next = chunks->items[i];
         if (current && repeats_part_of(current, next)) {
-            reject(rescue, next, next);
+            reject(salvage, next, next);
             continue;
         }
         if (current && follows(current->last, next)) {
             current->last = next;
             current->is_whole_save =
                 next->is_end && first_digest && current->first->head.digest == *first_digest;
-        } else if (!TLI_PUSH(&rescue->memory, found, (run){next, next, false})) {
+        } else if (!TLI_PUSH(&salvage->memory, found, (run){next, next, false})) {
             return false;
         }
         next++;
@@ -89,7 +89,7 @@ static bool find_runs(tli_rescue *rescue, tli_chunks *chunks, const uint64_t *fi
     return true;
 }
 
-static int compare_claims(const void *left, const void *right)
+static int compare_priorities(const void *left, const void *right)
 {
     const run *a = left;
     const run *b = right;
@@ -100,7 +100,7 @@ static int compare_claims(const void *left, const void *right)
     return (a->first > b->first) - (a->first < b->first);
 }
 
-static size_t place_among(const run *taken, size_t count, const run *candidate)
+static size_t position_among(const run *taken, size_t count, const run *candidate)
 {
     size_t low = 0;
     while (low < count) {
@@ -114,21 +114,21 @@ static size_t place_among(const run *taken, size_t count, const run *candidate)
 }
 
 /* Leaves the runs that are taken, by their numbers. */
-static void take_runs(tli_rescue *rescue, runs *all)
+static void take_runs(tli_salvage *salvage, runs *all)
 {
-    qsort(all->items, all->count, sizeof(run), compare_claims);
+    qsort(all->items, all->count, sizeof(run), compare_priorities);
     run *taken = all->items;
     size_t count = 0;
     for (size_t i = 0; i < all->count; i++) {
         run candidate = all->items[i];
-        size_t place = place_among(taken, count, &candidate);
+        size_t place = position_among(taken, count, &candidate);
         if ((place > 0 && !may_precede(taken[place - 1].last, candidate.first)) ||
             (place < count && !may_precede(candidate.last, taken[place].first))) {
-            reject(rescue, candidate.first, candidate.last);
+            reject(salvage, candidate.first, candidate.last);
             continue;
         }
         if (count == MOST_RUNS) {
-            tli_fail(&rescue->error, TL_ERR_LIMIT,
+            tli_fail(&salvage->error, TL_ERR_LIMIT,
                      "the file is broken into more than %d pieces, too many to salvage", MOST_RUNS);
             break;
         }
@@ -138,18 +138,18 @@ static void take_runs(tli_rescue *rescue, runs *all)
     all->count = count;
 }
 
-bool tli_chain_choose(tli_rescue *rescue, tli_chunks *chunks, const uint64_t *first_digest)
+bool tli_chunks_put_in_order(tli_salvage *salvage, tli_chunks *chunks, const uint64_t *first_digest)
 {
-    tli_memory *memory = &rescue->memory;
+    tli_memory *memory = &salvage->memory;
     runs found = {0};
     tli_chunks chosen = {0};
-    if (find_runs(rescue, chunks, first_digest, &found) && found.count > 0)
-        take_runs(rescue, &found);
+    if (find_runs(salvage, chunks, first_digest, &found) && found.count > 0)
+        take_runs(salvage, &found);
     for (size_t i = 0; i < found.count; i++)
         for (const tli_chunk *chunk = found.items[i].first; chunk <= found.items[i].last; chunk++)
             (void)TLI_PUSH(memory, &chosen, *chunk);
     TLI_ARRAY_RELEASE(memory, &found);
     TLI_ARRAY_RELEASE(memory, chunks);
     *chunks = chosen;
-    return !tli_failed(&rescue->error);
+    return !tli_failed(&salvage->error);
 }

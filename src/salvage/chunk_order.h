@@ -18,6 +18,7 @@ typedef TLI_ARRAY(tli_chunk) tli_chunks;
 
 /* Takes chunks in the order found. Leaves those of one save in the order written, and tells of the
  * rest as losses. `first_digest` is that of the header and thumbnail, or null if either is lost. */
-bool tli_chain_choose(tli_rescue *rescue, tli_chunks *chunks, const uint64_t *first_digest);
+bool tli_chunks_put_in_order(tli_salvage *salvage, tli_chunks *chunks,
+                             const uint64_t *first_digest);
 
 #endif

@@ -8,8 +8,8 @@
 #include "format/schema.h"
 #include "salvage/chunk_order.h"
 
-typedef struct tli_remains {
-    tli_rescue *rescue;
+typedef struct tli_intact_frames {
+    tli_salvage *salvage;
     bool has_signature;
     bool has_header;
     tli_header header; /* Without one, what the preamble tells, if that is there. */
@@ -23,15 +23,16 @@ typedef struct tli_remains {
     uint64_t store_size;
     tli_bytes frame;
     tli_decompressor decompressor;
-} tli_remains;
+} tli_intact_frames;
 
-/* Tells of every loss but those of nodes and the end. Release `remains` even if this fails. */
-bool tli_remains_gather(tli_remains *remains, tli_rescue *rescue, const tl_source *source);
+/* Tells of every loss but those of nodes and the end. Release `intact` even if this fails. */
+bool tli_intact_frames_find(tli_intact_frames *intact, tli_salvage *salvage,
+                            const tl_source *source);
 /* The chunk with the end record, or null. */
-const tli_chunk *tli_remains_end(const tli_remains *remains);
+const tli_chunk *tli_intact_frames_end(const tli_intact_frames *intact);
 /* Replaces `content` with the chunk's, with TLI_SLACK to spare. */
-bool tli_remains_read(tli_remains *remains, const tli_chunk *chunk, tli_bytes *content);
-void tli_remains_release(tli_remains *remains);
+bool tli_intact_frames_read(tli_intact_frames *intact, const tli_chunk *chunk, tli_bytes *content);
+void tli_intact_frames_release(tli_intact_frames *intact);
 
 /* Whether a chunk's content is a well-formed end record. */
 bool tli_chunk_is_end(const tli_bytes *content, tli_end *end);

@@ -1,16 +1,16 @@
 #include "salvage/losses.h"
 
-void tli_rescue_lose(tli_rescue *rescue, tl_loss loss, const tl_error *cause)
+void tli_salvage_report_loss(tli_salvage *salvage, tl_loss loss, const tl_error *cause)
 {
-    if (tli_failed(&rescue->error))
+    if (tli_failed(&salvage->error))
         return;
-    rescue->report.losses++;
-    if (rescue->options.on_loss)
-        rescue->options.on_loss(rescue->options.user, loss, cause);
+    salvage->report.losses++;
+    if (salvage->options.on_loss)
+        salvage->options.on_loss(salvage->options.user, loss, cause);
 }
 
-void tli_rescue_describe(tli_rescue *rescue, tl_loss loss, uint64_t offset, uint64_t node,
-                         const char *format, ...)
+void tli_salvage_report_damage(tli_salvage *salvage, tl_loss loss, uint64_t offset, uint64_t node,
+                               const char *format, ...)
 {
     tl_error cause = {0};
     va_list arguments;
@@ -19,15 +19,15 @@ void tli_rescue_describe(tli_rescue *rescue, tl_loss loss, uint64_t offset, uint
     va_end(arguments);
     cause.offset = offset;
     cause.node = node;
-    tli_rescue_lose(rescue, loss, &cause);
+    tli_salvage_report_loss(salvage, loss, &cause);
 }
 
-bool tli_rescue_forgive(tli_rescue *rescue, tl_error *damage)
+bool tli_salvage_catch_damage(tli_salvage *salvage, tl_error *damage)
 {
-    tl_status status = rescue->error.status;
+    tl_status status = salvage->error.status;
     if (status != TL_ERR_DAMAGED && status != TL_ERR_MALFORMED)
         return false;
-    *damage = rescue->error;
-    rescue->error = (tl_error){0};
+    *damage = salvage->error;
+    salvage->error = (tl_error){0};
     return true;
 }

@@ -1,33 +1,33 @@
-/* Salvage gathers the intact chunks, and surveys them for whole trees. It copies those trees to a
+/* Salvage finds the intact chunks, and then the whole trees in them. It copies those trees to a
  * trial file, where a lenient load finds what can never be created or linked. A second copy, to the
  * output, leaves that out. */
 #include "base/map.h"
 #include "salvage/node_pass.h"
 #include "salvage/whole_trees.h"
 
-/* The groups of `verdicts`. Each entry has the loader's status as its flags. */
+/* The groups of `trial_losses`. Each entry has the loader's status as its flags. */
 enum {
     DROPPED_NODE = 1, /* By its number in the trial file. The value is the id at fault, if any. */
     LOST_TARGET = 2   /* By id. */
 };
 
-typedef struct salvager {
-    tli_rescue rescue;
-    tli_remains remains;
-    tli_survey survey;
-    tli_map verdicts;
-} salvager;
+typedef struct salvage_job {
+    tli_salvage salvage;
+    tli_intact_frames intact;
+    tli_whole_trees trees;
+    tli_map trial_losses;
+} salvage_job;
 
-/* ---- Copying whole trees, as far as the verdicts allow ---- */
+/* ---- Copying whole trees, without what the trial lost ---- */
 
 typedef struct copier {
-    salvager *job;
+    salvage_job *job;
     const tl_sink *sink; /* Null once the writer is open. */
     tl_write_options options;
     tl_writer *writer;
     TLI_ARRAY(uint64_t) early_externals;
-    TLI_ARRAY(uint32_t) layouts; /* The writer's handles, by the remains' numbers. */
-    size_t span;
+    TLI_ARRAY(uint32_t) layouts; /* The writer's handles, by the damaged file's numbers. */
+    size_t range;
     uint64_t trial_number;
     uint32_t drop_below; /* Deeper nodes belong to a subtree that is dropped. */
     uint64_t nodes;
@@ -50,10 +50,10 @@ static void open_writer_once(copier *copy)
 
 static bool is_in_whole_tree(copier *copy, uint64_t number)
 {
-    const tli_survey *survey = &copy->job->survey;
-    while (copy->span < survey->whole.count && survey->whole.items[copy->span].last < number)
-        copy->span++;
-    return copy->span < survey->whole.count && survey->whole.items[copy->span].first <= number;
+    const tli_whole_trees *trees = &copy->job->trees;
+    while (copy->range < trees->ranges.count && trees->ranges.items[copy->range].last < number)
+        copy->range++;
+    return copy->range < trees->ranges.count && trees->ranges.items[copy->range].first <= number;
 }
 
 static const char *field_that_names(const tl_node *node, uint64_t id)
@@ -67,41 +67,41 @@ static const char *field_that_names(const tl_node *node, uint64_t id)
 }
 
 /* The loader's own sentences would count the nodes of the trial file, which nobody sees. */
-static void tell_of_subtree(copier *copy, const tl_node *node, const tli_entry *verdict)
+static void report_dropped_subtree(copier *copy, const tl_node *node, const tli_entry *loss)
 {
-    tl_status status = (tl_status)(int32_t)verdict->flags;
+    tl_status status = (tl_status)(int32_t)loss->flags;
     tl_error cause = {0};
     if (status == TL_ERR_MISSING)
-        tli_fail(&cause, status, "it needs entity %" PRIu64 ", which is lost", verdict->value);
+        tli_fail(&cause, status, "it needs entity %" PRIu64 ", which is lost", loss->value);
     else
         tli_fail(&cause, status, "%s", tl_status_name(status));
     tli_error_append(&cause, "; its subtree is dropped");
-    cause.target = verdict->value;
+    cause.target = loss->value;
     tli_error_place(&cause, node->number, node->id, node->class_name,
-                    field_that_names(node, verdict->value));
-    tli_rescue_lose(&copy->job->rescue, TL_LOSS_SUBTREE, &cause);
+                    field_that_names(node, loss->value));
+    tli_salvage_report_loss(&copy->job->salvage, TL_LOSS_SUBTREE, &cause);
 }
 
 static uint64_t null_if_lost(void *user, uint64_t id)
 {
     copier *copy = user;
     const tl_node *node = copy->node;
-    if (!tli_map_find(&copy->job->verdicts, id, LOST_TARGET))
+    if (!tli_map_find(&copy->job->trial_losses, id, LOST_TARGET))
         return id;
     tl_error cause = {0};
     tli_fail(&cause, TL_ERR_MISSING, "entity %" PRIu64 " is lost; the reference is now null", id);
     cause.target = id;
     tli_error_place(&cause, node->number, node->id, node->class_name,
                     node->layout->fields[copy->field].name);
-    copy->job->rescue.report.links_lost++;
-    tli_rescue_lose(&copy->job->rescue, TL_LOSS_LINK, &cause);
+    copy->job->salvage.report.links_lost++;
+    tli_salvage_report_loss(&copy->job->salvage, TL_LOSS_LINK, &cause);
     return 0;
 }
 
 static uint32_t layout_for(copier *copy, const tl_node *node)
 {
     while (copy->layouts.count <= node->layout_number)
-        if (!TLI_PUSH(&copy->job->rescue.memory, &copy->layouts, 0))
+        if (!TLI_PUSH(&copy->job->salvage.memory, &copy->layouts, 0))
             return 0;
     uint32_t *handle = &copy->layouts.items[node->layout_number];
     if (!*handle)
@@ -117,10 +117,11 @@ static void copy_node(void *user, const tl_node *node)
     copy->trial_number++;
     if (node->depth > copy->drop_below)
         return;
-    const tli_entry *verdict = tli_map_find(&copy->job->verdicts, copy->trial_number, DROPPED_NODE);
-    copy->drop_below = verdict ? node->depth : UINT32_MAX;
-    if (verdict) {
-        tell_of_subtree(copy, node, verdict);
+    const tli_entry *loss =
+        tli_map_find(&copy->job->trial_losses, copy->trial_number, DROPPED_NODE);
+    copy->drop_below = loss ? node->depth : UINT32_MAX;
+    if (loss) {
+        report_dropped_subtree(copy, node, loss);
         return;
     }
     open_writer_once(copy);
@@ -138,34 +139,34 @@ static void copy_external(void *user, uint64_t id)
 {
     copier *copy = user;
     if (copy->sink)
-        (void)TLI_PUSH(&copy->job->rescue.memory, &copy->early_externals, id);
+        (void)TLI_PUSH(&copy->job->salvage.memory, &copy->early_externals, id);
     else
         tl_writer_add_external(copy->writer, id);
 }
 
-static bool copy_trees(salvager *job, const tl_sink *sink, tl_write_options options)
+static bool copy_trees(salvage_job *job, const tl_sink *sink, tl_write_options options)
 {
-    tli_rescue *rescue = &job->rescue;
-    options.allocator = &rescue->memory.allocator;
-    options.limits = &rescue->limits;
+    tli_salvage *salvage = &job->salvage;
+    options.allocator = &salvage->memory.allocator;
+    options.limits = &salvage->limits;
     copier copy = {.job = job, .sink = sink, .options = options, .drop_below = UINT32_MAX};
-    tli_visitor visitor = {.node = copy_node, .external = copy_external, .user = &copy};
-    if (tli_remains_walk(&job->remains, &visitor) && copy.trees == 0 &&
-        (rescue->report.losses > 0 || !job->remains.has_header))
-        tli_fail(&rescue->error, TL_ERR_DAMAGED,
+    tli_pass_callbacks callbacks = {.node = copy_node, .external = copy_external, .user = &copy};
+    if (tli_node_pass_run(&job->intact, &callbacks) && copy.trees == 0 &&
+        (salvage->report.losses > 0 || !job->intact.has_header))
+        tli_fail(&salvage->error, TL_ERR_DAMAGED,
                  "the file is damaged beyond salvage: no whole tree is left");
-    if (!tli_failed(&rescue->error))
+    if (!tli_failed(&salvage->error))
         open_writer_once(&copy);
-    TLI_ARRAY_RELEASE(&rescue->memory, &copy.early_externals);
-    TLI_ARRAY_RELEASE(&rescue->memory, &copy.layouts);
-    rescue->report.nodes = copy.nodes;
-    rescue->report.trees = copy.trees;
+    TLI_ARRAY_RELEASE(&salvage->memory, &copy.early_externals);
+    TLI_ARRAY_RELEASE(&salvage->memory, &copy.layouts);
+    salvage->report.nodes = copy.nodes;
+    salvage->report.trees = copy.trees;
     tl_error error;
-    if (tli_failed(&rescue->error))
+    if (tli_failed(&salvage->error))
         tl_writer_abort(copy.writer);
     else if (!tl_writer_commit(copy.writer, &error))
-        tli_fail_with(&rescue->error, &error);
-    return !tli_failed(&rescue->error);
+        tli_fail_with(&salvage->error, &error);
+    return !tli_failed(&salvage->error);
 }
 
 /* ---- The trial ---- */
@@ -191,41 +192,41 @@ static tl_status read_trial(void *user, void *buffer, size_t capacity, size_t *s
     return tli_temporary_read(self->file, self->offset - *size, buffer, *size) ? TL_OK : TL_ERR_IO;
 }
 
-static void note_verdict(void *user, tl_loss loss, const tl_error *cause)
+static void note_trial_loss(void *user, tl_loss loss, const tl_error *cause)
 {
-    salvager *job = user;
-    tli_memory *memory = &job->rescue.memory;
+    salvage_job *job = user;
+    tli_memory *memory = &job->salvage.memory;
     tli_entry *entry = loss == TL_LOSS_LINK
-                           ? tli_map_add(memory, &job->verdicts, cause->target, LOST_TARGET)
-                           : tli_map_add(memory, &job->verdicts, cause->node, DROPPED_NODE);
+                           ? tli_map_add(memory, &job->trial_losses, cause->target, LOST_TARGET)
+                           : tli_map_add(memory, &job->trial_losses, cause->node, DROPPED_NODE);
     if (entry) {
         entry->value = cause->target;
         entry->flags = (uint32_t)cause->status;
     }
 }
 
-static bool load_trial(salvager *job, trial *file)
+static bool load_trial(salvage_job *job, trial *file)
 {
-    tli_rescue *rescue = &job->rescue;
+    tli_salvage *salvage = &job->salvage;
     tl_source source = {.size = file->size, .read = read_trial, .user = file};
-    tl_load_options options = {.allocator = &rescue->memory.allocator,
-                               .limits = &rescue->limits,
-                               .hold_budget = rescue->options.hold_budget,
+    tl_load_options options = {.allocator = &salvage->memory.allocator,
+                               .limits = &salvage->limits,
+                               .hold_budget = salvage->options.hold_budget,
                                .lenient = true,
-                               .on_loss = note_verdict,
+                               .on_loss = note_trial_loss,
                                .verify_only = true};
     tl_loader *loader = tl_loader_open_source(&source, NULL, job, &options);
     while (tl_loader_step(loader, TL_NO_DEADLINE) == TL_MORE)
         continue;
     tl_error error;
     if (!tl_loader_close(loader, &error))
-        tli_fail_with(&rescue->error, &error);
-    return !tli_failed(&rescue->error);
+        tli_fail_with(&salvage->error, &error);
+    return !tli_failed(&salvage->error);
 }
 
-static bool find_verdicts(salvager *job)
+static bool run_trial(salvage_job *job)
 {
-    trial file = {.file = tli_temporary_open(&job->rescue.memory)};
+    trial file = {.file = tli_temporary_open(&job->salvage.memory)};
     tl_sink sink = {.write = write_trial, .user = &file};
     bool found = file.file && copy_trees(job, &sink, (tl_write_options){.unchecked = true}) &&
                  load_trial(job, &file);
@@ -235,39 +236,40 @@ static bool find_verdicts(salvager *job)
 
 /* ---- The public calls ---- */
 
-static void run(salvager *job, const tl_source *source, const tl_sink *output)
+static void run(salvage_job *job, const tl_source *source, const tl_sink *output)
 {
-    tli_rescue *rescue = &job->rescue;
-    if (!tli_remains_gather(&job->remains, rescue, source) ||
-        !tli_survey_take(&job->survey, &job->remains) || !find_verdicts(job))
+    tli_salvage *salvage = &job->salvage;
+    if (!tli_intact_frames_find(&job->intact, salvage, source) ||
+        !tli_whole_trees_find(&job->trees, &job->intact) || !run_trial(job))
         return;
-    tl_write_options options = {.header = &job->remains.header.header,
-                                .compression = rescue->options.compression,
-                                .backups = rescue->options.backups};
+    job->intact.header.header.struct_size = sizeof(tl_header);
+    tl_write_options options = {.header = &job->intact.header.header,
+                                .compression = salvage->options.compression,
+                                .backups = salvage->options.backups};
     if (!copy_trees(job, output, options))
         return;
-    rescue->report.nodes_lost = job->survey.node_count - rescue->report.nodes;
-    rescue->report.end_found = tli_remains_end(&job->remains) != NULL;
+    salvage->report.nodes_lost = job->trees.node_count - salvage->report.nodes;
+    salvage->report.end_found = tli_intact_frames_end(&job->intact) != NULL;
 }
 
 bool tl_salvage_source(const tl_source *source, const tl_sink *output,
                        const tl_salvage_options *options, tl_salvage_report *report,
                        tl_error *error)
 {
-    salvager job = {.remains.rescue = &job.rescue};
-    tli_rescue *rescue = &job.rescue;
-    TLI_COPY_SIZED(tl_salvage_options, &rescue->options, options, &rescue->error);
-    rescue->limits = tli_limits(rescue->options.limits, &rescue->error);
-    tli_memory_init(&rescue->memory, rescue->options.allocator, rescue->limits.memory,
-                    &rescue->error);
-    if (!tli_failed(&rescue->error))
+    salvage_job job = {.intact.salvage = &job.salvage};
+    tli_salvage *salvage = &job.salvage;
+    TLI_COPY_SIZED(tl_salvage_options, &salvage->options, options, &salvage->error);
+    salvage->limits = tli_limits(salvage->options.limits, &salvage->error);
+    tli_memory_init(&salvage->memory, salvage->options.allocator, salvage->limits.memory,
+                    &salvage->error);
+    if (!tli_failed(&salvage->error))
         run(&job, source, output);
-    tli_map_release(&rescue->memory, &job.verdicts);
-    TLI_ARRAY_RELEASE(&rescue->memory, &job.survey.whole);
-    tli_remains_release(&job.remains);
+    tli_map_release(&salvage->memory, &job.trial_losses);
+    TLI_ARRAY_RELEASE(&salvage->memory, &job.trees.ranges);
+    tli_intact_frames_release(&job.intact);
     if (report)
-        *report = tli_failed(&rescue->error) ? (tl_salvage_report){0} : rescue->report;
-    return tli_error_report(&rescue->error, error);
+        *report = tli_failed(&salvage->error) ? (tl_salvage_report){0} : salvage->report;
+    return tli_error_report(&salvage->error, error);
 }
 
 bool tl_salvage(const char *path, const char *output, const tl_salvage_options *options,
