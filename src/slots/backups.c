@@ -1,34 +1,21 @@
-#include "slots/backups.h"
-
+/* Finding the newest good file among a save and its backups, and deleting them all. */
 #include "base/array.h"
 #include "stream/atomic_file.h"
 #include "treeline/slots.h"
 
 #include <stdlib.h>
 
-uint32_t tli_backup_number(const char *name, size_t *base_size)
-{
-    const char *dot = strrchr(name, '.');
-    if (!dot || dot == name || dot[1] == '0')
-        return 0;
-    size_t digits = strspn(dot + 1, "0123456789");
-    if (digits == 0 || digits > 9 || dot[1 + digits] != '\0')
-        return 0;
-    *base_size = (size_t)(dot - name);
-    return (uint32_t)strtoul(dot + 1, NULL, 10);
-}
-
 /* A save's backups. They are found by listing the folder, because their numbers may have gaps. */
-typedef struct family {
+typedef struct backup_list {
     tl_error error;
     tli_memory memory;
     tli_path save; /* With links followed, as when it was saved. */
     TLI_ARRAY(uint32_t) numbers;
-} family;
+} backup_list;
 
 static bool note_if_backup(void *user, const char *name)
 {
-    family *files = user;
+    backup_list *files = user;
     const char *save = files->save.text + tli_path_folder_size(files->save.text);
     size_t base_size = 0;
     uint32_t number = tli_backup_number(name, &base_size);
@@ -45,9 +32,9 @@ static int compare_numbers(const void *left, const void *right)
 }
 
 /* The newest comes first. It must be closed even if this fails. */
-static bool family_open(family *files, const char *path, const tl_allocator *allocator)
+static bool open_backup_list(backup_list *files, const char *path, const tl_allocator *allocator)
 {
-    *files = (family){0};
+    *files = (backup_list){0};
     tli_memory_init(&files->memory, allocator, UINT64_MAX, &files->error);
     if (!path)
         return tli_fail(&files->error, TL_ERR_USAGE, "the save's path is null");
@@ -64,7 +51,7 @@ static bool family_open(family *files, const char *path, const tl_allocator *all
     return !tli_failed(&files->error);
 }
 
-static bool family_close(family *files, tl_error *error)
+static bool close_backup_list(backup_list *files, tl_error *error)
 {
     TLI_ARRAY_RELEASE(&files->memory, &files->numbers);
     return tli_error_report(&files->error, error);
@@ -73,29 +60,29 @@ static bool family_close(family *files, tl_error *error)
 /* ---- Finding a good save ---- */
 
 /* The file is read through a source of ours, to tell its I/O errors from those of the scratch. */
-typedef struct candidate {
+typedef struct checked_file {
     const char *path;
     tli_file file;
     tl_error error;
-} candidate;
+} checked_file;
 
-typedef enum verdict {
+typedef enum file_state {
     GOOD,
     BAD,
     UNDECIDED /* The fault lies with this machine, and not with the file. */
-} verdict;
+} file_state;
 
-static tl_status read_candidate(void *user, void *buffer, size_t capacity, size_t *size)
+static tl_status read_checked_file(void *user, void *buffer, size_t capacity, size_t *size)
 {
-    candidate *file = user;
+    checked_file *file = user;
     tli_code code = tli_file_read(&file->file, buffer, capacity, size);
     return tli_file_check(&file->error, code, "read", file->path) ? TL_OK : TL_ERR_IO;
 }
 
-static verdict verify(const char *path, const tl_load_options *options, tl_error *problem)
+static file_state verify(const char *path, const tl_load_options *options, tl_error *problem)
 {
-    candidate file = {.path = path};
-    tl_source source = {.struct_size = sizeof source, .read = read_candidate, .user = &file};
+    checked_file file = {.path = path};
+    tl_source source = {.struct_size = sizeof source, .read = read_checked_file, .user = &file};
     tli_code code = tli_file_open(&file.file, path);
     if (!code)
         code = tli_file_size(&file.file, &source.size);
@@ -114,12 +101,12 @@ static verdict verify(const char *path, const tl_load_options *options, tl_error
     if (good)
         return GOOD;
     tl_status status = problem->status;
-    bool ours = status == TL_ERR_MEMORY || status == TL_ERR_IO || status == TL_ERR_LIMIT ||
-                status == TL_ERR_USAGE;
-    return ours ? UNDECIDED : BAD;
+    bool is_undecided = status == TL_ERR_MEMORY || status == TL_ERR_IO || status == TL_ERR_LIMIT ||
+                        status == TL_ERR_USAGE;
+    return is_undecided ? UNDECIDED : BAD;
 }
 
-static void choose(tl_good_save *found, const char *path, uint32_t backup)
+static void set_found(tl_good_save *found, const char *path, uint32_t backup)
 {
     size_t size = TLI_MIN(strlen(path), sizeof found->path - 1);
     memcpy(found->path, path, size);
@@ -127,18 +114,19 @@ static void choose(tl_good_save *found, const char *path, uint32_t backup)
     found->backup = backup;
 }
 
-static bool find_good_backup(family *files, const tl_load_options *options, tl_good_save *found)
+static bool find_good_backup(backup_list *files, const tl_load_options *options,
+                             tl_good_save *found)
 {
     for (size_t i = 0; i < files->numbers.count; i++) {
         tli_path path;
         tl_error problem = {0};
         if (tli_backup_path(&path, files->save.text, files->numbers.items[i]))
             continue;
-        verdict result = verify(path.text, options, &problem);
+        file_state result = verify(path.text, options, &problem);
         if (result == UNDECIDED)
             return tli_fail_with(&files->error, &problem);
         if (result == GOOD) {
-            choose(found, path.text, files->numbers.items[i]);
+            set_found(found, path.text, files->numbers.items[i]);
             return true;
         }
     }
@@ -161,21 +149,21 @@ bool tl_find_good_save(const char *path, const tl_load_options *options, tl_good
     settings.kept = NULL;
     settings.unknown_classes = settings.unknown_fields = TL_UNKNOWN_REFUSE;
 
-    verdict result = path ? verify(path, &settings, &found->problem) : BAD;
+    file_state result = path ? verify(path, &settings, &found->problem) : BAD;
     if (result == GOOD)
-        choose(found, path, 0);
+        set_found(found, path, 0);
     if (result != BAD)
         return tli_error_report(&found->problem, error);
 
-    family files;
-    if (family_open(&files, path, settings.allocator))
+    backup_list files;
+    if (open_backup_list(&files, path, settings.allocator))
         (void)find_good_backup(&files, &settings, found);
-    return family_close(&files, error);
+    return close_backup_list(&files, error);
 }
 
 /* ---- Deleting ---- */
 
-static bool remove_file(family *files, const char *save, uint32_t backup)
+static bool remove_file(backup_list *files, const char *save, uint32_t backup)
 {
     tli_path path;
     tli_code code = tli_backup_path(&path, save, backup);
@@ -186,11 +174,11 @@ static bool remove_file(family *files, const char *save, uint32_t backup)
 
 bool tl_remove_save(const char *path, tl_error *error)
 {
-    family files;
-    bool going = family_open(&files, path, NULL);
+    backup_list files;
+    bool going = open_backup_list(&files, path, NULL);
     for (size_t i = files.numbers.count; going && i > 0; i--)
         going = remove_file(&files, files.save.text, files.numbers.items[i - 1]);
     if (going)
         (void)remove_file(&files, files.save.text, 0);
-    return family_close(&files, error);
+    return close_backup_list(&files, error);
 }

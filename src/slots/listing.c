@@ -1,29 +1,17 @@
+#include "base/arena.h"
 #include "base/array.h"
 #include "cbor/value.h"
-#include "slots/backups.h"
 #include "slots/order.h"
 #include "stream/atomic_file.h"
 
 #include <stdlib.h>
 
-/* One file. Its dependencies and then its strings and values follow it in the same block. */
-typedef struct listed {
-    tl_save_info info;
-    tl_header header;
-    size_t block_size;
-    tl_dependency dependencies[];
-} listed;
-
-typedef struct entry {
-    tli_ranked rank;
-    listed *save;
-} entry;
-
 struct tl_listing {
     tl_error error;
     tli_memory memory;
     tl_limits limits;
-    TLI_ARRAY(entry) entries;
+    TLI_ARRAY(tli_listed_file) files;
+    tli_arena arena; /* All that `files` point to. */
     tli_bytes thumbnail;
     /* Misreading one save's fields is told at the close, and does not empty the menu. */
     tl_error value_error;
@@ -31,11 +19,11 @@ struct tl_listing {
 };
 
 /* What is needed only while the folder is read. */
-typedef struct scan {
+typedef struct folder_scan {
     tl_listing *listing;
     const char *folder;
     tl_list_options options;
-} scan;
+} folder_scan;
 
 static const tl_header empty_header = {.game = "", .title = "", .map = ""};
 
@@ -47,69 +35,55 @@ static tl_reader *open_reader(tl_listing *listing, const char *path)
     return tl_reader_open(path, &options);
 }
 
-/* ---- Keeping a header after its reader is closed ---- */
+/* ---- Copying a header, to outlast its reader ---- */
 
-static size_t contents_size(const tl_save_info *info)
+static void copy_string(tl_listing *listing, const char **text)
 {
-    const tl_header *header = info->header;
-    size_t size = strlen(info->path) + strlen(info->problem) + strlen(header->game) +
-                  strlen(header->title) + strlen(header->map) + 5 + header->fields.private_size +
-                  header->restart.private_size;
-    for (size_t i = 0; i < header->dependency_count; i++)
-        size += strlen(header->dependencies[i].name) + strlen(header->dependencies[i].version) + 2;
-    return size;
+    (void)tli_arena_adopt(&listing->memory, &listing->arena, text);
 }
 
-static void keep_string(const char **text, char **room)
-{
-    size_t size = strlen(*text) + 1;
-    *text = memcpy(*room, *text, size);
-    *room += size;
-}
-
-static void keep_value(tl_listing *listing, tl_value *value, char **room)
+static void copy_value(tl_listing *listing, tl_value *value)
 {
     if (value->private_size > 0)
-        value->private_data = memcpy(*room, value->private_data, value->private_size);
+        value->private_data = tli_arena_copy(&listing->memory, &listing->arena, value->private_data,
+                                             value->private_size);
     value->private_scope = &listing->value_scope;
-    *room += value->private_size;
 }
 
-static void keep_contents(tl_listing *listing, listed *save)
+/* It is incomplete if the listing has failed. */
+static const tl_header *copy_header(tl_listing *listing, const tl_header *from)
 {
-    char *room = (char *)(save->dependencies + save->header.dependency_count);
-    keep_string(&save->info.path, &room);
-    save->info.name = save->info.path + tli_path_folder_size(save->info.path);
-    keep_string(&save->info.problem, &room);
-    keep_string(&save->header.game, &room);
-    keep_string(&save->header.title, &room);
-    keep_string(&save->header.map, &room);
-    for (size_t i = 0; i < save->header.dependency_count; i++) {
-        save->dependencies[i] = save->header.dependencies[i];
-        keep_string(&save->dependencies[i].name, &room);
-        keep_string(&save->dependencies[i].version, &room);
+    tl_header *header = tli_arena_copy(&listing->memory, &listing->arena, from, sizeof *from);
+    tl_dependency *dependencies =
+        tli_arena_copy(&listing->memory, &listing->arena, from->dependencies,
+                       from->dependency_count * sizeof *dependencies);
+    if (!header || !dependencies)
+        return NULL;
+    header->dependencies = dependencies;
+    for (size_t i = 0; i < header->dependency_count; i++) {
+        copy_string(listing, &dependencies[i].name);
+        copy_string(listing, &dependencies[i].version);
     }
-    save->header.dependencies = save->dependencies;
-    keep_value(listing, &save->header.fields, &room);
-    keep_value(listing, &save->header.restart, &room);
+    copy_string(listing, &header->game);
+    copy_string(listing, &header->title);
+    copy_string(listing, &header->map);
+    copy_value(listing, &header->fields);
+    copy_value(listing, &header->restart);
+    return header;
 }
 
-static void add_entry(scan *search, const tl_save_info *info, const tli_file_info *file)
+static void add_file(folder_scan *scan, tl_save_info info, const tli_file_info *file)
 {
-    tl_listing *listing = search->listing;
-    size_t size = sizeof(listed) + info->header->dependency_count * sizeof(tl_dependency) +
-                  contents_size(info);
-    listed *save = tli_allocate(&listing->memory, size);
-    if (!save)
+    tl_listing *listing = scan->listing;
+    info.header = copy_header(listing, info.header);
+    copy_string(listing, &info.path);
+    copy_string(listing, &info.problem);
+    if (tli_failed(&listing->error))
         return;
-    *save = (listed){.info = *info, .header = *info->header, .block_size = size};
-    save->info.header = &save->header;
-    keep_contents(listing, save);
-    entry added = {
-        {&save->info, file->modified_nanoseconds, search->options.order, search->options.reversed},
-        save};
-    if (!TLI_PUSH(&listing->memory, &listing->entries, added))
-        tli_release(&listing->memory, save, size);
+    info.name = info.path + tli_path_folder_size(info.path);
+    tli_listed_file added = {info, file->modified_nanoseconds, scan->options.order,
+                             scan->options.reversed};
+    (void)TLI_PUSH(&listing->memory, &listing->files, added);
 }
 
 /* ---- Choosing files ---- */
@@ -157,94 +131,90 @@ static bool header_passes(const tl_list_options *options, const tl_header *heade
            (!options->max_save_version || header->save_version <= options->max_save_version);
 }
 
-static void add_unreadable(scan *search, tl_save_info info, const tli_file_info *file,
-                           const tl_error *problem)
+static void read_header(folder_scan *scan, tl_save_info info, const tli_file_info *file)
 {
-    if (problem->status == TL_ERR_MEMORY) {
-        tli_fail_with(&search->listing->error, problem);
-    } else if (!tli_code_is_missing(problem->system_error)) { /* Unless it has just gone. */
-        info.status = problem->status;
-        info.problem = problem->message;
-        info.header = &empty_header;
-        add_entry(search, &info, file);
-    }
-}
-
-static void peek(scan *search, tl_save_info info, const tli_file_info *file)
-{
-    tl_reader *reader = open_reader(search->listing, info.path);
+    tl_reader *reader = open_reader(scan->listing, info.path);
     info.size = file->size;
     info.modified = file->modified;
     info.header = tl_reader_header(reader);
-    if (info.header && header_passes(&search->options, info.header))
-        add_entry(search, &info, file);
+    if (info.header && header_passes(&scan->options, info.header))
+        add_file(scan, info, file);
     tl_error problem;
-    if (!tl_reader_close(reader, &problem) && !info.header)
-        add_unreadable(search, info, file, &problem);
+    if (tl_reader_close(reader, &problem) || info.header)
+        return;
+    if (problem.status == TL_ERR_MEMORY) {
+        tli_fail_with(&scan->listing->error, &problem);
+    } else if (!tli_code_is_missing(problem.system_error)) { /* Unless it has just gone. */
+        info.status = problem.status;
+        info.problem = problem.message;
+        info.header = &empty_header;
+        add_file(scan, info, file);
+    }
 }
 
-static bool consider(void *user, const char *name)
+static bool list_if_wanted(void *user, const char *name)
 {
-    scan *search = user;
-    tl_error *error = &search->listing->error;
+    folder_scan *scan = user;
+    tl_error *error = &scan->listing->error;
     tli_path path;
-    if (!tli_file_check(error, tli_path_join(&path, search->folder, name), "list", search->folder))
+    if (!tli_file_check(error, tli_path_join(&path, scan->folder, name), "list", scan->folder))
         return false;
     tl_save_info info = {.name = name, .path = path.text, .problem = ""};
-    if (tli_atomic_owns(name) || !name_passes(&search->options, &info))
+    if (tli_is_atomic_file_name(name) || !name_passes(&scan->options, &info))
         return true;
     /* Opening a pipe would block. If the file cannot even be inspected, the reader says why. */
     tli_file_info file;
     if (tli_path_inspect(path.text, &file) != 0 || file.kind == TLI_FILE_REGULAR)
-        peek(search, info, &file);
+        read_header(scan, info, &file);
     return !tli_failed(error);
 }
 
 /* ---- The public calls ---- */
 
-static void read_folder(scan *search)
+static void read_folder(folder_scan *scan)
 {
-    tl_listing *listing = search->listing;
-    tli_code code = tli_folder_list(search->folder, consider, search);
+    tl_listing *listing = scan->listing;
+    tli_code code = tli_folder_list(scan->folder, list_if_wanted, scan);
     if (!tli_code_is_missing(code))
-        (void)tli_file_check(&listing->error, code, "list", search->folder);
+        (void)tli_file_check(&listing->error, code, "list", scan->folder);
     if (tl_listing_count(listing) > 0)
-        qsort(listing->entries.items, listing->entries.count, sizeof(entry), tli_ranked_compare);
+        qsort(listing->files.items, listing->files.count, sizeof(tli_listed_file),
+              tli_listed_file_compare);
 }
 
 tl_listing *tl_listing_open(const char *folder, const tl_list_options *options)
 {
-    scan search = {.folder = folder};
+    folder_scan scan = {.folder = folder};
     tl_error refusal = {0};
-    TLI_COPY_SIZED(tl_list_options, &search.options, options, &refusal);
-    tl_listing *listing = tli_handle_allocate(search.options.allocator, sizeof *listing);
+    TLI_COPY_SIZED(tl_list_options, &scan.options, options, &refusal);
+    tl_listing *listing = tli_handle_allocate(scan.options.allocator, sizeof *listing);
     if (!listing)
         return NULL;
-    search.listing = listing;
+    scan.listing = listing;
     listing->value_scope.error = &listing->value_error;
     listing->error = refusal;
-    listing->limits = tli_limits(search.options.limits, &listing->error);
-    tli_memory_init(&listing->memory, search.options.allocator, listing->limits.memory,
+    listing->limits = tli_limits(scan.options.limits, &listing->error);
+    tli_memory_init(&listing->memory, scan.options.allocator, listing->limits.memory,
                     &listing->error);
     if (!folder || !*folder)
         tli_fail(&listing->error, TL_ERR_USAGE, "the folder to list has no name");
-    else if (search.options.kind_count > 0 && !search.options.kinds)
+    else if (scan.options.kind_count > 0 && !scan.options.kinds)
         tli_fail(&listing->error, TL_ERR_USAGE, "kind_count is set, but kinds is null");
-    else if ((unsigned)search.options.order > TL_ORDER_PLAY_TIME)
-        tli_fail(&listing->error, TL_ERR_USAGE, "%d is not a tl_order", (int)search.options.order);
+    else if ((unsigned)scan.options.order > TL_ORDER_PLAY_TIME)
+        tli_fail(&listing->error, TL_ERR_USAGE, "%d is not a tl_order", (int)scan.options.order);
     else if (!tli_failed(&listing->error))
-        read_folder(&search);
+        read_folder(&scan);
     return listing;
 }
 
 size_t tl_listing_count(const tl_listing *listing)
 {
-    return listing && !tli_failed(&listing->error) ? listing->entries.count : 0;
+    return listing && !tli_failed(&listing->error) ? listing->files.count : 0;
 }
 
 const tl_save_info *tl_listing_at(const tl_listing *listing, size_t index)
 {
-    return index < tl_listing_count(listing) ? listing->entries.items[index].rank.info : NULL;
+    return index < tl_listing_count(listing) ? &listing->files.items[index].info : NULL;
 }
 
 tl_bytes tl_listing_thumbnail(tl_listing *listing, size_t index)
@@ -271,10 +241,8 @@ bool tl_listing_close(tl_listing *listing, tl_error *error)
         return tli_error_report(NULL, error);
     tli_fail_with(&listing->error, &listing->value_error);
     bool succeeded = tli_error_report(&listing->error, error);
-    for (size_t i = 0; i < listing->entries.count; i++)
-        tli_release(&listing->memory, listing->entries.items[i].save,
-                    listing->entries.items[i].save->block_size);
-    TLI_ARRAY_RELEASE(&listing->memory, &listing->entries);
+    tli_arena_release(&listing->memory, &listing->arena);
+    TLI_ARRAY_RELEASE(&listing->memory, &listing->files);
     TLI_ARRAY_RELEASE(&listing->memory, &listing->thumbnail);
     tli_handle_release(&listing->memory, listing, sizeof *listing);
     return succeeded;

@@ -48,40 +48,40 @@ static int64_t date_of(const tl_save_info *info)
     return info->header->date ? info->header->date : info->modified;
 }
 
-static int compare_ages(const tli_ranked *a, const tli_ranked *b)
+static int compare_ages(const tli_listed_file *a, const tli_listed_file *b)
 {
-    int order = COMPARE(date_of(b->info), date_of(a->info));
+    int order = COMPARE(date_of(&b->info), date_of(&a->info));
     if (order == 0)
-        order = COMPARE(b->info->modified, a->info->modified);
+        order = COMPARE(b->info.modified, a->info.modified);
     return order ? order : COMPARE(b->modified_nanoseconds, a->modified_nanoseconds);
 }
 
-static int compare_keys(const tli_ranked *a, const tli_ranked *b)
+static int compare_keys(const tli_listed_file *a, const tli_listed_file *b)
 {
     switch (a->order) {
     case TL_ORDER_NEWEST:
         return compare_ages(a, b);
     case TL_ORDER_TITLE:
-        return compare_naturally(a->info->header->title, b->info->header->title);
+        return compare_naturally(a->info.header->title, b->info.header->title);
     case TL_ORDER_PLAY_TIME:
-        return COMPARE(b->info->header->play_time, a->info->header->play_time);
+        return COMPARE(b->info.header->play_time, a->info.header->play_time);
     case TL_ORDER_NAME:
         break;
     }
     return 0;
 }
 
-int tli_ranked_compare(const void *left, const void *right)
+int tli_listed_file_compare(const void *left, const void *right)
 {
-    const tli_ranked *a = left;
-    const tli_ranked *b = right;
-    int order = (a->info->status != TL_OK) - (b->info->status != TL_OK);
+    const tli_listed_file *a = left;
+    const tli_listed_file *b = right;
+    int order = (a->info.status != TL_OK) - (b->info.status != TL_OK);
     if (order)
         return order;
     order = compare_keys(a, b);
     if (order == 0)
-        order = compare_naturally(a->info->name, b->info->name);
+        order = compare_naturally(a->info.name, b->info.name);
     if (order == 0)
-        order = strcmp(a->info->name, b->info->name);
+        order = strcmp(a->info.name, b->info.name);
     return a->reversed ? COMPARE(0, order) : order;
 }

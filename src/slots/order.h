@@ -4,16 +4,16 @@
 
 #include "treeline/slots.h"
 
-/* A save and how it is to be sorted, since qsort takes no context. */
-typedef struct tli_ranked {
-    const tl_save_info *info;
+/* A file of a listing and how it is to be sorted, since qsort takes no context. */
+typedef struct tli_listed_file {
+    tl_save_info info;
     uint32_t modified_nanoseconds;
     tl_order order;
     bool reversed;
-} tli_ranked;
+} tli_listed_file;
 
-/* For qsort, on items that start with a tli_ranked. */
-int tli_ranked_compare(const void *left, const void *right);
+/* For qsort. */
+int tli_listed_file_compare(const void *left, const void *right);
 /* tolower for A to Z alone, whatever the locale. */
 int tli_fold_case(char character);
 

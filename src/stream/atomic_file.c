@@ -8,6 +8,8 @@
 
 #include "base/platform.h"
 
+#include <stdlib.h>
+
 #define OWN_PREFIX ".treeline-"
 
 enum {
@@ -25,7 +27,6 @@ typedef struct side_file {
 
 struct tli_atomic {
     tli_memory *memory;
-    char *path; /* As the caller spelt it. */
     bool (*commit)(void *user, const char *temporary, const char *path);
     void *user;
     uint32_t backups;
@@ -36,9 +37,10 @@ struct tli_atomic {
     tli_path folder;
     side_file draft;
     side_file previous;
+    char path[]; /* As the caller spelt it. */
 };
 
-bool tli_atomic_owns(const char *name)
+bool tli_is_atomic_file_name(const char *name)
 {
     return strncmp(name, OWN_PREFIX, sizeof OWN_PREFIX - 1) == 0;
 }
@@ -47,6 +49,18 @@ tli_code tli_backup_path(tli_path *backup, const char *path, uint32_t number)
 {
     return number ? tli_path_print(backup, "%s.%" PRIu32, path, number)
                   : tli_path_print(backup, "%s", path);
+}
+
+uint32_t tli_backup_number(const char *name, size_t *base_size)
+{
+    const char *dot = strrchr(name, '.');
+    if (!dot || dot == name || dot[1] == '0')
+        return 0;
+    size_t digits = strspn(dot + 1, "0123456789");
+    if (digits == 0 || digits > 9 || dot[1 + digits] != '\0')
+        return 0;
+    *base_size = (size_t)(dot - name);
+    return (uint32_t)strtoul(dot + 1, NULL, 10);
 }
 
 static bool check(tli_atomic *atomic, tli_code code, const char *action)
@@ -61,18 +75,18 @@ static bool exists(const side_file *side)
     return side->path.text[0] != '\0';
 }
 
-static void forget(side_file *side)
+static void clear_path(side_file *side)
 {
     side->path.text[0] = '\0';
 }
 
-static void discard(side_file *side)
+static void close_and_remove(side_file *side)
 {
     (void)tli_file_close(&side->file);
     (void)tli_file_close(&side->claim);
     if (exists(side))
         (void)tli_path_remove(side->path.text);
-    forget(side);
+    clear_path(side);
 }
 
 /* No name comes twice, so a cleaner that is late cannot hit a later file. The save's own name is
@@ -86,7 +100,7 @@ static tli_code pick_name(tli_atomic *atomic, side_file *side)
 
 static bool is_picked_name(const char *name)
 {
-    if (!tli_atomic_owns(name))
+    if (!tli_is_atomic_file_name(name))
         return false;
     const char *digits = name + sizeof OWN_PREFIX - 1;
     return strcmp(digits + strspn(digits, "0123456789abcdef-"), ".tmp") == 0;
@@ -107,7 +121,7 @@ static tli_code make_side_file(tli_atomic *atomic, side_file *side, bool as_link
         tli_sleep(1);
     }
     if (code)
-        forget(side);
+        clear_path(side);
     return code;
 }
 
@@ -138,18 +152,16 @@ static void remove_leftovers(tli_atomic *atomic)
 
 tli_atomic *tli_atomic_open(tli_memory *memory, const tl_sink *sink, uint32_t backups)
 {
-    tli_atomic *atomic = tli_allocate_zeroed(memory, 1, sizeof *atomic);
+    size_t path_size = strlen(sink->path) + 1;
+    tli_atomic *atomic = tli_allocate_zeroed(memory, 1, sizeof *atomic + path_size);
     if (!atomic)
         return NULL;
     atomic->memory = memory;
     atomic->commit = sink->commit;
     atomic->user = sink->user;
     atomic->backups = backups;
-    atomic->path = tli_copy_string(memory, sink->path);
-    if (atomic->path)
-        return atomic;
-    tli_atomic_close(atomic);
-    return NULL;
+    memcpy(atomic->path, sink->path, path_size);
+    return atomic;
 }
 
 const char *tli_atomic_path(const tli_atomic *atomic)
@@ -195,7 +207,7 @@ bool tli_atomic_seal(tli_atomic *atomic)
            check(atomic, atomic->direct ? tli_file_close(file) : sync_and_close(file), "write");
 }
 
-const char *tli_atomic_cold_draft(tli_atomic *atomic)
+const char *tli_atomic_uncached_draft(tli_atomic *atomic)
 {
     if (atomic->direct)
         return NULL;
@@ -251,7 +263,7 @@ static bool replace(tli_atomic *atomic)
                         atomic->path);
     if (!check(atomic, tli_path_rename(draft, atomic->target.text), "replace"))
         return false;
-    forget(&atomic->draft);
+    clear_path(&atomic->draft);
     return true;
 }
 
@@ -320,7 +332,7 @@ static bool install(tli_atomic *atomic)
 
 /* The rename is atomic without the lock, which only keeps the backups in order. That is not worth
  * hanging for, behind a process that a debugger has stopped. */
-static void wait_for_turn(tli_atomic *atomic, tli_file *lock)
+static void wait_for_lock(tli_atomic *atomic, tli_file *lock)
 {
     uint64_t deadline = tli_now() + (uint64_t)LOCK_PATIENCE_SECONDS * 1000000000U;
     while (tli_folder_lock(lock, atomic->folder.text) == TLI_LOCK_BUSY && tli_now() < deadline)
@@ -332,10 +344,10 @@ bool tli_atomic_commit(tli_atomic *atomic)
     if (atomic->direct)
         return true;
     tli_file lock;
-    wait_for_turn(atomic, &lock);
+    wait_for_lock(atomic, &lock);
     bool installed = install(atomic);
-    discard(&atomic->draft);
-    discard(&atomic->previous);
+    close_and_remove(&atomic->draft);
+    close_and_remove(&atomic->previous);
     tli_folder_unlock(&lock);
     return installed;
 }
@@ -344,7 +356,6 @@ void tli_atomic_close(tli_atomic *atomic)
 {
     if (!atomic)
         return;
-    discard(&atomic->draft);
-    tli_release_string(atomic->memory, atomic->path);
-    tli_release(atomic->memory, atomic, sizeof *atomic);
+    close_and_remove(&atomic->draft);
+    tli_release(atomic->memory, atomic, sizeof *atomic + strlen(atomic->path) + 1);
 }

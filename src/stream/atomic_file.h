@@ -17,14 +17,16 @@ bool tli_atomic_write(tli_atomic *atomic, const void *data, size_t size);
 bool tli_atomic_seal(tli_atomic *atomic);
 /* Drops the draft from the system's cache, so that reading it tests the disk, and gives its path.
  * Null for a pipe or a device, which has no draft. */
-const char *tli_atomic_cold_draft(tli_atomic *atomic);
+const char *tli_atomic_uncached_draft(tli_atomic *atomic);
 bool tli_atomic_commit(tli_atomic *atomic);
 /* Removes a draft that was not committed. Null is fine. */
 void tli_atomic_close(tli_atomic *atomic);
 
 /* Whether `name`, without its folder, belongs to a save in progress or to one that was killed. */
-bool tli_atomic_owns(const char *name);
+bool tli_is_atomic_file_name(const char *name);
 /* The path of a save's backup. Number zero is the save itself. */
 tli_code tli_backup_path(tli_path *backup, const char *path, uint32_t number);
+/* The number that `name` ends in, with the size of what precedes its dot; zero if there is none. */
+uint32_t tli_backup_number(const char *name, size_t *base_size);
 
 #endif

@@ -8,9 +8,9 @@
 struct tli_input {
     tli_memory *memory;
     tl_source source;
-    char *path;
     tli_file file;
     size_t offset; /* In a source that is memory. */
+    char path[];   /* Empty unless the source has one. */
 };
 
 tl_status tl_stdio_read(void *file, void *buffer, size_t capacity, size_t *size)
@@ -31,17 +31,6 @@ tl_status tl_stdio_read(void *file, void *buffer, size_t capacity, size_t *size)
     }
 }
 
-static bool open_path(tli_input *input)
-{
-    input->path = tli_copy_string(input->memory, input->source.path);
-    if (!input->path)
-        return false;
-    tli_code code = tli_file_open(&input->file, input->path);
-    if (!code)
-        code = tli_file_size(&input->file, &input->source.size);
-    return tli_file_check(input->memory->error, code, "open", input->path);
-}
-
 tli_input *tli_input_open(tli_memory *memory, const tl_source *source)
 {
     tl_source given;
@@ -51,11 +40,19 @@ tli_input *tli_input_open(tli_memory *memory, const tl_source *source)
         tli_fail(memory->error, TL_ERR_USAGE, "a source takes exactly one of path, data and read");
         return NULL;
     }
-    tli_input *input = tli_allocate(memory, sizeof *input);
+    size_t path_size = given.path ? strlen(given.path) : 0;
+    tli_input *input = tli_allocate_zeroed(memory, 1, sizeof *input + path_size + 1);
     if (!input)
         return NULL;
-    *input = (tli_input){.memory = memory, .source = given};
-    if (!given.path || open_path(input))
+    input->memory = memory;
+    input->source = given;
+    if (!given.path)
+        return input;
+    input->source.path = memcpy(input->path, given.path, path_size);
+    tli_code code = tli_file_open(&input->file, input->path);
+    if (!code)
+        code = tli_file_size(&input->file, &input->source.size);
+    if (tli_file_check(memory->error, code, "open", input->path))
         return input;
     tli_input_close(input);
     return NULL;
@@ -84,7 +81,7 @@ tl_status tli_input_read(tli_input *input, void *buffer, size_t capacity, size_t
     *size = 0;
     if (input->source.read)
         return read_callback(input, buffer, capacity, size, error);
-    if (input->path) {
+    if (input->source.path) {
         tli_code code = tli_file_read(&input->file, buffer, capacity, size);
         return tli_file_check(error, code, "read", input->path) ? TL_OK : TL_ERR_IO;
     }
@@ -105,6 +102,5 @@ void tli_input_close(tli_input *input)
     if (!input)
         return;
     (void)tli_file_close(&input->file);
-    tli_release_string(input->memory, input->path);
-    tli_release(input->memory, input, sizeof *input);
+    tli_release(input->memory, input, sizeof *input + strlen(input->path) + 1);
 }

@@ -44,21 +44,18 @@ tli_output *tli_output_open(tli_memory *memory, const tl_sink *sink,
                             const tl_write_options *options)
 {
     tl_sink given;
-    tl_write_options settings;
-    if (!TLI_COPY_SIZED(tl_sink, &given, sink, memory->error) ||
-        !TLI_COPY_SIZED(tl_write_options, &settings, options, memory->error) ||
-        !check_sink(&given, memory->error))
+    if (!TLI_COPY_SIZED(tl_sink, &given, sink, memory->error) || !check_sink(&given, memory->error))
         return NULL;
     tli_output *output = tli_allocate(memory, sizeof *output);
     if (!output)
         return NULL;
     *output = (tli_output){.memory = memory,
                            .sink = given,
-                           .read_back = settings.read_back,
-                           .limits = tli_limits(settings.limits, memory->error)};
+                           .read_back = options->read_back,
+                           .limits = tli_limits(options->limits, memory->error)};
     if (!given.path)
         return output;
-    output->atomic = tli_atomic_open(memory, &given, settings.backups);
+    output->atomic = tli_atomic_open(memory, &given, options->backups);
     if (output->atomic)
         return output;
     tli_output_close(output);
@@ -79,7 +76,7 @@ bool tli_output_write(tli_output *output, const void *data, size_t size)
 
 static bool reads_back(tli_output *output)
 {
-    const char *draft = tli_atomic_cold_draft(output->atomic);
+    const char *draft = tli_atomic_uncached_draft(output->atomic);
     if (!draft)
         return true;
     tl_read_options options = {.struct_size = sizeof options,

@@ -8,8 +8,8 @@
 
 typedef struct tli_output tli_output;
 
-/* Checks and copies the sink, and what concerns it in `options` (backups, read_back and the limits
- * to read back with). It does no I/O. Null on failure. */
+/* Checks and copies the sink. Of `options`, which must be the writer's own copy, it takes backups,
+ * read_back and the limits to read back with. It does no I/O. Null on failure. */
 tli_output *tli_output_open(tli_memory *memory, const tl_sink *sink,
                             const tl_write_options *options);
 /* The first write creates the temporary file. */
