@@ -20,8 +20,6 @@ enum {
     MAX_TRANSFER = 1 << 30 /* Some systems refuse a read or write of 2 GiB. */
 };
 
-const tli_code tli_code_too_long = ENAMETOOLONG;
-
 static tli_code code_of(int result)
 {
     return result < 0 ? errno : 0;

@@ -12,8 +12,6 @@ enum {
     SHARE_ALL = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE
 };
 
-const tli_code tli_code_too_long = ERROR_FILENAME_EXCED_RANGE;
-
 static tli_code code_of(bool succeeded)
 {
     return succeeded ? 0 : (tli_code)GetLastError();
