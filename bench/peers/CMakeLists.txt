@@ -14,11 +14,11 @@ set(TREELINE_BENCH ON)
 add_subdirectory(../.. treeline EXCLUDE_FROM_ALL)
 
 find_package(Threads REQUIRED)
-add_executable(measure measure.cpp frames.cpp handwritten.cpp libcbor.cpp treeline.cpp)
+add_executable(measure measure.cpp handwritten.cpp libcbor.cpp treeline.cpp)
 target_compile_options(measure PRIVATE -Wall -Wextra -Wpedantic -Wconversion -Werror)
 target_include_directories(measure SYSTEM PRIVATE ${PROJECT_BINARY_DIR})
 target_link_libraries(measure PRIVATE
-    town_world bench_probe treeline_dep::lz4 treeline_dep::cbor Threads::Threads)
+    town_world bench_frames bench_probe treeline_dep::cbor Threads::Threads)
 
 find_program(FLATC flatc)
 find_path(FLATBUFFERS_INCLUDE flatbuffers/flatbuffers.h)

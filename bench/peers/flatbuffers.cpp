@@ -64,7 +64,7 @@ private:
         tables.push_back(create(builder, entity.id, name, entity.x, entity.y, fields...));
     }
 
-    flatbuffers::FlatBufferBuilder builder{batch_room}, finished{batch_room};
+    flatbuffers::FlatBufferBuilder builder{BATCH_ROOM}, finished{BATCH_ROOM};
     std::vector<flat::Clock> clocks;
     Tables<flat::Building> buildings;
     Tables<flat::Car> cars;

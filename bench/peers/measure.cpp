@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cinttypes>
 #include <fcntl.h>
+#include <filesystem>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <thread>
@@ -51,9 +52,11 @@ void measure_save(Town &town, const Setting &setting, const std::string &name, u
     system.save(town, file);
     double time = wall_ms() - start;
 
-    printf(R"({"system": "%s", "save_ms": %.3f, "bytes": %jd, "checksum": "%016)" PRIx64 "\"}\n",
-           name.c_str(), time, intmax_t(lseek(file, 0, SEEK_CUR)), checksum);
     require(close(file) == 0, "cannot close the file");
+    if (system.rewrite)
+        system.rewrite(path.c_str());
+    printf(R"({"system": "%s", "save_ms": %.3f, "bytes": %jd, "checksum": "%016)" PRIx64 "\"}\n",
+           name.c_str(), time, intmax_t(std::filesystem::file_size(path)), checksum);
 }
 
 void measure_saves(const Setting &setting, const std::vector<std::string> &names)

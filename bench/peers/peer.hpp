@@ -8,6 +8,7 @@
 #include "linking.hpp"
 
 #include <utility>
+#include <vector>
 
 template <class Linker>
 class Builder
@@ -80,7 +81,7 @@ void save_with(Town &town, int file)
 
     Encoder encoder;
     auto add = [&](Object *object, uint32_t depth) {
-        if (encoder.size() >= batch_size)
+        if (encoder.size() >= BATCH_SIZE)
             frames.write(encoder.take());
         as_class(object->kind, object, [&](auto *typed) { encoder.add(*typed, uint8_t(depth)); });
     };
@@ -100,7 +101,6 @@ void save_with(Town &town, int file)
         }
     }
     frames.write(encoder.take());
-    frames.finish();
 }
 
 template <class Decoder, class Linker>
@@ -155,7 +155,7 @@ public:
     }
 
 private:
-    std::vector<char> bytes = std::vector<char>(batch_room);
+    std::vector<char> bytes = std::vector<char>(BATCH_ROOM);
 
 protected:
     char *at = bytes.data();

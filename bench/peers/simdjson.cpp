@@ -7,7 +7,7 @@
 
 namespace
 {
-static_assert(batch_padding >= simdjson::SIMDJSON_PADDING);
+static_assert(BATCH_PADDING >= simdjson::SIMDJSON_PADDING);
 
 class Encoder : public Output
 {
@@ -97,7 +97,7 @@ struct Decoder {
     [[gnu::flatten]] void decode(std::string_view batch, Builder &builder)
     {
         simdjson::ondemand::document document =
-            parser.iterate(batch.data(), batch.size(), batch.size() + batch_padding);
+            parser.iterate(batch.data(), batch.size(), batch.size() + BATCH_PADDING);
         simdjson::ondemand::array array = document.get_array();
         Items<Builder> items{array.begin(), array.end(), builder};
         while (items.at != items.end) {

@@ -12,6 +12,8 @@ struct System {
     std::string format;
     void (*save)(Town &town, int file);
     void (*load)(Town &empty, const char *path);
+    /** Optional. Changes the file once the save has been timed. */
+    void (*rewrite)(const char *path) = nullptr;
 };
 
 inline std::map<std::string, System> &systems()

@@ -1,5 +1,6 @@
 // Treeline through its public API, with default options and so with every check on.
-#include "frames.hpp"
+#include "common/frames.h"
+#include "common/shortest.h"
 #include "system.hpp"
 
 #include <memory>
@@ -17,9 +18,7 @@ struct Treeline {
         Registry classes(town_classes(description, nullptr), tl_registry_destroy);
         // As the peers do: plain writes without a sync, and a header without a thumbnail.
         tl_sink sink{};
-        sink.write = [](void *user, const void *data, size_t size) {
-            return write_all(*static_cast<int *>(user), data, size);
-        };
+        sink.write = write_all;
         sink.user = &file;
         tl_header header = town_header(&town);
         tl_save_options options{};
@@ -47,10 +46,24 @@ struct Treeline {
             fail(error.message);
     }
 
-    static System system(const char *format) { return {format, save, load}; }
+    static System system(const char *format, void (*rewrite)(const char *) = nullptr)
+    {
+        return {format, save, load, rewrite};
+    }
 };
+
+void shorten_heads(const char *path)
+{
+    tl_source source{};
+    source.path = path;
+    tl_sink sink{};
+    sink.path = path;
+    copy_with_shortest_heads(&source, &sink);
+}
 
 const Enrol tables("treeline", Treeline<TOWN_BY_TABLES, false>::system("treeline"));
 const Enrol worker("treeline-worker", Treeline<TOWN_BY_TABLES, true>::system("treeline"));
 const Enrol visits("treeline-visit", Treeline<TOWN_BY_VISITS, false>::system("treeline-visit"));
+const Enrol shortest("treeline-shortest",
+                     Treeline<TOWN_BY_TABLES, false>::system("treeline-shortest", shorten_heads));
 } // namespace

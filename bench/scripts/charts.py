@@ -18,6 +18,7 @@ matplotlib.rcParams.update({
 
 COLOURS = {
     "treeline": "#1b7f4b", "treeline-worker": "#0b4528", "treeline-visit": "#74c296",
+    "treeline-shortest": "#2aa5a0",
     "handwritten": "#8a8a8a", "limit": "#303030", "flatbuffers": "#d9822b", "protobuf": "#3b78b5",
     "cereal": "#9467bd", "libcbor": "#8c564b", "simdjson": "#d1495b",
 }

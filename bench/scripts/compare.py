@@ -9,12 +9,13 @@ from statistics import median
 
 from harness import (BUILD, ORDERS, ROOT, Figures, build, install, measure, positive, progress,
                      some_of)
-from results import (BEST, LIBRARIES, Result, Trace, print_large_targets, print_results,
-                     print_small_targets, write_medians, write_rounds)
+from results import (BEST, LIBRARIES, Result, Trace, print_ratios, print_results, write_medians,
+                     write_rounds)
 
 MEASURE = BUILD / "peers" / "measure"
 PREFETCHED = "-prefetched"
-SYSTEMS = ["treeline", "treeline-worker", "treeline-visit", "handwritten", "limit", *LIBRARIES]
+SYSTEMS = ["treeline", "treeline-worker", "treeline-visit", "treeline-shortest", "handwritten",
+           "limit", *LIBRARIES]
 PACKAGES = {
     "flatbuffers": ["libflatbuffers-dev", "flatbuffers-compiler"],
     "protobuf": ["libprotobuf-dev", "protobuf-compiler"],
@@ -48,6 +49,10 @@ class Comparison:
             sys.exit(f"{system} loaded a town that differs from the one it saved ({case}).")
         return figures
 
+    def add_prefetched(self, library: str) -> None:
+        if library in self.systems and library + PREFETCHED not in self.systems:
+            self.systems.append(library + PREFETCHED)
+
     def add_fastest_library_prefetched(self, case: str, entities: int) -> None:
         libraries = [system for system in self.systems if system in LIBRARIES]
         progress("Finding the fastest library")
@@ -56,7 +61,7 @@ class Comparison:
         close = [name for name in libraries if times[name][0] < 2 * min(times.values())[0]]
         for name in close * self.rounds:
             times[name].append(self.load(name, case, entities)["load_ms"])
-        self.systems.append(min(close, key=lambda name: median(times[name])) + PREFETCHED)
+        self.add_prefetched(min(close, key=lambda name: median(times[name])))
 
     def blank_result(self, system: str, case: str, entities: int) -> Result:
         saves = [save for save in self.saves[case, entities] if save["system"] == saver_of(system)]
@@ -117,13 +122,14 @@ def compare(comparison: Comparison, options: argparse.Namespace) -> None:
     main_case = BEST if BEST in cases else cases[0]
     for case in cases:
         comparison.save(case, entities)
+    comparison.add_prefetched("flatbuffers")
     if not options.systems:
         comparison.add_fastest_library_prefetched(main_case, entities)
     results = comparison.load_rounds(cases, entities)
     write_medians(output / "results.tsv", results)
     write_rounds(output / "rounds.tsv", results)
 
-    cold, smaller = [], []
+    cold = []
     if not options.brief:
         import charts  # Only now is matplotlib sure to be installed.
         cold = comparison.load_rounds([main_case], entities, "cold")
@@ -136,9 +142,7 @@ def compare(comparison: Comparison, options: argparse.Namespace) -> None:
         charts.draw_memory(output / "memory.svg", comparison.traces(cases, entities), entities)
 
     print_results(results, cold)
-    print_large_targets(results)
-    if small := [result for result in results + smaller if result.entities == 100_000]:
-        print_small_targets(small)
+    print_ratios(results)
     print(f"\nThe figures are in {output}.")
 
 

@@ -10,6 +10,7 @@ from typing import Any, Callable, Iterable, Sequence
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build" / "bench"
+PROGRAMS = BUILD / "release" / "bin"
 ORDERS = ["entities-first", "shuffled", "trees-first"]
 MIB = 1 << 20
 
@@ -33,6 +34,13 @@ def build(source: Path, folder: Path, targets: Sequence[str], options: Sequence[
         done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
         if done.returncode:
             sys.exit(done.stdout)
+
+
+def build_programs(targets: Sequence[str]) -> Path:
+    """Builds targets of the project itself, and returns the folder of its programs."""
+    build(ROOT, PROGRAMS.parent, targets,
+          ["-DTREELINE_TESTS=OFF", "-DTREELINE_LUA=OFF", "-DCMAKE_C_FLAGS=-g"])
+    return PROGRAMS
 
 
 def measure(*command: object) -> list[Figures]:

@@ -2,11 +2,12 @@
 
 import csv
 from dataclasses import dataclass, field
+from itertools import product
 from pathlib import Path
 from statistics import median
-from typing import Iterable, Optional, Sequence
+from typing import Iterable, Sequence
 
-from harness import print_table, verdict
+from harness import ORDERS, print_table
 
 LIBRARIES = ["flatbuffers", "protobuf", "cereal", "libcbor", "simdjson"]
 COLUMNS = ["system", "case", "entities", "load_ms", "save_ms", "bytes", "extra_mib"]
@@ -31,19 +32,19 @@ class Result:
                 self.size, f"{extra_mib:.1f}"]
 
 
-def write_tsv(path: Path, rows: Iterable[Sequence[object]]) -> None:
+def write_tsv(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     with path.open("w", newline="") as file:
-        csv.writer(file, delimiter="\t", lineterminator="\n").writerows([COLUMNS, *rows])
+        csv.writer(file, delimiter="\t", lineterminator="\n").writerows([columns, *rows])
 
 
 def write_medians(path: Path, results: list[Result]) -> None:
-    write_tsv(path, (r.row(median(r.load_ms), median(r.save_ms), median(r.extra_mib))
-                     for r in results))
+    write_tsv(path, COLUMNS, (r.row(median(r.load_ms), median(r.save_ms), median(r.extra_mib))
+                              for r in results))
 
 
 def write_rounds(path: Path, results: list[Result]) -> None:
-    write_tsv(path, (result.row(*figures) for result in results
-                     for figures in zip(result.load_ms, result.save_ms, result.extra_mib)))
+    write_tsv(path, COLUMNS, (r.row(*figures) for r in results
+                              for figures in zip(r.load_ms, r.save_ms, r.extra_mib)))
 
 
 def by_load_time(results: Iterable[Result]) -> list[Result]:
@@ -69,53 +70,46 @@ def print_results(results: list[Result], cold: list[Result]) -> None:
                     f"{len(chosen[0].load_ms)} rounds", columns, rows)
 
 
-class Targets:
-    """The ratios that Treeline aims for, as far as the systems and cases that ran allow."""
+class Ratios:
+    """Treeline against the others and against itself, as far as the systems and cases allow."""
 
     def __init__(self, results: list[Result]) -> None:
         self.figures = {
             "load": {(r.system, r.case): median(r.load_ms) for r in results},
             "save": {(r.system, r.case): median(r.save_ms) for r in results},
             "size": {(r.system, r.case): float(r.size) for r in results}}
-        self.entities = results[0].entities
         self.rows: list[list[str]] = []
 
-    def fastest(self, what: str) -> Optional[str]:
-        times = self.figures[what]
+    def fastest_saver(self) -> str:
+        times = self.figures["save"]
         ranking = sorted((times[name, BEST], name) for name in LIBRARIES if (name, BEST) in times)
-        return ranking[0][1] if ranking else None
+        return ranking[0][1] if ranking else ""
 
-    def add(self, what: str, system: str, case: str, other: Optional[str], most: float) -> None:
-        """Compares `system` in `case` with `other` in the best order."""
+    def add(self, what: str, system: str, case: str, other: str) -> None:
+        """Compares with `other` in the same case; or a system with itself in the best order."""
         figures = self.figures[what]
-        if other and (system, case) in figures and (other, BEST) in figures:
-            ratio = figures[system, case] / figures[other, BEST]
+        base = (other, BEST if other == system else case)
+        if (system, case) in figures and base in figures:
             against = f"its own, {BEST}" if other == system else other
-            self.rows.append([f"{what}, {case}", system, against, f"{ratio:.2f}", f"{most:.2f}",
-                              verdict(ratio, most)])
-
-    def print(self, title: str) -> None:
-        print_table(f"{title}, measured at {self.entities:,}",
-                    ["Figure", "System", "Against", "Ratio", "At most", "Outcome"], self.rows)
+            self.rows.append([what, case, system, against,
+                              f"{figures[system, case] / figures[base]:.2f}"])
 
 
-def print_large_targets(results: list[Result]) -> None:
-    targets = Targets(results)
-    for system, library, limit, save in (("treeline", 0.70, 1.4, 1.0),
-                                         ("treeline-worker", 0.55, 1.1, 0.7)):
-        targets.add("load", system, BEST, targets.fastest("load"), library)
-        targets.add("load", system, BEST, "limit", limit)
-        targets.add("load", system, "shuffled", system, 2.0)
-        targets.add("load", system, "trees-first", system, 3.0)
-        targets.add("save", system, BEST, targets.fastest("save"), save)
-    targets.add("load", "treeline", BEST, "handwritten", 1.0)
-    targets.add("size", "treeline", BEST, "handwritten", 1.15)
-    targets.add("load", "treeline-visit", BEST, "treeline", 2.0)
-    targets.print("Targets for 1,000,000 entities")
-
-
-def print_small_targets(results: list[Result]) -> None:
-    targets = Targets(results)
-    targets.add("load", "treeline", BEST, targets.fastest("load"), 1.0)
-    targets.add("load", "treeline-visit", BEST, "treeline", 2.0)
-    targets.print("Targets for 100,000 entities")
+def print_ratios(results: list[Result]) -> None:
+    ratios = Ratios(results)
+    ours = ["treeline", "treeline-worker"]
+    for case, system, other in product(ORDERS, ours, ["flatbuffers", "flatbuffers-prefetched"]):
+        ratios.add("load", system, case, other)
+    ratios.add("load", "treeline", BEST, "handwritten")
+    for system, case in product(ours, ORDERS):
+        if case != BEST:
+            ratios.add("load", system, case, system)
+    ratios.add("load", "treeline-visit", BEST, "treeline")
+    ratios.add("load", "treeline-shortest", BEST, "treeline")
+    for system in ours:
+        ratios.add("save", system, BEST, ratios.fastest_saver())
+    ratios.add("save", "treeline", BEST, "handwritten")
+    ratios.add("save", "treeline-visit", BEST, "treeline")
+    ratios.add("size", "treeline", BEST, "handwritten")
+    print_table(f"Ratios at {results[0].entities:,} entities",
+                ["Figure", "Case", "System", "Against", "Ratio"], ratios.rows)

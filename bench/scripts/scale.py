@@ -6,12 +6,11 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-from harness import (BUILD, MIB, ORDERS, ROOT, Figures, build, install, measure, positive,
-                     print_table, progress, verdict)
+from harness import (BUILD, MIB, ORDERS, PROGRAMS, Figures, build_programs, install, measure,
+                     positive, print_table, progress, verdict)
 
-FOLDER = BUILD / "scaling"
-PROBE = FOLDER / "bin" / "bench_scaling"
-TOOL = FOLDER / "bin" / "treeline"
+PROBE = PROGRAMS / "bench_scaling"
+TOOL = PROGRAMS / "treeline"
 NO_DEADLINE = 2**32 - 1
 
 
@@ -167,8 +166,7 @@ def main() -> None:
         parser.error("--shrink is 1000 at most")
 
     install([])
-    build(ROOT, FOLDER, ["bench_scaling", "treeline_tool"],
-          ["-DTREELINE_TESTS=OFF", "-DTREELINE_LUA=OFF"])
+    build_programs(["bench_scaling", "treeline_tool"])
     for name in options.names or known:
         progress(f"Measuring {known[name].__doc__}")
         with tempfile.TemporaryDirectory(dir=BUILD) as folder:

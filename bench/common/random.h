@@ -1,7 +1,8 @@
 /** SplitMix64: random numbers whose whole state is one saved integer. */
-#ifndef TOWN_RANDOM_H
-#define TOWN_RANDOM_H
+#ifndef BENCH_RANDOM_H
+#define BENCH_RANDOM_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /** Scrambles the bits one to one; only zero gives zero. */
@@ -21,6 +22,16 @@ static inline uint64_t random_next(uint64_t *state)
 static inline uint32_t random_below(uint64_t *state, uint32_t bound)
 {
     return (uint32_t)(((random_next(state) >> 32) * bound) >> 32);
+}
+
+static inline bool random_chance(uint64_t *state, uint32_t percent)
+{
+    return random_below(state, 100) < percent;
+}
+
+static inline float random_between(uint64_t *state, float least, float most)
+{
+    return least + (most - least) * (float)random_below(state, 1 << 24) / (1 << 24);
 }
 
 #endif

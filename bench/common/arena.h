@@ -1,6 +1,6 @@
 /** Memory that is handed out piece by piece and freed all at once. A zeroed arena is empty. */
-#ifndef TOWN_ARENA_H
-#define TOWN_ARENA_H
+#ifndef BENCH_ARENA_H
+#define BENCH_ARENA_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,0 +1,16 @@
+/** Runs one case: a counted save and a counted load, and whatever else it takes to check them. */
+#ifndef FIELD_CASES_TRIAL_H
+#define FIELD_CASES_TRIAL_H
+
+#include "case.h"
+
+typedef struct Outcome {
+    bool succeeded;
+    tl_error error;
+    size_t counted_passes;
+    size_t file_size;
+} Outcome;
+
+Outcome try_case(const Case *how, Store *samples);
+
+#endif

@@ -1,0 +1,133 @@
+/* The fields after a patch that adds, reorders, renames or widens some in every class. */
+#include "fields.h"
+
+static const tl_field vec3[] = {TL_FIELD(Vec3, x), TL_FIELD(Vec3, y), TL_FIELD(Vec3, z)};
+static const tl_field quat[] = {TL_FIELD(Quat, x), TL_FIELD(Quat, y), TL_FIELD(Quat, z),
+                                TL_FIELD(Quat, w)};
+static const tl_field colour[] = {TL_FIELD(Colour, r), TL_FIELD(Colour, g), TL_FIELD(Colour, b)};
+static const tl_field box[] = {TL_STRUCT(Box, least, vec3), TL_STRUCT(Box, most, vec3)};
+
+static const tl_field transform[] = {
+    TL_STRUCT(Transform, rotation, quat),
+    TL_STRUCT(Transform, position, vec3, .name = "translation", .was = "position"),
+    TL_STRUCT(Transform, scale, vec3),
+};
+
+static const tl_field mesh[] = {
+    TL_FIELD(Mesh, path, .name = "source", .was = "path"),
+    TL_FIELD(Mesh, wide_vertex_count, .name = "vertex_count"),
+    TL_STRUCT(Mesh, bounds, box),
+    TL_ARRAY(Mesh, lod_distances),
+};
+
+static const tl_field material[] = {
+    TL_FIELD(Material, name),
+    TL_ARRAY(Material, textures),
+    TL_STRUCT(Material, tint, colour, .name = "albedo", .was = "tint"),
+    TL_FIELD(Material, metalness),
+    TL_FIELD(Material, roughness),
+};
+
+static const tl_field spatial[] = {
+    TL_FIELD(Spatial, name),
+    TL_FIELD(Spatial, visible, .name = "enabled", .was = "visible"),
+    TL_FIELD(Spatial, is_static),
+    TL_FIELD(Spatial, wide_layers, .name = "layers"),
+    TL_STRUCT(Spatial, local, transform),
+};
+
+static const tl_field model[] = {
+    TL_FIELD(Model, casts_shadows),
+    TL_NEED(Model, mesh, "Mesh", .as = TL_AS_HANDLE),
+    TL_ARRAY(Model, lightmap, .name = "lightmap_area", .was = "lightmap"),
+    TL_NEEDS(Model, materials, "Material", .as = TL_AS_HANDLE,
+             TL_COUNTED_BY(Model, material_count)),
+};
+
+static const tl_field capsule[] = {TL_FIELD(Capsule, height), TL_FIELD(Capsule, radius)};
+
+static const tl_field solid[] = {
+    TL_STRUCT(Collider, box, vec3, .when = SOLID_BOX, .name = "cuboid", .was = "box"),
+    TL_STRUCT(Collider, capsule, capsule, .when = SOLID_CAPSULE),
+    TL_FIELD(Collider, sphere, .when = SOLID_SPHERE),
+    TL_EMPTY("none", .when = SOLID_NONE),
+};
+
+static const tl_field collider[] = {TL_FIELD(Collider, friction), TL_UNION(Collider, solid, solid)};
+
+static const tl_field knot[] = {
+    TL_STRUCT(Knot, position, vec3),
+    TL_FIELD(Knot, roll, .name = "twist", .was = "roll"),
+    TL_STRUCT(Knot, tangent, vec3),
+};
+
+static const tl_field spline[] = {
+    TL_FIELD(Spline, closed),
+    TL_STRUCT_LIST(Spline, knots, knot_count, knot),
+};
+
+static const tl_field rig[] = {
+    TL_LIST(Rig, weights, weight_count),
+    TL_LINK_LIST(Rig, bones, bone_count, "Spatial", .as = TL_AS_HANDLE, .name = "joints",
+                 .was = "bones"),
+};
+
+static void visit_light(tl_call *call, void *scene, tl_object object)
+{
+    static const tl_field mode = TL_ENUM(Light, mode, scene_light_modes);
+    Light *light = scene_find(scene, (Handle)object);
+    tl_visit_field(call, &mode, light);
+    visit_colour(call, "colour", &light->colour);
+    TL_VISIT(call, "intensity", light->wide_intensity);
+    TL_VISIT(call, "flicker", light->flicker);
+    tl_visit_was(call, "range");
+    TL_VISIT(call, "reach", light->range);
+    if (wanted(call, light->has_shadow) && tl_visit_begin_struct(call, "shadow")) {
+        light->has_shadow = true;
+        TL_VISIT(call, "resolution", light->shadow.wide_resolution);
+        TL_VISIT(call, "bias", light->shadow.bias);
+        tl_visit_end(call);
+    }
+    visit_cone(call, light);
+}
+
+static void visit_trigger(tl_call *call, void *scene, tl_object object)
+{
+    Trigger *trigger = scene_find(scene, (Handle)object);
+    tl_visit_was(call, "volume");
+    visit_box(call, "area", &trigger->volume);
+    if (wanted(call, trigger->has_cooldown))
+        trigger->has_cooldown = TL_VISIT(call, "cooldown", trigger->cooldown);
+    if (wanted(call, trigger->script != NULL))
+        TL_VISIT(call, "script", trigger->script);
+    visit_targets(call, trigger);
+}
+
+static void visit_emitter(tl_call *call, void *scene, tl_object object)
+{
+    Emitter *emitter = scene_find(scene, (Handle)object);
+    TL_VISIT(call, "most_particles", emitter->wide_most_particles);
+    TL_VISIT(call, "rate", emitter->rate);
+    TL_VISIT(call, "drag", emitter->drag);
+    visit_material(call, emitter);
+    if (!visit_begin_keys(call, emitter))
+        return;
+    for (size_t i = 0; i < emitter->key_count && tl_visit_begin_struct(call, NULL); i++) {
+        tl_visit_was(call, "time");
+        TL_VISIT(call, "age", emitter->keys[i].time);
+        visit_colour(call, "colour", &emitter->keys[i].colour);
+        tl_visit_end(call);
+    }
+    tl_visit_end(call);
+}
+
+const SceneFields scene_patched_fields = {.spatial = TABLE(spatial),
+                                          .tables = {[KIND_MESH] = TABLE(mesh),
+                                                     [KIND_MATERIAL] = TABLE(material),
+                                                     [KIND_MODEL] = TABLE(model),
+                                                     [KIND_COLLIDER] = TABLE(collider),
+                                                     [KIND_SPLINE] = TABLE(spline),
+                                                     [KIND_RIG] = TABLE(rig)},
+                                          .visits = {[KIND_LIGHT] = visit_light,
+                                                     [KIND_TRIGGER] = visit_trigger,
+                                                     [KIND_EMITTER] = visit_emitter}};
