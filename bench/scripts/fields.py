@@ -45,9 +45,8 @@ def count(program: Path, nodes: int, names: list[str]) -> Counts:
     counts: Counts = {}
     with tempfile.TemporaryDirectory(dir=BUILD) as folder:
         command = ["valgrind", "--quiet", "--tool=callgrind", f"--callgrind-out-file={folder}/dump",
-                   "--compress-strings=no", "--compress-pos=no", "--dump-line=no"]
-        for name in PASSES:
-            command += [f"--toggle-collect=counted_{name}", f"--dump-after=counted_{name}"]
+                   "--compress-strings=no", "--compress-pos=no", "--toggle-collect=counted_*",
+                   "--dump-after=counted_*"]
         done = subprocess.run([*command, str(program), str(nodes), *names], stdout=subprocess.PIPE,
                               text=True, env={**os.environ, "GLIBC_TUNABLES": TUNABLES})
         dumps = sorted(Path(folder).glob("dump.*"), key=lambda path: int(path.suffix[1:]))
