@@ -13,7 +13,6 @@ set(TREELINE_BENCH ${part_default} CACHE STRING "Build the town and benchmarks: 
 set(TREELINE_TESTS ${part_default} CACHE STRING "Build the tests and examples: ON, OFF or AUTO")
 option(TREELINE_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(TREELINE_WERROR "Treat warnings as errors" OFF)
-option(TREELINE_FAST_PATH "Code common scalars inline rather than through libcbor" ON)
 set(TREELINE_SANITIZE "" CACHE STRING "Sanitizers for all code, such as address,undefined")
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -17,8 +17,8 @@ function(treeline_sources variable)
 endfunction()
 
 treeline_sources(sources
-    base/*.c cbor/*.c format/*.c references/*.c stream/*.c pending/*.c classes/*.c objects/*.c
-    slots/*.c salvage/*.c catalog/*.c)
+    base/*.c cbor/*.c format/*.c references/*.c stream/*.c pending/*.c classes/*.c kept/*.c
+    load/*.c save/*.c visit/*.c slots/*.c salvage/*.c catalog/*.c)
 
 function(treeline_compile name)
     add_library(${name} OBJECT EXCLUDE_FROM_ALL ${sources})
@@ -27,7 +27,6 @@ function(treeline_compile name)
     target_include_directories(${name} PRIVATE . ${PROJECT_SOURCE_DIR}/include)
     target_link_libraries(${name} PRIVATE ${dependencies})
     target_compile_definitions(${name} PRIVATE TL_EXPLICIT_SIZES) # Callers may be of any release.
-    target_compile_definitions(${name} PRIVATE TLI_FAST_PATH=$<BOOL:${TREELINE_FAST_PATH}>)
 endfunction()
 
 # A DLL needs objects of its own: a game linked with them would export Treeline's functions too.

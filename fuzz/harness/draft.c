@@ -15,7 +15,7 @@ size_t draft_item_size(tl_bytes bytes)
     const uint8_t *end = at + bytes.size;
     for (uint64_t left = 1; left > 0; left--) {
         tli_head token;
-        if (tli_head_read(at, end, &token))
+        if (tli_head_decode(at, end, &token))
             return bytes.size;
         at = token.next;
         if (token.major == TLI_LIST || token.major == TLI_MAP)

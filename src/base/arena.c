@@ -8,7 +8,8 @@ struct tli_arena_block {
 
 enum {
     FIRST_BLOCK = 2048,
-    LARGEST_BLOCK = 65536
+    LARGEST_BLOCK = 65536,
+    OVERHEAD = sizeof(struct tli_arena_block) + 8
 };
 
 void *tli_arena_allocate(tli_memory *memory, tli_arena *arena, size_t count, size_t size)
@@ -22,7 +23,7 @@ void *tli_arena_allocate(tli_memory *memory, tli_arena *arena, size_t count, siz
     if (!block || size > block->capacity - arena->used) {
         size_t capacity = block ? TLI_MIN(block->capacity, LARGEST_BLOCK / 2) * 2 : FIRST_BLOCK;
         capacity = TLI_MAX(capacity, size);
-        block = tli_allocate(memory, sizeof *block + capacity);
+        block = tli_allocate(memory, OVERHEAD + capacity);
         if (!block)
             return NULL;
         block->older = arena->newest;
@@ -53,6 +54,6 @@ void tli_arena_release(tli_memory *memory, tli_arena *arena)
     while (arena->newest) {
         struct tli_arena_block *block = arena->newest;
         arena->newest = block->older;
-        tli_release(memory, block, sizeof *block + block->capacity);
+        tli_release(memory, block, OVERHEAD + block->capacity);
     }
 }

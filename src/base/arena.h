@@ -9,7 +9,7 @@ typedef struct tli_arena {
     size_t used;
 } tli_arena;
 
-/* Zeroed and aligned to 8 bytes. These return null on failure. */
+/* Zeroed, aligned to 8 bytes, and followed by 8 that can be read. These return null on failure. */
 void *tli_arena_allocate(tli_memory *memory, tli_arena *arena, size_t count, size_t size);
 /* A copy with a NUL after it. */
 void *tli_arena_copy(tli_memory *memory, tli_arena *arena, const void *data, size_t size);

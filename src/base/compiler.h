@@ -77,10 +77,17 @@ TLI_INLINE uint64_t tli_load_be64(const uint8_t *at)
     return tli_swap64(tli_load_le64(at));
 }
 
-TLI_INLINE void tli_store_be64(uint8_t *at, uint64_t value)
+TLI_INLINE uint32_t tli_load_be32(const uint8_t *at)
 {
-    value = TLI_BIG_ENDIAN ? value : tli_swap64(value);
-    memcpy(at, &value, sizeof value);
+    return (uint32_t)at[0] << 24 | (uint32_t)at[1] << 16 | (uint32_t)at[2] << 8 | at[3];
+}
+
+/* The low `size` bytes of `value`. */
+TLI_INLINE void tli_store_be(uint8_t *at, uint64_t value, size_t size)
+{
+    uint64_t first = value << (64 - 8 * size);
+    first = TLI_BIG_ENDIAN ? first : tli_swap64(first);
+    memcpy(at, &first, size);
 }
 
 TLI_INLINE uint32_t tli_load_le32(const uint8_t *at)

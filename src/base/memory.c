@@ -59,13 +59,6 @@ void *tli_allocate_zeroed(tli_memory *memory, size_t count, size_t size)
     return block ? memset(block, 0, count * size) : NULL;
 }
 
-char *tli_copy_string(tli_memory *memory, const char *text)
-{
-    size_t size = strlen(text) + 1;
-    char *copy = tli_allocate(memory, size);
-    return copy ? memcpy(copy, text, size) : NULL;
-}
-
 void tli_release(tli_memory *memory, void *block, size_t size)
 {
     if (!block)
@@ -85,12 +78,6 @@ void tli_release_bulk(tli_memory *memory, void *block, size_t size)
     if (block && memory->peak > LARGE_LOAD && memory->allocator.release == system_release)
         tli_discard_pages(block, size);
     tli_release(memory, block, size);
-}
-
-void tli_release_string(tli_memory *memory, char *text)
-{
-    if (text)
-        tli_release(memory, text, strlen(text) + 1);
 }
 
 void *tli_handle_allocate(const tl_allocator *allocator, size_t size)

@@ -19,12 +19,11 @@ void tli_memory_init(tli_memory *memory, const tl_allocator *allocator, uint64_t
 /* These return null, with the error recorded, on failure. Zero bytes are fine. */
 void *tli_allocate(tli_memory *memory, size_t size);
 void *tli_allocate_zeroed(tli_memory *memory, size_t count, size_t size);
-char *tli_copy_string(tli_memory *memory, const char *text);
+
 /* Null is fine. */
 void tli_release(tli_memory *memory, void *block, size_t size);
 /* For one of the very many blocks that a large load frees. */
 void tli_release_bulk(tli_memory *memory, void *block, size_t size);
-void tli_release_string(tli_memory *memory, char *text);
 
 /* A zeroed handle, which cannot be on the account that it contains. Null on failure. */
 void *tli_handle_allocate(const tl_allocator *allocator, size_t size);

@@ -2,9 +2,21 @@
 #ifndef TLI_UTF8_H
 #define TLI_UTF8_H
 
+#include "base/compiler.h"
 #include "treeline/base.h"
 
 /* The size of the character at `at`, which is before `end`; zero if it is not one. */
 size_t tli_utf8_character(const uint8_t *at, const uint8_t *end);
+
+/* As tl_is_utf8, and quicker for ASCII. It reads up to 8 bytes past the end. */
+TLI_INLINE bool tli_is_utf8_padded(const uint8_t *text, size_t size)
+{
+    uint64_t bits = 0;
+    size_t i = 0;
+    for (; i + 8 <= size; i += 8)
+        bits |= tli_load_le64(text + i);
+    bits |= tli_load_le64(text + i) & ~(UINT64_MAX << 8 * (size - i));
+    return !(bits & 0x8080808080808080U) || tl_is_utf8(text, size);
+}
 
 #endif

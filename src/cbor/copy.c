@@ -15,10 +15,11 @@ static bool refuse(const copier *copy, const char *problem)
     return tli_fail(copy->out->error, TL_ERR_MALFORMED, "free-form CBOR: %s", problem);
 }
 
-static bool next_token(copier *copy, tli_head *token)
+static bool next_head(copier *copy, tli_head *head)
 {
-    const char *problem = tli_head_read(copy->at, copy->end, token);
-    copy->at = token->next;
+    bool is_checked = copy->names && tli_head_read(copy->at, copy->end, head);
+    const char *problem = is_checked ? NULL : tli_head_decode(copy->at, copy->end, head);
+    copy->at = head->next;
     return !problem || refuse(copy, problem);
 }
 
@@ -45,7 +46,7 @@ static void copy_string(copier *copy, const tli_head *head, tl_element element)
     }
     tli_bytes joined = {0};
     tli_head piece;
-    while (next_token(copy, &piece) && piece.major != TLI_BREAK) {
+    while (next_head(copy, &piece) && piece.major != TLI_BREAK) {
         bool fits = (piece.major == head->major && !piece.indefinite) ||
                     refuse(copy, "a string has a piece of another type");
         if (!fits || !tli_bytes_append(out->memory, &joined, piece.next - piece.argument,
@@ -78,7 +79,7 @@ static void copy_tagged(copier *copy, const tli_head *tag)
         return;
     }
     tli_head content;
-    if (!next_token(copy, &content))
+    if (!next_head(copy, &content))
         return;
     if (type == TL_TYPE_PACKED && content.major == TLI_BYTES) {
         copy_string(copy, &content, tli_tag_element(tag->argument));
@@ -97,36 +98,36 @@ static void copy_tagged(copier *copy, const tli_head *tag)
     }
 }
 
-static void copy_token(copier *copy, const tli_head *token, uint8_t initial)
+static void copy_head(copier *copy, const tli_head *head, uint8_t initial)
 {
     tl_out *out = copy->out;
-    switch (token->major) {
+    switch (head->major) {
     case TLI_UNSIGNED:
-        if (token->argument > INT64_MAX)
-            tl_put_uint(out, token->argument);
+        if (head->argument > INT64_MAX)
+            tl_put_uint(out, head->argument);
         else
-            tl_put_int(out, (int64_t)token->argument);
+            tl_put_int(out, (int64_t)head->argument);
         break;
     case TLI_NEGATIVE:
-        tli_put_negative(out, token->argument);
+        tli_put_negative(out, head->argument);
         break;
     case TLI_BYTES:
     case TLI_TEXT:
-        copy_string(copy, token, (tl_element)0);
+        copy_string(copy, head, (tl_element)0);
         break;
     case TLI_LIST:
         tl_put_begin_list(out);
-        expect(out, token, token->argument);
+        expect(out, head, head->argument);
         break;
     case TLI_MAP:
         tl_put_begin_map(out);
-        expect(out, token, 2 * token->argument);
+        expect(out, head, 2 * head->argument);
         break;
     case TLI_TAG:
-        copy_tagged(copy, token);
+        copy_tagged(copy, head);
         break;
     case TLI_FLOAT:
-        tl_put_float_bits(out, tli_float_type(initial), token->argument);
+        tl_put_float_bits(out, tli_float_type(initial), head->argument);
         break;
     default:
         if (initial == TLI_NULL)
@@ -152,19 +153,19 @@ static void copy_item(copier *copy)
     do {
         const tli_container *open =
             out->open.count > outside ? &out->open.items[out->open.count - 1] : NULL;
-        const uint8_t *head = copy->at;
-        tli_head token;
+        const uint8_t *start = copy->at;
+        tli_head head;
         bool ends = open && open->count == open->wanted;
-        if (!ends && !next_token(copy, &token))
+        if (!ends && !next_head(copy, &head))
             return;
-        if (ends || (token.major == TLI_BREAK && may_break(open)))
+        if (ends || (head.major == TLI_BREAK && may_break(open)))
             tl_put_end(out);
-        else if (token.major == TLI_BREAK)
+        else if (head.major == TLI_BREAK)
             refuse(copy, "a break is out of place");
         else if (open && open->type == TL_TYPE_STRUCT && open->count % 2 == 0 && copy->names)
-            tli_put_key(out, copy->names->items[token.argument]);
+            tli_put_key(out, copy->names->items[head.argument]);
         else
-            copy_token(copy, &token, *head);
+            copy_head(copy, &head, *start);
     } while (out->open.count > outside && !tli_failed(out->error));
 }
 

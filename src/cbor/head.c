@@ -97,11 +97,11 @@ static const struct cbor_callbacks callbacks = {
     .indef_break = on_break,
 };
 
-const char *tli_head_decode(const uint8_t *at, const uint8_t *end, tli_head *token)
+const char *tli_head_decode(const uint8_t *at, const uint8_t *end, tli_head *head)
 {
     static const char overrun[] = "a value runs past the end of its record";
     size_t left = (size_t)(end - at);
-    *token = (tli_head){.next = end};
+    *head = (tli_head){.next = end};
     if (left == 0)
         return overrun;
     tli_major major = (tli_major)(*at >> 5);
@@ -109,7 +109,7 @@ const char *tli_head_decode(const uint8_t *at, const uint8_t *end, tli_head *tok
     bool counted = major >= TLI_BYTES && major <= TLI_MAP;
     /* Versions of libcbor differ on these tags, simple values and huge lengths. */
     if (major == TLI_TAG && info >= 6 && info <= 20) {
-        *token = (tli_head){info, at + 1, TLI_TAG, false};
+        *head = (tli_head){info, at + 1, TLI_TAG, false};
         return NULL;
     }
     if (major == TLI_SIMPLE && (info < 20 || info == 24))
@@ -119,32 +119,35 @@ const char *tli_head_decode(const uint8_t *at, const uint8_t *end, tli_head *tok
     if (counted && info == 27 && left > 8 && tli_load_be64(at + 1) > INT32_MAX)
         return overrun;
 
-    struct cbor_decoder_result result = cbor_stream_decode(at, left, &callbacks, token);
+    struct cbor_decoder_result result = cbor_stream_decode(at, left, &callbacks, head);
     if (result.status == CBOR_DECODER_NEDATA)
         return overrun;
     if (result.status != CBOR_DECODER_FINISHED)
         return "bytes that are not CBOR";
-    token->next = at + result.read;
-    for (size_t i = 1; token->major == TLI_FLOAT && i < result.read; i++)
-        token->argument = token->argument << 8 | at[i];
-    if ((major == TLI_LIST || major == TLI_MAP) && token->argument > left - result.read)
+    head->next = at + result.read;
+    for (size_t i = 1; head->major == TLI_FLOAT && i < result.read; i++)
+        head->argument = head->argument << 8 | at[i];
+    if ((major == TLI_LIST || major == TLI_MAP) && head->argument > left - result.read)
         return overrun;
     return NULL;
 }
 
-const uint8_t *tli_item_end(const uint8_t *at, const uint8_t *end)
+const uint8_t *tli_item_end(const uint8_t *at)
 {
     for (uint64_t left = 1; left > 0; left--) {
-        tli_head token = tli_head_at(at, end);
-        at = token.next;
-        if (token.major == TLI_LIST || token.major == TLI_MAP)
-            left += token.argument << (token.major == TLI_MAP);
-        left += token.major == TLI_TAG;
+        unsigned major = *at >> 5;
+        uint64_t argument = tli_argument_read(&at);
+        if (major == TLI_BYTES || major == TLI_TEXT)
+            at += argument;
+        else if (major == TLI_LIST || major == TLI_MAP)
+            left += argument << (major == TLI_MAP);
+        else
+            left += major == TLI_TAG;
     }
     return at;
 }
 
-uint8_t *tli_head_write_general(uint8_t *at, tli_major major, uint64_t argument)
+uint8_t *tli_head_encode(uint8_t *at, tli_major major, uint64_t argument)
 {
     switch (major) {
     case TLI_NEGATIVE:
@@ -162,4 +165,21 @@ uint8_t *tli_head_write_general(uint8_t *at, tli_major major, uint64_t argument)
     default:
         return at + cbor_encode_uint(argument, at, TLI_LONGEST_HEAD);
     }
+}
+
+uint8_t *tli_zero_encode(uint8_t *at, tl_type type, size_t width)
+{
+    if (type == TL_TYPE_BOOL)
+        return at + cbor_encode_bool(false, at, TLI_LONGEST_HEAD);
+    if (type == TL_TYPE_F32)
+        return at + cbor_encode_single(0, at, TLI_LONGEST_HEAD);
+    if (type == TL_TYPE_F64)
+        return at + cbor_encode_double(0, at, TLI_LONGEST_HEAD);
+    /* Given a byte, libcbor takes the shortest head. */
+    size_t size = width == 8   ? cbor_encode_uint64(0, at, TLI_LONGEST_HEAD)
+                  : width == 4 ? cbor_encode_uint32(0, at, TLI_LONGEST_HEAD)
+                  : width == 2 ? cbor_encode_uint16(0, at, TLI_LONGEST_HEAD)
+                               : cbor_encode_uint8(width ? UINT8_MAX : 0, at, TLI_LONGEST_HEAD);
+    memset(at + 1, 0, width);
+    return at + size;
 }

@@ -1,5 +1,6 @@
-/* CBOR, one head at a time. libcbor is the general path and the reference. With TLI_FAST_PATH,
- * well-formed heads of the common kinds are coded inline, which is several times quicker. */
+/* CBOR, one head at a time. libcbor decodes and encodes whatever happens once or is free-form. The
+ * inline reader and writer serve what every node repeats, and the fuzzer holds them equal to it.
+ * They touch up to TLI_LONGEST_HEAD bytes, however short the head. */
 #ifndef TLI_HEAD_H
 #define TLI_HEAD_H
 
@@ -26,96 +27,86 @@ typedef struct tli_head {
     bool indefinite;
 } tli_head;
 
-/* These return null, or a few words on what is wrong. A length or a count is never more than the
- * bytes left. */
-const char *tli_head_decode(const uint8_t *at, const uint8_t *end, tli_head *token);
+/* ---- Through libcbor ---- */
 
-TLI_INLINE const char *tli_head_read(const uint8_t *at, const uint8_t *end, tli_head *token)
+/* Returns null, or a few words on what is wrong. A length or a count is never more than the bytes
+ * left. */
+const char *tli_head_decode(const uint8_t *at, const uint8_t *end, tli_head *head);
+/* These return the end of what they wrote: the shortest head, or a zero of this type whose argument
+ * takes `width` bytes. */
+uint8_t *tli_head_encode(uint8_t *at, tli_major major, uint64_t argument);
+uint8_t *tli_zero_encode(uint8_t *at, tl_type type, size_t width);
+
+/* ---- Inline ---- */
+
+/* Whether a head that starts so is a well-formed one of this major type, with a definite length. */
+TLI_INLINE bool tli_is_major(uint8_t initial, tli_major major)
 {
-    if (TLI_FAST_PATH && at < end && *at < 0xe0 && (*at & 31) < 28) {
-        unsigned info = *at & 31U;
-        size_t extra = info < 24 ? 0 : (size_t)1 << (info - 24);
-        if (extra < (size_t)(end - at)) {
-            uint64_t argument = extra ? 0 : info;
-            for (size_t i = 1; i <= extra; i++)
-                argument = argument << 8 | at[i];
-            *token = (tli_head){argument, at + 1 + extra, (tli_major)(*at >> 5), false};
-            if (token->major < TLI_BYTES || token->major == TLI_TAG)
-                return NULL;
-            if (argument <= (size_t)(end - token->next)) {
-                token->next += token->major <= TLI_TEXT ? argument : 0;
-                return NULL;
-            }
-        }
-    }
-    return tli_head_decode(at, end, token);
+    return (unsigned)(initial - (major << 5)) < 28;
+}
+
+/* The argument of the well-formed head at `*at`, which moves past the head. */
+TLI_INLINE uint64_t tli_argument_read(const uint8_t **at)
+{
+    unsigned info = *(*at)++ & 31U;
+    if (info < 24)
+        return info;
+    static const uint8_t widths[] = {1, 2, 4, 8, 56, 48, 32, 0};
+    uint64_t argument = tli_load_be64(*at) >> widths[info - 24 + 4];
+    *at += widths[info - 24];
+    return argument;
 }
 
 /* The head at `at`, in bytes that have been checked. */
-TLI_INLINE tli_head tli_head_at(const uint8_t *at, const uint8_t *end)
+TLI_INLINE tli_head tli_head_at(const uint8_t *at)
 {
-    tli_head token;
-    (void)tli_head_read(at, end, &token);
-    return token;
+    tli_head head = {0, at, (tli_major)(*at >> 5), false};
+    head.argument = tli_argument_read(&head.next);
+    if (head.major == TLI_BYTES || head.major == TLI_TEXT)
+        head.next += head.argument;
+    else if (*at >= TLI_F16)
+        head.major = TLI_FLOAT;
+    else if (head.major == TLI_SIMPLE)
+        head.argument = *at;
+    return head;
+}
+
+/* False, with nothing to say why, unless the head is one that the format allows. */
+TLI_INLINE bool tli_head_read(const uint8_t *at, const uint8_t *end, tli_head *head)
+{
+    if (at >= end || (*at & 31) >= 28 || (*at >= 0xe0 && (*at < TLI_FALSE || *at == 0xf8)))
+        return false;
+    const uint8_t *next = at;
+    uint64_t argument = tli_argument_read(&next);
+    bool counts = (unsigned)(*at >> 5) - TLI_BYTES <= TLI_MAP - TLI_BYTES;
+    if (next > end || (counts && argument > (size_t)(end - next)))
+        return false;
+    *head = tli_head_at(at);
+    return true;
 }
 
 /* The end of the checked item at `at`. */
-const uint8_t *tli_item_end(const uint8_t *at, const uint8_t *end);
+const uint8_t *tli_item_end(const uint8_t *at);
 
-/* These write the shortest head, may touch TLI_LONGEST_HEAD bytes, and return its end. */
-uint8_t *tli_head_write_general(uint8_t *at, tli_major major, uint64_t argument);
+/* The writers return the end of what they wrote. `width` is 1, 2, 4 or 8. */
+TLI_INLINE uint8_t *tli_wide_write(uint8_t *at, unsigned major, uint64_t argument, size_t width)
+{
+    at[0] = (uint8_t)(major << 5 | (24 + (width == 8 ? 3 : width / 2)));
+    tli_store_be(at + 1, argument << (64 - 8 * width), 8);
+    return at + 1 + width;
+}
 
+/* The shortest head. */
 TLI_INLINE uint8_t *tli_head_write(uint8_t *at, tli_major major, uint64_t argument)
 {
-    if (!TLI_FAST_PATH)
-        return tli_head_write_general(at, major, argument);
-    /* Widths vary from value to value, so they are computed, not branched on. */
-    unsigned wider = (unsigned)(argument > UINT8_MAX) + (unsigned)(argument > UINT16_MAX) +
-                     (unsigned)(argument > UINT32_MAX);
-    bool follows = argument >= 24;
-    at[0] = (uint8_t)((unsigned)major << 5 | (follows ? 24 + wider : (unsigned)argument));
-    tli_store_be64(at + 1, argument << (64 - (8U << wider)));
-    return at + 1 + ((size_t)follows << wider);
-}
-
-/* The same for an argument that is nearly always below 24. */
-TLI_INLINE uint8_t *tli_small_head_write(uint8_t *at, tli_major major, uint64_t argument)
-{
-    if (!TLI_FAST_PATH || TLI_UNLIKELY(argument >= 24))
-        return tli_head_write(at, major, argument);
-    *at = (uint8_t)((unsigned)major << 5 | argument);
-    return at + 1;
-}
-
-/* A file's ids tend to be all sparse or all dense, so this branch is a safe bet. */
-TLI_INLINE uint8_t *tli_id_write(uint8_t *at, uint64_t id)
-{
-    if (!TLI_FAST_PATH || id <= UINT32_MAX)
-        return tli_small_head_write(at, TLI_UNSIGNED, id);
-    at[0] = TLI_UNSIGNED << 5 | 27;
-    tli_store_be64(at + 1, id);
-    return at + TLI_LONGEST_HEAD;
-}
-
-TLI_INLINE uint8_t *tli_signed_write(uint8_t *at, int64_t value)
-{
-    uint64_t negative = (uint64_t)value >> 63;
-    return tli_head_write(at, (tli_major)negative, (uint64_t)value ^ (0 - negative));
-}
-
-TLI_INLINE uint8_t *tli_bool_write(uint8_t *at, bool value)
-{
-    *at = value ? TLI_TRUE : TLI_FALSE;
-    return at + 1;
-}
-
-/* `initial` is TLI_F16, TLI_F32 or TLI_F64. libcbor's encoders alter NaNs, so they are not used. */
-TLI_INLINE uint8_t *tli_float_write(uint8_t *at, uint8_t initial, uint64_t bits)
-{
-    unsigned size = 2U << (initial - TLI_F16);
-    at[0] = initial;
-    tli_store_be64(at + 1, bits << (64 - 8 * size));
-    return at + 1 + size;
+    if (TLI_LIKELY(argument < 24)) {
+        *at = (uint8_t)((unsigned)major << 5 | argument);
+        return at + 1;
+    }
+    return argument <= UINT8_MAX    ? tli_wide_write(at, major, argument, 1)
+           : argument > UINT32_MAX  ? tli_wide_write(at, major, argument, 8)
+           : argument <= UINT16_MAX ? tli_wide_write(at, major, argument, 2)
+                                    : tli_wide_write(at, major, argument, 4);
 }
 
 #endif

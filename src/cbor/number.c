@@ -136,16 +136,11 @@ uint64_t tl_value_float_bits(tl_value value)
     return 0;
 }
 
-static bool is_signed_element(tl_element element)
-{
-    return element == TL_I8 || element == TL_I16 || element == TL_I32 || element == TL_I64;
-}
-
 static bool convert(tl_value value, tl_element element, void *to)
 {
     size_t size = tl_element_size(element);
     return element >= TL_F32 ? tli_value_to_float(value, to, size)
-                             : tli_value_to_integer(value, is_signed_element(element), to, size);
+                             : tli_value_to_integer(value, tli_is_signed(element), to, size);
 }
 
 static bool unpack(tl_value packed, tl_element element, uint8_t *to, size_t count)
@@ -154,17 +149,17 @@ static bool unpack(tl_value packed, tl_element element, uint8_t *to, size_t coun
     size_t size = tl_element_size(stored);
     const uint8_t *from = (const uint8_t *)packed.private_data + packed.private_size - count * size;
     if (stored == element) {
-        tli_copy_numbers(to, from, count, size);
+        tli_copy_numbers(to, from, count * size, size);
         return true;
     }
     tl_value item = packed;
-    item.type = stored == TL_F32            ? TL_TYPE_F32
-                : stored == TL_F64          ? TL_TYPE_F64
-                : is_signed_element(stored) ? TL_TYPE_INT
-                                            : TL_TYPE_UINT;
+    item.type = stored == TL_F32        ? TL_TYPE_F32
+                : stored == TL_F64      ? TL_TYPE_F64
+                : tli_is_signed(stored) ? TL_TYPE_INT
+                                        : TL_TYPE_UINT;
     for (size_t i = 0; i < count; i++, to += tl_element_size(element)) {
         uint8_t native[8];
-        tli_copy_numbers(native, from + i * size, 1, size);
+        tli_copy_numbers(native, from + i * size, size, size);
         item.private_bits = item.type == TL_TYPE_INT ? (uint64_t)tli_load_signed(native, size)
                                                      : tli_load_bits(native, size);
         if (!convert(item, element, to))

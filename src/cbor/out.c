@@ -30,11 +30,6 @@ static bool usable(tl_out *out)
            (out->accepting || misuse(out, "a value was put outside a node"));
 }
 
-static tli_container *innermost(const tl_out *out)
-{
-    return out->open.count ? &out->open.items[out->open.count - 1] : NULL;
-}
-
 const char *tli_out_field_name(const tl_out *out)
 {
     if (out->has_key)
@@ -42,10 +37,9 @@ const char *tli_out_field_name(const tl_out *out)
     return out->host && out->field < out->field_count ? out->fields[out->field].name : NULL;
 }
 
-/* Room for `size` more bytes and TLI_SLACK beyond; null on failure. */
-static uint8_t *reserve(tl_out *out, size_t size)
+uint8_t *tli_out_grow(tl_out *out, size_t size)
 {
-    if (size > out->size_limit || out->bytes.count > out->size_limit - size) {
+    if (size > out->size_limit || out->bytes.count - out->start > out->size_limit - size) {
         tli_fail_limit(out->error, "the node's size", "node_size", out->size_limit);
         return NULL;
     }
@@ -72,19 +66,17 @@ static tl_type enter_field(tl_out *out, tl_type type)
         misuse(out, "more values than the layout has fields; name each with tl_put_key");
     } else {
         tl_type declared = tli_is_field_type(type) ? type : TL_TYPE_ANY;
-        if (out->host->field(out, (tl_text){(char *)out->key.items, out->key.count}, declared))
+        if (out->host->field(out, (char *)out->key.items, declared))
             return declared;
     }
     return TL_TYPE_ABSENT;
 }
 
-/* Each value goes between this and `leave`. It returns the type that the value is stored as: `type`
- * in a typed field, TL_TYPE_ANY where it must describe itself, TL_TYPE_ABSENT on failure. */
-static tl_type enter(tl_out *out, tl_type type)
+tl_type tli_out_enter(tl_out *out, tl_type type)
 {
     if (!usable(out))
         return TL_TYPE_ABSENT;
-    const tli_container *open = innermost(out);
+    const tli_container *open = tli_out_innermost(out);
     if (type == TL_TYPE_ABSENT && (open || !out->host))
         misuse(out, "only a node's field can be absent");
     else if (!out->host &&
@@ -99,23 +91,11 @@ static tl_type enter(tl_out *out, tl_type type)
     return TL_TYPE_ABSENT;
 }
 
-static void leave(tl_out *out, const uint8_t *end)
-{
-    out->bytes.count = (size_t)(end - out->bytes.items);
-    tli_container *open = innermost(out);
-    if (open) {
-        open->count++;
-    } else {
-        out->field++;
-        out->has_key = false;
-    }
-}
-
 /* Enters a value with room for its heads and `size` bytes; null on failure. */
 static uint8_t *begin(tl_out *out, tl_type type, size_t size, tl_type *stored)
 {
-    *stored = enter(out, type);
-    return !out || *stored == TL_TYPE_ABSENT ? NULL : reserve(out, size);
+    *stored = tli_out_enter(out, type);
+    return !out || *stored == TL_TYPE_ABSENT ? NULL : tli_out_grow(out, size);
 }
 
 static void put_byte(tl_out *out, tl_type type, uint8_t byte)
@@ -124,7 +104,7 @@ static void put_byte(tl_out *out, tl_type type, uint8_t byte)
     if (!at)
         return;
     *at = byte;
-    leave(out, at + 1);
+    tli_out_leave(out, at + 1);
 }
 
 void tl_put_absent(tl_out *out)
@@ -150,9 +130,9 @@ void tli_put_undefined(tl_out *out)
         return;
     bool is_field = out->host && !out->open.count;
     if (is_field)
-        at = tli_head_write(at, TLI_TAG, TLI_TAG_UNDEFINED);
+        at = tli_head_encode(at, TLI_TAG, TLI_TAG_UNDEFINED);
     *at = is_field ? TLI_NULL : TLI_UNDEFINED;
-    leave(out, at + 1);
+    tli_out_leave(out, at + 1);
 }
 
 static void put_integer(tl_out *out, tl_type type, tli_major major, uint64_t argument)
@@ -165,7 +145,7 @@ static void put_integer(tl_out *out, tl_type type, tli_major major, uint64_t arg
     else if (type == TL_TYPE_INT && argument > INT64_MAX)
         tli_fail(out->error, TL_ERR_RANGE, "%" PRIu64 " does not fit an int field", argument);
     else
-        leave(out, tli_head_write(at, major, argument));
+        tli_out_leave(out, tli_head_encode(at, major, argument));
 }
 
 void tl_put_int(tl_out *out, int64_t value)
@@ -193,8 +173,9 @@ void tl_put_float_bits(tl_out *out, tl_type type, uint64_t bits)
         ((initial == TLI_F16 && type != TL_TYPE_F16) || bits > tli_mask(2U << (initial - TLI_F16))))
         misuse(out, "tl_put_float_bits takes a float type and no more bits than it has");
     uint8_t *at = begin(out, type, 0, &type);
+    /* libcbor's encoders alter NaNs. */
     if (at)
-        leave(out, tli_float_write(at, initial, bits));
+        tli_out_leave(out, tli_wide_write(at, TLI_SIMPLE, bits, 2U << (initial - TLI_F16)));
 }
 
 void tl_put_f32(tl_out *out, float value)
@@ -225,10 +206,10 @@ static void put_string(tl_out *out, tl_type type, uint64_t tag, const void *data
     }
     out->has_opaque_bytes |= type != TL_TYPE_TEXT;
     if (tag)
-        at = tli_head_write(at, TLI_TAG, tag);
-    at = tli_head_write(at, type == TL_TYPE_TEXT ? TLI_TEXT : TLI_BYTES, size);
-    tli_copy_numbers(at, data, size / swap, swap);
-    leave(out, at + size);
+        at = tli_head_encode(at, TLI_TAG, tag);
+    at = tli_head_encode(at, type == TL_TYPE_TEXT ? TLI_TEXT : TLI_BYTES, size);
+    tli_copy_numbers(at, data, size, swap);
+    tli_out_leave(out, at + size);
 }
 
 void tl_put_text(tl_out *out, const char *text, size_t size)
@@ -269,8 +250,8 @@ void tli_put_name(tl_out *out, tl_text name)
     if (!at || !out->host->name(out, name, &number))
         return;
     if (stored == TL_TYPE_ANY)
-        at = tli_head_write(at, TLI_TAG, TLI_TAG_NAME);
-    leave(out, tli_head_write(at, TLI_UNSIGNED, number));
+        at = tli_head_encode(at, TLI_TAG, TLI_TAG_NAME);
+    tli_out_leave(out, tli_head_encode(at, TLI_UNSIGNED, number));
 }
 
 static bool is_given(tl_out *out, const char *name)
@@ -293,8 +274,8 @@ void tl_put_reference(tl_out *out, tl_type type, uint64_t id)
     if (!at || (id && !out->host->reference(out, type, id)))
         return;
     if (stored == TL_TYPE_ANY)
-        at = tli_head_write(at, TLI_TAG, TLI_TAG_LINK + (uint64_t)(type - TL_TYPE_LINK));
-    leave(out, tli_head_write(at, TLI_UNSIGNED, id));
+        at = tli_head_encode(at, TLI_TAG, tli_reference_tag(type));
+    tli_out_leave(out, tli_head_encode(at, TLI_UNSIGNED, id));
 }
 
 void tl_put_link(tl_out *out, uint64_t id)
@@ -318,23 +299,21 @@ void tli_put_key(tl_out *out, tl_text name)
 {
     if (!usable(out))
         return;
-    tli_container *open = innermost(out);
+    tli_container *open = tli_out_innermost(out);
     if (open ? open->type != TL_TYPE_STRUCT : !out->host) {
         misuse(out, "tl_put_key belongs in a node or a struct; a map's keys are values");
     } else if (open ? open->count % 2 : out->has_key) {
         misuse(out, "a key has no value");
     } else if (open) {
         uint64_t number;
-        uint8_t *at = reserve(out, 0);
+        uint8_t *at = tli_out_grow(out, 0);
         if (at && out->host->name(out, name, &number))
-            leave(out, tli_head_write(at, TLI_UNSIGNED, number));
+            tli_out_leave(out, tli_head_encode(at, TLI_UNSIGNED, number));
     } else if (leave_out_the_rest(out)) {
-        out->key.count = 0;
+
         out->has_key = TLI_RESERVE(out->memory, &out->key, name.size + 1);
-        if (out->has_key) {
+        if (out->has_key)
             memcpy(out->key.items, name.data, name.size + 1);
-            out->key.count = name.size;
-        }
     }
 }
 
@@ -351,16 +330,10 @@ static void begin_container(tl_out *out, tl_type type, uint64_t tag)
     uint8_t *at = begin(out, type, 0, &stored);
     if (!at)
         return;
-    if (out->open.count == out->nesting_limit) {
-        tli_fail_limit(out->error, "a value's nesting", "nesting", out->nesting_limit);
-        return;
-    }
     if (type == TL_TYPE_STRUCT || type == TL_TYPE_TAG)
-        at = tli_head_write(at, TLI_TAG, tag);
-    size_t head = (size_t)(at - out->bytes.items);
+        at = tli_head_encode(at, TLI_TAG, tag);
     /* One byte is set aside for the count, which is all that most need. */
-    if (TLI_PUSH(out->memory, &out->open, (tli_container){head, 0, UINT64_MAX, type}))
-        out->bytes.count = head + (type != TL_TYPE_TAG);
+    tli_out_open(out, type, at + (type != TL_TYPE_TAG));
 }
 
 void tl_put_begin_list(tl_out *out)
@@ -388,46 +361,53 @@ void tl_put_begin_tag(tl_out *out, uint64_t tag)
 
 bool tli_out_list_members(const tl_out *out, tli_name_numbers *members)
 {
-    const tli_container *open = innermost(out);
+    const tli_container *open = tli_out_innermost(out);
     const uint8_t *at = out->bytes.items + open->head + 1;
-    const uint8_t *end = out->bytes.items + out->bytes.count;
     for (uint64_t left = open->count / 2; left > 0; left--) {
-        tli_head name = tli_head_at(at, end);
+        tli_head name = tli_head_at(at);
         if (!TLI_PUSH(out->memory, members, name.argument))
             return false;
-        at = tli_item_end(name.next, end);
+        at = tli_item_end(name.next);
     }
     return true;
+}
+
+void tli_out_close(tl_out *out)
+{
+    const tli_container *open = &out->open.items[--out->open.count];
+    uint8_t *end = tli_out_reserve(out, 0);
+    if (end && open->type != TL_TYPE_TAG) {
+        uint8_t head[TLI_LONGEST_HEAD];
+        bool is_list = open->type == TL_TYPE_LIST;
+        uint8_t *last = tli_head_write(head, is_list ? TLI_LIST : TLI_MAP, open->count >> !is_list);
+        size_t extra = (size_t)(last - head) - 1;
+        uint8_t *at = out->bytes.items + open->head;
+        *at++ = *head;
+        if (extra) {
+            memmove(at + extra, at, (size_t)(end - at));
+            memcpy(at, head + 1, extra);
+            end += extra;
+        }
+    }
+    if (end)
+        tli_out_leave(out, end);
 }
 
 void tl_put_end(tl_out *out)
 {
     if (!usable(out))
         return;
-    const tli_container *open = innermost(out);
+    const tli_container *open = tli_out_innermost(out);
     if (!open)
         misuse(out, "tl_put_end with nothing open");
+    else if (open->by_visit)
+        misuse(out, "tl_put_end does not match what is open; use tl_visit_end");
     else if (open->type == TL_TYPE_TAG && open->count == 0)
         misuse(out, "a tag takes one value");
     else if (open->type != TL_TYPE_TAG && open->type != TL_TYPE_LIST && open->count % 2)
         misuse(out, "a key has no value");
-    uint8_t *end = open && !tli_failed(out->error) ? reserve(out, 0) : NULL;
-    if (!end)
-        return;
-    if (open->type != TL_TYPE_TAG) {
-        uint8_t head[TLI_LONGEST_HEAD];
-        bool is_list = open->type == TL_TYPE_LIST;
-        size_t size = (size_t)(tli_head_write(head, is_list ? TLI_LIST : TLI_MAP,
-                                              is_list ? open->count : open->count / 2) -
-                               head);
-        uint8_t *at = out->bytes.items + open->head;
-        if (size > 1)
-            memmove(at + size, at + 1, (size_t)(end - at - 1));
-        memcpy(at, head, size);
-        end += size - 1;
-    }
-    out->open.count--;
-    leave(out, end);
+    else
+        tli_out_close(out);
 }
 
 bool tli_out_complete(tl_out *out)

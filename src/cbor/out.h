@@ -10,19 +10,22 @@
 typedef struct tli_out_host {
     bool (*name)(tl_out *out, tl_text name, uint64_t *number);
     /* Adds a field to the node's layout. */
-    bool (*field)(tl_out *out, tl_text name, tl_type type);
+    bool (*field)(tl_out *out, const char *name, tl_type type);
     bool (*reference)(tl_out *out, tl_type type, uint64_t id);
 } tli_out_host;
 
 typedef struct tli_container {
     size_t head;     /* Where its count goes. */
     uint64_t count;  /* Items so far, keys included. */
-    uint64_t wanted; /* When copying: the items after which it ends by itself. */
+    uint64_t wanted; /* The items that it was begun with, or UINT64_MAX. */
+    uint64_t path;   /* The saver's, like the next. */
+    bool by_visit;
     tl_type type;
 } tli_container;
 
 struct tl_out {
     tli_bytes bytes;
+    size_t start; /* What comes before it is the owner's. */
     tli_memory *memory;
     tl_error *error;
     const tli_out_host *host; /* Null for a value that stands alone. */
@@ -45,12 +48,59 @@ void tli_out_release(tl_out *out);
 
 TLI_INLINE void tli_out_start(tl_out *out, const tl_layout_field *fields, size_t field_count)
 {
-    out->bytes.count = 0;
+    out->start = out->bytes.count;
     out->fields = fields;
     out->field_count = (uint32_t)field_count;
     out->field = 0;
     out->accepting = true;
 }
+
+uint8_t *tli_out_grow(tl_out *out, size_t size);
+
+/* Room for `size` more bytes and TLI_SLACK beyond; null on failure. The limit is looked at only
+ * when the buffer grows. */
+TLI_INLINE uint8_t *tli_out_reserve(tl_out *out, size_t size)
+{
+    size_t room = out->bytes.capacity - out->bytes.count;
+    return TLI_LIKELY(size <= room && room - size >= TLI_SLACK)
+               ? out->bytes.items + out->bytes.count
+               : tli_out_grow(out, size);
+}
+
+TLI_INLINE tli_container *tli_out_innermost(const tl_out *out)
+{
+    return out->open.count ? &out->open.items[out->open.count - 1] : NULL;
+}
+
+/* Each value goes between these two. The first returns the type that it is stored as: `type` in a
+ * typed field, TL_TYPE_ANY where it must describe itself, TL_TYPE_ABSENT on failure. */
+tl_type tli_out_enter(tl_out *out, tl_type type);
+
+TLI_INLINE void tli_out_leave(tl_out *out, const uint8_t *end)
+{
+    out->bytes.count = (size_t)(end - out->bytes.items);
+    if (out->open.count) {
+        out->open.items[out->open.count - 1].count++;
+    } else {
+        out->field++;
+        out->has_key = false;
+    }
+}
+
+/* Makes the value that was entered a container whose items start at `first`; null on failure. */
+TLI_INLINE tli_container *tli_out_open(tl_out *out, tl_type type, const uint8_t *first)
+{
+    if (TLI_UNLIKELY(out->open.count >= out->nesting_limit)) {
+        tli_fail_limit(out->error, "a value's nesting", "nesting", out->nesting_limit);
+        return NULL;
+    }
+    out->bytes.count = (size_t)(first - out->bytes.items);
+    tli_container open = {.head = out->bytes.count - 1, .wanted = UINT64_MAX, .type = type};
+    return TLI_PUSH(out->memory, &out->open, open) ? tli_out_innermost(out) : NULL;
+}
+
+/* Ends the innermost container, for whose count one byte was set aside. */
+void tli_out_close(tl_out *out);
 
 /* Checks that nothing is left open, and leaves out the fields that were not put. */
 bool tli_out_complete(tl_out *out);

@@ -9,13 +9,13 @@ static const uint8_t *end_of(tl_value value)
     return (const uint8_t *)value.private_data + value.private_size;
 }
 
-static tl_type type_of_plain(const tli_head *token, uint8_t initial)
+static tl_type type_of_plain(const tli_head *head, uint8_t initial)
 {
-    switch (token->major) {
+    switch (head->major) {
     case TLI_UNSIGNED:
-        return token->argument > INT64_MAX ? TL_TYPE_UINT : TL_TYPE_INT;
+        return head->argument > INT64_MAX ? TL_TYPE_UINT : TL_TYPE_INT;
     case TLI_NEGATIVE:
-        return token->argument > INT64_MAX ? TL_TYPE_NEGATIVE : TL_TYPE_INT;
+        return head->argument > INT64_MAX ? TL_TYPE_NEGATIVE : TL_TYPE_INT;
     case TLI_BYTES:
         return TL_TYPE_BYTES;
     case TLI_TEXT:
@@ -39,15 +39,15 @@ tl_value tli_value_make(tli_scope *scope, uint32_t field, tl_type declared, cons
     tl_value value = {TL_TYPE_ABSENT, field, 0, at, (size_t)(end - at), scope};
     if (declared != TL_TYPE_ABSENT && (at == end || *at == TLI_UNDEFINED))
         return value;
-    tli_head token = tli_head_at(at, end);
-    value.private_bits = token.major == TLI_NEGATIVE ? ~token.argument : token.argument;
-    if (token.major != TLI_TAG) {
-        value.type = declared > TL_TYPE_ANY ? declared : type_of_plain(&token, *at);
+    tli_head head = tli_head_at(at);
+    value.private_bits = head.major == TLI_NEGATIVE ? ~head.argument : head.argument;
+    if (head.major != TLI_TAG) {
+        value.type = declared > TL_TYPE_ANY ? declared : type_of_plain(&head, *at);
         return value;
     }
-    value.type = tli_tag_type(token.argument);
+    value.type = tli_tag_type(head.argument);
     if (value.type != TL_TYPE_TAG)
-        value.private_bits = tli_head_at(token.next, end).argument;
+        value.private_bits = tli_head_at(head.next).argument;
     return value;
 }
 
@@ -115,7 +115,7 @@ tl_element tl_value_element(tl_value value)
 {
     if (!is(value, TL_TYPE_PACKED))
         return (tl_element)0;
-    return tli_tag_element(tli_head_at(value.private_data, end_of(value)).argument);
+    return tli_tag_element(tli_head_at(value.private_data).argument);
 }
 
 static bool is_container(tl_value value)
@@ -145,9 +145,9 @@ tl_items tl_value_items(tl_value value)
     tl_items items = {.private_container = value};
     if (value.type != TL_TYPE_TAG && !is_container(value))
         return items;
-    const uint8_t *first = tli_head_at(value.private_data, end_of(value)).next;
+    const uint8_t *first = tli_head_at(value.private_data).next;
     if (value.type == TL_TYPE_STRUCT)
-        first = tli_head_at(first, end_of(value)).next;
+        first = tli_head_at(first).next;
     items.private_offset = (size_t)(first - (const uint8_t *)value.private_data);
     items.private_left = value.type == TL_TYPE_TAG    ? 1
                          : value.type == TL_TYPE_LIST ? (size_t)value.private_bits
@@ -167,7 +167,7 @@ bool tl_items_next(tl_items *items, tl_value *item)
     const uint8_t *at = (const uint8_t *)container->private_data + items->private_offset;
     const uint8_t *end = end_of(*container);
     if (--items->private_left > 0)
-        end = tli_item_end(at, end);
+        end = tli_item_end(at);
     items->private_offset += (size_t)(end - at);
     *item = tli_value_make(container->private_scope, container->private_field,
                            is_key ? TL_TYPE_NAME : TL_TYPE_ABSENT, at, end);

@@ -1,4 +1,4 @@
-/* Views of checked CBOR. */
+/* Views of checked CBOR. The 8 bytes after it must be readable. */
 #ifndef TLI_VALUE_H
 #define TLI_VALUE_H
 
@@ -29,6 +29,13 @@ bool tli_value_mismatch(tl_value value, const char *wanted);
 /* Store `value` as an integer or a float of `size` bytes, or fail. */
 bool tli_value_to_integer(tl_value value, bool is_signed, void *to, size_t size);
 bool tli_value_to_float(tl_value value, void *to, size_t size);
+
+TLI_INLINE bool tli_text_is(tl_text text, const char *word)
+{
+    return text.size ? *text.data == *word && text.size == strlen(word) &&
+                           memcmp(text.data, word, text.size) == 0
+                     : !*word;
+}
 
 /* An integer of 1, 2, 4 or 8 bytes, at any alignment. */
 TLI_INLINE void tli_store_bits(void *to, size_t size, uint64_t bits)

@@ -49,11 +49,3 @@ tl_type tli_tag_type(uint64_t tag)
         return tli_tag_element(tag) ? TL_TYPE_PACKED : TL_TYPE_TAG;
     }
 }
-
-void tli_copy_numbers(void *to, const void *from, size_t count, size_t size)
-{
-    if (!TLI_BIG_ENDIAN && count)
-        memcpy(to, from, count * size);
-    for (size_t i = 0; TLI_BIG_ENDIAN && i < count * size; i++)
-        ((uint8_t *)to)[i] = ((const uint8_t *)from)[i ^ (size - 1)];
-}

@@ -7,7 +7,8 @@
 
 enum {
     TLI_CHUNK_SIZE = 65536,
-    /* The fast paths read and write whole words, so their buffers have this much to spare. */
+    /* Heads and stencils are read and written in whole words, so buffers have this much to spare.
+     */
     TLI_SLACK = 32,
     TLI_LONGEST_HEAD = 9,
     TLI_NODE_ITEMS = 3 /* Before the fields: layout, place, id. */
@@ -46,13 +47,29 @@ TLI_INLINE tl_type tli_float_type(uint8_t initial)
     return initial == TLI_F32 ? TL_TYPE_F32 : initial == TLI_F64 ? TL_TYPE_F64 : TL_TYPE_F16;
 }
 
+TLI_INLINE uint64_t tli_reference_tag(tl_type type)
+{
+    return TLI_TAG_LINK + (uint64_t)(type - TL_TYPE_LINK);
+}
+
 /* What a tag makes of its content: a reference, a name, a struct, a packed array, undefined, or
  * else TL_TYPE_TAG. */
 tl_type tli_tag_type(uint64_t tag);
+TLI_INLINE bool tli_is_signed(tl_element element)
+{
+    return element % 2 == 0 && element <= TL_I64;
+}
+
 /* RFC 8746's little-endian tag, and back; zero for none. */
 uint64_t tli_element_tag(tl_element element);
 tl_element tli_tag_element(uint64_t tag);
-/* Copies numbers between this machine's byte order and little-endian. */
-void tli_copy_numbers(void *to, const void *from, size_t count, size_t size);
+/* Copies `size` bytes of numbers between this machine's byte order and little-endian. */
+TLI_INLINE void tli_copy_numbers(void *to, const void *from, size_t size, size_t width)
+{
+    if (!TLI_BIG_ENDIAN && size)
+        memcpy(to, from, size);
+    for (size_t i = 0; TLI_BIG_ENDIAN && i < size; i++)
+        ((uint8_t *)to)[i] = ((const uint8_t *)from)[i ^ (width - 1)];
+}
 
 #endif

@@ -1,68 +1,18 @@
 #include "classes/field.h"
 
-tl_type tli_field_type(const tl_field *field)
-{
-    if (field->count)
-        return TL_TYPE_ANY;
-    switch (field->kind) {
-    case TL_KIND_BOOL:
-        return TL_TYPE_BOOL;
-    case TL_KIND_INT:
-        return TL_TYPE_INT;
-    case TL_KIND_UINT:
-        return TL_TYPE_UINT;
-    case TL_KIND_FLOAT:
-        return field->size == 4 ? TL_TYPE_F32 : TL_TYPE_F64;
-    case TL_KIND_CHARS:
-        return TL_TYPE_TEXT;
-    case TL_KIND_BYTES:
-        return TL_TYPE_BYTES;
-    case TL_KIND_ENUM:
-        return TL_TYPE_NAME;
-    case TL_KIND_LINK:
-    case TL_KIND_NEED:
-        return tli_reference_type(field);
-    default: /* A struct, or something that may be null. */
-        return TL_TYPE_ANY;
-    }
-}
+static const char wrong_size[] = "its size does not suit its kind";
 
-tl_element tli_field_element(const tl_field *field)
+static const char *kind_problem(const tl_field *field)
 {
-    size_t size = field->size;
-    if (field->kind == TL_KIND_FLOAT)
-        return size == 4 ? TL_F32 : TL_F64;
-    if (field->kind != TL_KIND_INT && field->kind != TL_KIND_UINT)
-        return (tl_element)0;
-    tl_element element = size == 1 ? TL_U8 : size == 2 ? TL_U16 : size == 4 ? TL_U32 : TL_U64;
-    return (tl_element)(element + (field->kind == TL_KIND_INT));
-}
-
-static const char *enum_problem(const tl_field *field)
-{
-    if (!field->values || !field->value_count)
-        return "it has no enum values";
-    for (size_t i = 0; i < field->value_count; i++)
-        if (!tli_enum_fits(field->values[i].value, field->size))
-            return "one of its enum values does not fit it";
-    return NULL;
-}
-
-const char *tli_field_problem(const tl_field *field)
-{
-    static const char wrong_size[] = "its size does not suit its kind";
     size_t size = field->size;
     bool wide = size == 4 || size == 8;
     bool integer = wide || size == 1 || size == 2;
-    if (tli_field_is_newer(field))
-        return "it sets an option of a later release, in `reserved`";
     switch (field->kind) {
     case TL_KIND_BOOL:
-        return size == sizeof(bool) ? NULL : wrong_size;
     case TL_KIND_INT:
     case TL_KIND_UINT:
-        return integer ? NULL : wrong_size;
     case TL_KIND_FLOAT:
+        return tli_number_code(field->kind, size) ? NULL : wrong_size;
     case TL_KIND_ID:
         return wide ? NULL : wrong_size;
     case TL_KIND_CHARS:
@@ -71,7 +21,9 @@ const char *tli_field_problem(const tl_field *field)
     case TL_KIND_STRING:
         return size == sizeof(char *) ? NULL : wrong_size;
     case TL_KIND_ENUM:
-        return integer ? enum_problem(field) : wrong_size;
+        return !integer                              ? wrong_size
+               : field->values && field->value_count ? NULL
+                                                     : "it has no enum values";
     case TL_KIND_CATALOG:
         return !integer ? wrong_size : field->target ? NULL : "it names no catalog";
     case TL_KIND_LINK:
@@ -83,18 +35,113 @@ const char *tli_field_problem(const tl_field *field)
         return wide ? NULL : wrong_size;
     case TL_KIND_STRUCT:
         return field->fields || !field->field_count ? NULL : "it has a count but no fields";
+    case TL_KIND_UNION:
+        return !integer                              ? "a union's tag must be an integer"
+               : field->fields && field->field_count ? NULL
+                                                     : "the union has no cases";
+    case TL_KIND_EMPTY:
+        return NULL;
     default:
         return "its kind is no tl_kind";
     }
 }
 
-bool tli_field_has_needs(const tl_field *field)
+const char *tli_field_problem(const tl_field *field)
 {
-    for (size_t i = 0; field->kind == TL_KIND_STRUCT && i < field->field_count; i++)
-        if (tli_field_has_needs(&field->fields[i]))
-            return true;
-    return field->kind == TL_KIND_NEED;
+    if (field->reserved[0] | field->reserved[1])
+        return "it sets an option of a later release, in `reserved`";
+    if (TLI_LIKELY(!tli_field_is_array(field) && !field->capacity_type))
+        return kind_problem(field);
+    if (field->count_type > TL_I64 || field->capacity_type > TL_I64)
+        return "a list's count and capacity must be integers";
+    if (field->capacity_type && (field->count || !field->count_type))
+        return "only a list behind a pointer has a capacity";
+    if (field->kind == TL_KIND_UNION || field->kind == TL_KIND_EMPTY)
+        return "a union cannot be an array; put it in a struct";
+    return field->size ? kind_problem(field) : wrong_size;
 }
+
+const char *tli_enum_problem(const tl_field *field)
+{
+    for (size_t i = 0; i < field->value_count; i++) {
+        if (!field->values[i].name)
+            return "an enum value has no name";
+        if (!tli_enum_fits(field->values[i].value, field->size))
+            return "one of its enum values does not fit it";
+    }
+    return NULL;
+}
+
+/* ---- Tables ---- */
+
+typedef struct span {
+    size_t offset;
+    size_t size;
+} span;
+
+static span storage_of(const tl_field *field)
+{
+    bool behind_pointer = field->count_type && !field->count;
+    size_t count = TLI_MAX(field->count, 1);
+    return (span){field->offset, behind_pointer                   ? sizeof(void *)
+                                 : field->size > SIZE_MAX / count ? SIZE_MAX
+                                                                  : field->size * count};
+}
+
+/* The integer that says how much of the field is in use. */
+static span guard_of(const tl_field *field)
+{
+    return field->kind == TL_KIND_UNION
+               ? storage_of(field)
+               : (span){field->count_offset, tl_element_size(field->count_type)};
+}
+
+static span capacity_of(const tl_field *field)
+{
+    return (span){field->capacity_offset, tl_element_size(field->capacity_type)};
+}
+
+static bool lies_within(span part, size_t room)
+{
+    return !room || (part.offset <= room && part.size <= room - part.offset);
+}
+
+static bool overlap(span a, span b)
+{
+    return a.size && b.size &&
+           (a.offset < b.offset ? b.offset - a.offset < a.size : a.offset - b.offset < b.size);
+}
+
+/* A file could give one integer two values, and the game would then read what is not there. */
+static bool is_saved_twice(const tl_field *fields, size_t count, size_t index, span integer)
+{
+    for (size_t i = 0; integer.size && i < count; i++)
+        if (i != index &&
+            (overlap(integer, storage_of(&fields[i])) || overlap(integer, guard_of(&fields[i]))))
+            return true;
+    return false;
+}
+
+const char *tli_table_problem(const tl_field *fields, size_t count, size_t index, size_t room,
+                              bool are_cases)
+{
+    const tl_field *field = &fields[index];
+    if (!lies_within(storage_of(field), room) || !lies_within(guard_of(field), room) ||
+        !lies_within(capacity_of(field), room))
+        return "it lies outside the struct";
+    if (!are_cases && (field->when || field->kind == TL_KIND_EMPTY))
+        return "it is a case, but its table is not that of a TL_UNION";
+    if (!are_cases && (is_saved_twice(fields, count, index, guard_of(field)) ||
+                       is_saved_twice(fields, count, index, capacity_of(field))))
+        return "its count, capacity or tag is saved with it, so no other field may have that "
+               "member";
+    for (size_t i = 0; are_cases && i < index; i++)
+        if (fields[i].when == field->when)
+            return "two cases of the union have one tag; give each its own in `when`";
+    return NULL;
+}
+
+/* ---- Names ---- */
 
 bool tli_next_alias(const char **list, tl_text *alias)
 {
@@ -111,4 +158,16 @@ bool tli_aliases_have(const char *list, tl_text name)
         if (alias.size == name.size && memcmp(alias.data, name.data, name.size) == 0)
             return true;
     return false;
+}
+
+size_t tli_find_field(const tl_field *fields, size_t count, tl_text name)
+{
+    size_t i = 0;
+    while (i < count &&
+           !(tli_field_name(&fields[i]) && tli_text_is(name, tli_field_name(&fields[i]))))
+        i++;
+    if (i == count)
+        for (i = 0; i < count && !tli_aliases_have(fields[i].was, name);)
+            i++;
+    return i;
 }

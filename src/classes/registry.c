@@ -24,8 +24,9 @@ void tl_registry_destroy(tl_registry *registry)
     tli_arena_release(&memory, &registry->resolved);
     tli_strings_release(&memory, &registry->names);
     TLI_ARRAY_RELEASE(&memory, &registry->classes);
-    TLI_ARRAY_RELEASE(&memory, &registry->kind_by_name);
+    TLI_ARRAY_RELEASE(&memory, &registry->class_by_name);
     TLI_ARRAY_RELEASE(&memory, &registry->catalogs);
+    TLI_ARRAY_RELEASE(&memory, &registry->enums);
     tli_handle_release(&memory, registry, sizeof *registry);
 }
 
@@ -51,13 +52,35 @@ static void *allocate(tl_registry *registry, size_t count, size_t size)
     return tli_arena_allocate(&registry->memory, &registry->descriptions, count, size);
 }
 
+static bool same_text(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+static bool same_enum(tli_enum known, const tl_field *field)
+{
+    size_t same = 0;
+    while (known.count == field->value_count && same < known.count &&
+           known.values[same].value == field->values[same].value &&
+           same_text(known.values[same].name, field->values[same].name) &&
+           same_text(known.values[same].was, field->values[same].was))
+        same++;
+    return same == field->value_count;
+}
+
 static bool copy_values(tl_registry *registry, const tl_class *owner, tl_field *field)
 {
+    if (tli_enum_problem(field))
+        return mistake(registry, owner->name, field->name, tli_enum_problem(field));
+    for (size_t i = 0; i < registry->enums.count; i++) {
+        if (same_enum(registry->enums.items[i], field)) {
+            field->values = registry->enums.items[i].values;
+            return true;
+        }
+    }
     tl_enum_value *values = allocate(registry, field->value_count, sizeof *values);
     for (size_t i = 0; values && i < field->value_count; i++) {
         values[i] = field->values[i];
-        if (!values[i].name)
-            return mistake(registry, owner->name, field->name, "an enum value has no name");
         for (size_t j = 0; j < i; j++)
             if (strcmp(values[j].name, values[i].name) == 0)
                 return mistake(registry, owner->name, field->name, "two enum values have one name");
@@ -65,48 +88,53 @@ static bool copy_values(tl_registry *registry, const tl_class *owner, tl_field *
             return false;
     }
     field->values = values;
-    return values != NULL;
+    return values &&
+           TLI_PUSH(&registry->memory, &registry->enums, (tli_enum){values, field->value_count});
 }
 
-static const char *problem_in_table(const tl_field *fields, size_t index, size_t room, int depth)
+/* `holder` is the struct or union that the table belongs to, or null for a class. */
+static const char *problem_in_table(const tl_field *holder, const tl_field *fields, size_t count,
+                                    size_t index, size_t room)
 {
     const tl_field *field = &fields[index];
-    const char *problem = field->name ? tli_field_problem(field) : "a field has no name";
-    size_t count = TLI_MAX(field->count, 1);
-    if (problem)
+    bool are_cases = holder && holder->kind == TL_KIND_UNION;
+    const char *problem = tli_field_name(field) ? tli_field_problem(field) : "a field has no name";
+    if (problem || (problem = tli_table_problem(fields, count, index, room, are_cases)))
         return problem;
-    if (room && (field->offset > room || field->size > (room - field->offset) / count))
-        return "it lies outside the struct";
-    if (field->kind == TL_KIND_ID && (depth > 0 || field->count))
+    if (field->kind == TL_KIND_ID && (holder || tli_field_is_array(field)))
         return "an id must be a plain field of its class";
-    for (size_t i = 0; depth > 0 && i < index; i++)
-        if (strcmp(fields[i].name, field->name) == 0)
+    if (are_cases && !tli_enum_fits(field->when, holder->size))
+        return "its `when` does not fit the union's tag";
+    for (size_t i = 0; holder && i < index; i++)
+        if (strcmp(tli_field_name(&fields[i]), tli_field_name(field)) == 0)
             return "the struct has two members of this name";
-    return depth < DEEPEST_STRUCT ? NULL : "structs nest too deep; does one contain itself?";
+    return NULL;
 }
 
-/* Replaces a table, of a struct of `room` bytes, with a checked copy that has today's layout. */
-static bool copy_fields(tl_registry *registry, const tl_class *owner, const tl_field **table,
-                        size_t count, size_t room, int depth)
+/* A checked copy of a table, of a struct of `room` bytes; null on failure. */
+static const tl_field *copy_fields(tl_registry *registry, const tl_class *owner,
+                                   const tl_field *holder, size_t room, int depth)
 {
+    const tl_field *table = holder ? holder->fields : owner->fields;
+    size_t count = holder ? holder->field_count : owner->field_count;
     tl_field *fields = allocate(registry, count, sizeof *fields);
     for (size_t i = 0; fields && i < count; i++) {
         tl_field *field = &fields[i];
-        *field = (*table)[i];
+        *field = table[i];
         field->name = tli_field_name(field);
-        const char *problem = problem_in_table(fields, i, room, depth);
-        if (problem)
-            return mistake(registry, owner->name, field->name, problem);
-        if (!adopt(registry, &field->member) || !adopt(registry, &field->name) ||
+        const char *problem = depth < DEEPEST_STRUCT
+                                  ? problem_in_table(holder, table, count, i, room)
+                                  : "structs nest too deep; does one contain itself?";
+        size_t inner_room = field->kind == TL_KIND_UNION ? room : field->size;
+        if ((problem && !mistake(registry, owner->name, field->name, problem)) ||
+            !adopt(registry, &field->member) || !adopt(registry, &field->name) ||
             !adopt(registry, &field->was) || !adopt(registry, &field->target) ||
             (field->kind == TL_KIND_ENUM && !copy_values(registry, owner, field)) ||
-            (field->kind == TL_KIND_STRUCT &&
-             !copy_fields(registry, owner, &field->fields, field->field_count, field->size,
-                          depth + 1)))
-            return false;
+            (tli_field_has_members(field) &&
+             !(field->fields = copy_fields(registry, owner, field, inner_room, depth + 1))))
+            return NULL;
     }
-    *table = fields;
-    return fields != NULL;
+    return fields;
 }
 
 static bool copy_class(tl_registry *registry, tl_class *copy)
@@ -119,7 +147,7 @@ static bool copy_class(tl_registry *registry, tl_class *copy)
     bool good = bases && adopt(registry, &copy->name) && adopt(registry, &copy->was) &&
                 adopt(registry, &copy->retired) && adopt(registry, &copy->base) &&
                 adopt(registry, &copy->child_class) &&
-                copy_fields(registry, copy, &copy->fields, copy->field_count, copy->size, 0);
+                (copy->fields = copy_fields(registry, copy, NULL, copy->size, 0));
     for (size_t i = 0; good && i < copy->base_count; i++) {
         bases[i] = copy->bases[i];
         good = bases[i].name ? adopt(registry, &bases[i].name)
@@ -138,7 +166,7 @@ static bool add_name(tl_registry *registry, const tli_class *added, tl_text name
         tli_error_place(&registry->error, 0, 0, added->description.name, NULL);
         return false;
     }
-    return TLI_PUSH(&registry->memory, &registry->kind_by_name, added->kind) &&
+    return TLI_PUSH(&registry->memory, &registry->class_by_name, added->class_number) &&
            tli_strings_add(&registry->memory, &registry->names, name.data, name.size);
 }
 
@@ -153,7 +181,7 @@ uint32_t tl_registry_add(tl_registry *registry, const tl_class *description)
     if (!added)
         return 0;
     tl_class *copy = &added->description;
-    added->kind = (uint32_t)registry->classes.count + 1;
+    added->class_number = (uint32_t)registry->classes.count + 1;
     bool good = TLI_COPY_SIZED(tl_class, copy, description, &registry->error) &&
                 copy_class(registry, copy) &&
                 TLI_PUSH(&registry->memory, &registry->classes, added) &&
@@ -161,7 +189,7 @@ uint32_t tl_registry_add(tl_registry *registry, const tl_class *description)
     const char *aliases = copy->was;
     for (tl_text alias; good && tli_next_alias(&aliases, &alias);)
         good = add_name(registry, added, alias);
-    return good ? added->kind : 0;
+    return good ? added->class_number : 0;
 }
 
 void tl_registry_add_catalog(tl_registry *registry, const tl_catalog *catalog)
@@ -189,7 +217,7 @@ void tl_registry_add_catalog(tl_registry *registry, const tl_catalog *catalog)
 uint32_t tl_registry_find(const tl_registry *registry, const char *name)
 {
     uint32_t number = registry && name ? tli_strings_find(&registry->names, name, strlen(name)) : 0;
-    return number ? registry->kind_by_name.items[number - 1] : 0;
+    return number ? registry->class_by_name.items[number - 1] : 0;
 }
 
 const tl_class *tl_registry_class(const tl_registry *registry, uint32_t number)
@@ -198,12 +226,12 @@ const tl_class *tl_registry_class(const tl_registry *registry, uint32_t number)
     return exists ? &tli_registry_class(registry, number)->description : NULL;
 }
 
-const tl_catalog *tli_registry_catalog(const tl_registry *registry, const char *name)
+uint32_t tli_registry_catalog(const tl_registry *registry, const char *name)
 {
     for (size_t i = 0; i < registry->catalogs.count; i++)
         if (strcmp(registry->catalogs.items[i].name, name) == 0)
-            return &registry->catalogs.items[i];
-    return NULL;
+            return (uint32_t)i + 1;
+    return 0;
 }
 
 bool tli_class_retired(const tli_class *of, tl_text name)

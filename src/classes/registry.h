@@ -1,11 +1,12 @@
-/* The registry's insides. A class's number is its "kind" in the layers below. */
+/* The registry's insides: each class with its bases and its program. */
 #ifndef TLI_REGISTRY_H
 #define TLI_REGISTRY_H
 
 #include "base/string_set.h"
 #include "classes/field.h"
 
-/* Kinds that are no class: zero is any class, and these are for nodes that are not created. */
+/* Class numbers that are no class: zero is any class, and these are for nodes that are not created.
+ */
 enum {
     TLI_MOST_CLASSES = 1 << 24,
     TLI_SKIPPED,
@@ -18,20 +19,31 @@ typedef struct tli_class tli_class;
 /* A class or one of its bases. */
 typedef struct tli_part {
     const tli_class *of; /* Null for none. */
-    uint32_t kind;
+    uint32_t class_number;
     size_t offset; /* In the struct. */
     size_t shift;  /* In the object: the offset, unless the object is a handle. */
 } tli_part;
 
-/* A field of a class or of one of its bases. */
-typedef struct tli_member {
-    tl_field field;  /* Its offset is from the start of the whole struct. */
-    uint32_t target; /* The kind referred to. */
-} tli_member;
+/* A field with all that it names looked up. Saving and loading follow the same ops. */
+typedef struct tli_op {
+    const tl_field *field;
+    const struct tli_op *members; /* Or cases. Null in an op made for one call from `visit`. */
+    size_t base;                  /* Where in the object the class that has the field lies. */
+    uint32_t target;              /* The class referred to. */
+    uint32_t source; /* Of names: catalogs count from 1, and the registry's enums follow. */
+    uint8_t code;
+    uint8_t item_code;
+} tli_op;
+
+/* Equal enums are kept once. */
+typedef struct tli_enum {
+    const tl_enum_value *values;
+    size_t count;
+} tli_enum;
 
 struct tli_class {
     tl_class description;
-    uint32_t kind;
+    uint32_t class_number;
 
     /* The rest is worked out by tl_registry_check. */
     enum {
@@ -41,18 +53,19 @@ struct tli_class {
     } state;
     const tli_part *parts; /* Bases first, and itself last. */
     size_t part_count;
-    const tli_member *members;
-    size_t member_count;
+    const tli_op *ops; /* The program: the fields of all the parts, but for the id. */
+    size_t op_count;
     size_t id_offset;
     size_t id_size; /* Zero without a TL_ID field. */
     /* Whose callback serves. */
     tli_part create, attach, finish, discard, locate, identify, next_child, parent;
-    uint32_t child_kind;
+    uint32_t child_class;
     int32_t phase;
     bool ready_after_children;
     bool is_target; /* A table refers to this very class. */
     bool referable;
     bool visits;
+    bool has_plain_id; /* A pointer to one leads straight to its id. */
 };
 
 struct tl_registry {
@@ -63,35 +76,42 @@ struct tl_registry {
     tli_arena resolved;
     TLI_ARRAY(tli_class *) classes;
     tli_strings names;
-    TLI_ARRAY(uint32_t) kind_by_name;
+    TLI_ARRAY(uint32_t) class_by_name;
     TLI_ARRAY(tl_catalog) catalogs;
+    TLI_ARRAY(tli_enum) enums;
     bool checked;
 };
 
-TLI_INLINE const tli_class *tli_registry_class(const tl_registry *registry, uint32_t kind)
+TLI_INLINE const tli_class *tli_registry_class(const tl_registry *registry, uint32_t class_number)
 {
-    return registry->classes.items[kind - 1];
+    return registry->classes.items[class_number - 1];
 }
 
-/* Null if there is none. */
-const tl_catalog *tli_registry_catalog(const tl_registry *registry, const char *name);
+TLI_INLINE const char *tli_class_name(const tl_registry *registry, uint32_t class_number)
+{
+    return tli_registry_class(registry, class_number)->description.name;
+}
 
-/* The part of class `of` that is `kind`, or null. */
-TLI_INLINE const tli_part *tli_class_part(const tli_class *of, uint32_t kind)
+/* The catalog's number as a source of names; zero if there is none. */
+uint32_t tli_registry_catalog(const tl_registry *registry, const char *name);
+
+/* The part of class `of` that is `class_number`, or null. */
+TLI_INLINE const tli_part *tli_class_part(const tli_class *of, uint32_t class_number)
 {
     for (size_t i = 0; i < of->part_count; i++)
-        if (of->parts[i].kind == kind)
+        if (of->parts[i].class_number == class_number)
             return &of->parts[i];
     return NULL;
 }
 
-/* Makes an object of class `kind` a pointer to its `target`, if it is one. Either may be zero. */
-TLI_INLINE bool tli_cast(const tl_registry *registry, uint32_t kind, uint32_t target,
+/* Makes an object of class `class_number` a pointer to its `target`, if it is one. Either may be
+ * zero. */
+TLI_INLINE bool tli_cast(const tl_registry *registry, uint32_t class_number, uint32_t target,
                          tl_object *object)
 {
-    if (kind == target || !target || !kind)
+    if (class_number == target || !target || !class_number)
         return true;
-    const tli_part *part = tli_class_part(tli_registry_class(registry, kind), target);
+    const tli_part *part = tli_class_part(tli_registry_class(registry, class_number), target);
     if (part)
         *object += part->shift;
     return part != NULL;

@@ -1,4 +1,4 @@
-/* Working out each class's bases, members and inherited callbacks. */
+/* Working out each class's bases, inherited callbacks and program. */
 #include "classes/registry.h"
 
 static bool mistake(tl_registry *registry, const tli_class *of, const char *field,
@@ -11,8 +11,8 @@ static bool mistake(tl_registry *registry, const tli_class *of, const char *fiel
 
 static tli_class *class_named(const tl_registry *registry, const char *name)
 {
-    uint32_t kind = tl_registry_find(registry, name);
-    return kind ? registry->classes.items[kind - 1] : NULL;
+    uint32_t class_number = tl_registry_find(registry, name);
+    return class_number ? registry->classes.items[class_number - 1] : NULL;
 }
 
 static size_t base_count(const tl_class *description)
@@ -58,7 +58,7 @@ static tli_part *list_parts(tl_registry *registry, tli_class *of)
             parts[of->part_count++].offset += base_at(description, i).offset;
         }
     }
-    parts[of->part_count++] = (tli_part){.of = of, .kind = of->kind};
+    parts[of->part_count++] = (tli_part){.of = of, .class_number = of->class_number};
     of->parts = parts;
     return parts;
 }
@@ -106,74 +106,84 @@ static void inherit(const tl_registry *registry, tli_class *of)
     }
 }
 
-static bool find_child_kind(tl_registry *registry, tli_class *of)
+static bool find_child_class(tl_registry *registry, tli_class *of)
 {
     const char *name = NULL;
     for (size_t i = of->part_count; !name && i-- > 0;)
         name = of->parts[i].of->description.child_class;
     if (!name)
-        of->child_kind = of->next_child.of ? of->next_child.kind : of->attach.kind;
-    else if (strcmp(name, "*") != 0 && !(of->child_kind = tl_registry_find(registry, name)))
+        of->child_class = of->next_child.of ? of->next_child.class_number : of->attach.class_number;
+    else if (strcmp(name, "*") != 0 && !(of->child_class = tl_registry_find(registry, name)))
         return mistake(registry, of, NULL, "no class is registered as its child_class", name);
     return true;
 }
 
-static bool find_targets(tl_registry *registry, const tli_class *of, const tl_field *field)
+static bool compile(tl_registry *registry, const tli_class *of, const tl_field *field, tli_op *op)
 {
-    if (field->kind == TL_KIND_CATALOG && !tli_registry_catalog(registry, field->target))
+    op->field = field;
+    op->item_code = (uint8_t)tli_item_code(field);
+    op->code = tli_field_is_array(field) ? TLI_CODE_ARRAY : op->item_code;
+    if (field->kind == TL_KIND_CATALOG &&
+        !(op->source = tli_registry_catalog(registry, field->target)))
         return mistake(registry, of, field->name, "no catalog is registered as", field->target);
+    for (size_t i = 0; field->kind == TL_KIND_ENUM && !op->source; i++)
+        if (registry->enums.items[i].values == field->values)
+            op->source = (uint32_t)(registry->catalogs.count + i + 1);
     if (tli_field_is_reference(field) && field->target) {
         tli_class *target = class_named(registry, field->target);
         if (!target)
             return mistake(registry, of, field->name, "no class is registered as its target",
                            field->target);
         target->is_target = true;
+        op->target = target->class_number;
     }
-    for (size_t i = 0; field->kind == TL_KIND_STRUCT && i < field->field_count; i++)
-        if (!find_targets(registry, of, &field->fields[i]))
+    if (!tli_field_has_members(field))
+        return true;
+    tli_op *members = tli_arena_allocate(&registry->memory, &registry->resolved, field->field_count,
+                                         sizeof *members);
+    op->members = members;
+    for (size_t i = 0; members && i < field->field_count; i++)
+        if (!compile(registry, of, &field->fields[i], &members[i]))
             return false;
-    return true;
+    return members != NULL;
 }
 
-static bool add_member(tl_registry *registry, tli_class *of, tli_member *members, tl_field field)
+static bool add_op(tl_registry *registry, tli_class *of, tli_op *ops, const tl_field *field,
+                   size_t base)
 {
-    if (field.kind == TL_KIND_ID) {
+    if (field->kind == TL_KIND_ID) {
         if (of->id_size)
-            return mistake(registry, of, field.name, "it has a second id field,", field.name);
-        of->id_offset = field.offset;
-        of->id_size = field.size;
+            return mistake(registry, of, field->name, "it has a second id field,", field->name);
+        of->id_offset = base + field->offset;
+        of->id_size = field->size;
+        of->has_plain_id = !of->identify.of && !of->locate.of;
         return true;
     }
-    for (size_t i = 0; i < of->member_count; i++)
-        if (strcmp(members[i].field.name, field.name) == 0)
-            return mistake(registry, of, field.name, "with its bases it has two fields called",
-                           field.name);
-    uint32_t target = tli_field_is_reference(&field) ? tl_registry_find(registry, field.target) : 0;
-    members[of->member_count++] = (tli_member){field, target};
-    return find_targets(registry, of, &field);
+    for (size_t i = 0; i < of->op_count; i++)
+        if (strcmp(ops[i].field->name, field->name) == 0)
+            return mistake(registry, of, field->name, "with its bases it has two fields called",
+                           field->name);
+    ops[of->op_count].base = base;
+    return compile(registry, of, field, &ops[of->op_count++]);
 }
 
-static bool list_members(tl_registry *registry, tli_class *of)
+static bool compile_program(tl_registry *registry, tli_class *of)
 {
     size_t count = 0;
     for (size_t i = 0; i < of->part_count; i++)
         count += of->parts[i].of->description.field_count;
-    tli_member *members =
-        tli_arena_allocate(&registry->memory, &registry->resolved, count, sizeof *members);
-    of->members = members;
-    for (size_t i = 0; members && i < of->part_count; i++) {
+    tli_op *ops = tli_arena_allocate(&registry->memory, &registry->resolved, count, sizeof *ops);
+    of->ops = ops;
+    for (size_t i = 0; ops && i < of->part_count; i++) {
         const tl_class *part = &of->parts[i].of->description;
         size_t size = of->description.size;
         if (size && (part->size > size || of->parts[i].offset > size - part->size))
             return mistake(registry, of, NULL, "its struct is too small for its base", part->name);
-        for (size_t j = 0; j < part->field_count; j++) {
-            tl_field field = part->fields[j];
-            field.offset += of->parts[i].offset;
-            if (!add_member(registry, of, members, field))
+        for (size_t j = 0; j < part->field_count; j++)
+            if (!add_op(registry, of, ops, &part->fields[j], of->parts[i].offset))
                 return false;
-        }
     }
-    return members != NULL;
+    return ops != NULL;
 }
 
 static bool resolve(tl_registry *registry, tli_class *of)
@@ -188,7 +198,7 @@ static bool resolve(tl_registry *registry, tli_class *of)
     for (size_t i = 0; i < of->part_count; i++)
         parts[i].shift = of->locate.of ? 0 : parts[i].offset;
     of->state = TLI_RESOLVED;
-    return find_child_kind(registry, of) && list_members(registry, of);
+    return find_child_class(registry, of) && compile_program(registry, of);
 }
 
 static bool resolve_all(tl_registry *registry)
@@ -196,7 +206,8 @@ static bool resolve_all(tl_registry *registry)
     tli_class **classes = registry->classes.items;
     tli_arena_release(&registry->memory, &registry->resolved);
     for (size_t i = 0; i < registry->classes.count; i++)
-        *classes[i] = (tli_class){.description = classes[i]->description, .kind = classes[i]->kind};
+        *classes[i] = (tli_class){.description = classes[i]->description,
+                                  .class_number = classes[i]->class_number};
     for (size_t i = 0; i < registry->classes.count; i++)
         if (!resolve(registry, classes[i]))
             return false;

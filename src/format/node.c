@@ -26,11 +26,11 @@ void tli_node_release(tli_node *node, tli_memory *memory)
 static void find_starts(tli_node *node)
 {
     const uint8_t *base = node->batch->bytes.items;
-    const uint8_t *at = tli_node_fields(node->batch, node->head);
+    const uint8_t *at = base + node->head->fields;
     const uint8_t *end = base + node->head->offset + node->head->size;
     for (size_t left = node->node.layout->field_count; left > 0; left--) {
         node->starts.items[node->starts.count++] = (uint32_t)(at - base);
-        at = left > 1 ? tli_item_end(at, end) : end;
+        at = left > 1 ? tli_item_end(at) : end;
     }
     node->starts.items[node->starts.count++] = (uint32_t)(end - base);
 }
@@ -52,7 +52,8 @@ tl_value tl_node_field(const tl_node *shown, size_t index)
 size_t tli_layout_find(const tl_layout *layout, const char *name)
 {
     size_t index = 0;
-    while (index < layout->field_count && strcmp(layout->fields[index].name, name) != 0)
+    while (index < layout->field_count &&
+           (*layout->fields[index].name != *name || strcmp(layout->fields[index].name, name) != 0))
         index++;
     return index;
 }

@@ -16,7 +16,7 @@ const uint8_t *tli_record_open(const tli_scanner *scanner, const uint8_t **at, c
 bool tli_record_is_node(const uint8_t *at, const uint8_t *end)
 {
     tli_head list;
-    return tli_head_read(at, end, &list) || list.major != TLI_LIST || list.next == end ||
+    return tli_head_decode(at, end, &list) || list.major != TLI_LIST || list.next == end ||
            *list.next >> 5 != TLI_TEXT;
 }
 
@@ -24,7 +24,7 @@ bool tli_record_parse(tli_scope *scope, uint64_t nesting, const uint8_t *at, con
                       tli_record *record)
 {
     tli_scanner scanner = {.error = scope->error, .nesting = TLI_MIN(nesting, TLI_MAX_NESTING)};
-    const uint8_t *item_end = tli_scan_value(&scanner, at, end);
+    const uint8_t *item_end = tli_scan_value(&scanner, 0, at, end);
     if (!item_end)
         return false;
     tl_value list = tli_value_make(scope, 0, TL_TYPE_ABSENT, at, item_end);
@@ -34,11 +34,6 @@ bool tli_record_parse(tli_scope *scope, uint64_t nesting, const uint8_t *at, con
     *record = (tli_record){.item = at, .end = end, .items = tl_value_items(list)};
     record->kind = tl_value_text(tli_next(&record->items));
     return true;
-}
-
-bool tli_text_is(tl_text text, const char *word)
-{
-    return text.size == strlen(word) && memcmp(text.data, word, text.size) == 0;
 }
 
 bool tli_pass_over(tl_error *error, const char *what, tl_text word)
@@ -94,7 +89,7 @@ void tli_chunk_head_write(uint8_t *at, const tli_chunk_head *head)
     at += sizeof chunk_start;
     for (size_t i = 0; i < TL_COUNT(numbers); i++, at += TLI_LONGEST_HEAD) {
         *at = WIDE_UNSIGNED;
-        tli_store_be64(at + 1, numbers[i]);
+        tli_store_be(at + 1, numbers[i], 8);
     }
 }
 

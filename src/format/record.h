@@ -21,7 +21,7 @@ bool tli_record_is_node(const uint8_t *at, const uint8_t *end);
  * `scope`, may nest as deep as `nesting`. */
 bool tli_record_parse(tli_scope *scope, uint64_t nesting, const uint8_t *at, const uint8_t *end,
                       tli_record *record);
-bool tli_text_is(tl_text text, const char *word);
+
 /* Kinds and keys that start with '?' may be passed over by a reader that does not know them. This
  * fails with TL_ERR_VERSION for any other. */
 bool tli_pass_over(tl_error *error, const char *what, tl_text word);

@@ -25,14 +25,10 @@ static tli_layout *complete(tli_memory *memory, tli_arena *arena, const tl_layou
                             tl_status status)
 {
     tli_layout *layout = tli_arena_allocate(memory, arena, 1, sizeof *layout);
-    uint8_t *types = tli_arena_allocate(memory, arena, shape->field_count + 1, 1);
-    if (!layout || !types || !names_are_distinct(memory, shape, status))
+    if (!layout || !names_are_distinct(memory, shape, status))
         return NULL;
     layout->shape = *shape;
     layout->shape.struct_size = 0; /* A caller of any release may copy it. */
-    layout->types = types;
-    for (size_t i = 0; i < shape->field_count; i++)
-        types[i] = (uint8_t)shape->fields[i].type;
     return layout;
 }
 
@@ -224,8 +220,52 @@ bool tli_schema_declare(tli_schema *schema, tli_record *record)
     return tli_pass_over(error, "record kind", record->kind);
 }
 
+/* A hostile file has many layouts, and teaches each as often as it can. */
+enum {
+    MOST_LESSONS = 100,
+    STENCIL_BUDGET = 8 << 20
+};
+
+static bool is_over_budget(const tli_schema *schema)
+{
+    return schema->stencil_size > TLI_MIN(STENCIL_BUDGET, schema->limits->memory / 16);
+}
+
+bool tli_schema_may_learn(const tli_schema *schema, const tli_layout *layout)
+{
+    return layout->stencil || (!layout->lessons && !schema->has_gaps && !is_over_budget(schema));
+}
+
+static void give_up_stencil(tli_schema *schema, tli_layout *layout)
+{
+    if (!layout || !layout->stencil)
+        return;
+    tli_stencil_release(schema->memory, layout->stencil);
+    tli_release(schema->memory, layout->stencil, sizeof *layout->stencil);
+    layout->stencil = NULL;
+    layout->runs = NULL;
+}
+
+void tli_schema_learn(tli_schema *schema, const tli_layout *seen, const uint8_t *at)
+{
+    tli_memory *memory = schema->memory;
+    tli_layout *layout = schema->layouts.items[seen->number];
+    uint64_t before = memory->used;
+    if (!layout->stencil)
+        layout->stencil = tli_allocate_zeroed(memory, 1, sizeof *layout->stencil);
+    if (++layout->lessons < MOST_LESSONS && layout->stencil && !is_over_budget(schema) &&
+        tli_stencil_learn(memory, layout->stencil, &layout->shape, at))
+        layout->runs = layout->stencil->runs.items;
+    else
+        give_up_stencil(schema, layout);
+    /* What is given up is not taken off, so that the budget bounds the work too. */
+    schema->stencil_size += memory->used > before ? memory->used - before : 0;
+}
+
 void tli_schema_release(tli_schema *schema)
 {
+    for (size_t i = 0; i < schema->layouts.count; i++)
+        give_up_stencil(schema, schema->layouts.items[i]);
     TLI_ARRAY_RELEASE(schema->memory, &schema->layouts);
     TLI_ARRAY_RELEASE(schema->memory, &schema->names);
     TLI_ARRAY_RELEASE(schema->memory, &schema->externals);
@@ -242,7 +282,7 @@ bool tli_end_read(tl_error *error, tli_record *record, tli_end *end)
         tli_value_mismatch(list, "list");
     if (!no_more_items(error, record, "end"))
         return false;
-    const uint8_t *first = tli_head_at(tl_value_cbor(list).data, record->end).next;
+    const uint8_t *first = tli_head_at(tl_value_cbor(list).data).next;
     end->declaration_count = tl_value_count(list);
     end->declarations = (tl_bytes){first, (size_t)(record->end - first)};
     return true;
@@ -303,9 +343,9 @@ void tli_put_external_record(tl_out *out, uint64_t id)
 bool tli_end_append(tli_memory *memory, tli_bytes *bytes, const tli_end *end)
 {
     uint8_t start[5 + 3 * TLI_LONGEST_HEAD] = {0x84, 0x63, 'e', 'n', 'd'};
-    uint8_t *at = tli_head_write(start + 5, TLI_UNSIGNED, end->nodes);
-    at = tli_head_write(at, TLI_UNSIGNED, end->entities);
-    size_t size = (size_t)(tli_head_write(at, TLI_LIST, end->declaration_count) - start);
+    uint8_t *at = tli_head_encode(start + 5, TLI_UNSIGNED, end->nodes);
+    at = tli_head_encode(at, TLI_UNSIGNED, end->entities);
+    size_t size = (size_t)(tli_head_encode(at, TLI_LIST, end->declaration_count) - start);
     uint8_t length[TLI_LONGEST_HEAD];
     at = tli_length_write(length, size + end->declarations.size);
     return tli_bytes_append(memory, bytes, length, (size_t)(at - length)) &&

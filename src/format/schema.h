@@ -4,12 +4,16 @@
 
 #include "base/arena.h"
 #include "cbor/out.h"
+#include "cbor/stencil.h"
 #include "format/record.h"
 
 typedef struct tli_layout {
     tl_layout shape;
-    const uint8_t *types; /* Of the fields, and then TL_TYPE_ABSENT; for the decoder. */
     uint32_t number;
+    /* A reader's. Every node so far matches the stencil, if there is one. */
+    uint32_t lessons; /* How often it has changed. */
+    tli_stencil *stencil;
+    const tli_run *runs; /* The stencil's, or null. */
 } tli_layout;
 
 /* A deep copy, which lasts as long as `arena`. A repeated field name fails with `status`. */
@@ -20,17 +24,22 @@ typedef struct tli_schema {
     tli_memory *memory;
     const tl_limits *limits;
     tli_arena arena;
-    TLI_ARRAY(const tli_layout *) layouts;
+    TLI_ARRAY(tli_layout *) layouts;
     tli_names names;
     TLI_ARRAY(uint64_t) externals;
     tli_bytes items; /* The declarations as stored, which the end record must repeat. */
     size_t most_fields;
+    uint64_t stencil_size; /* The bytes that all stencils take. */
     /* For salvage: declarations may skip numbers, which leaves nulls, and may be repeated. */
     bool has_gaps;
 } tli_schema;
 
 /* Takes in a record of a chunk other than the end. Errors have no place. */
 bool tli_schema_declare(tli_schema *schema, tli_record *record);
+/* Whether a node of the layout has to match its stencil, or else be learnt from. */
+bool tli_schema_may_learn(const tli_schema *schema, const tli_layout *layout);
+/* Learns from the checked fields at `at`. A stencil that grows too costly is given up. */
+void tli_schema_learn(tli_schema *schema, const tli_layout *layout, const uint8_t *at);
 void tli_schema_release(tli_schema *schema);
 
 /* The same records, put as one value. */

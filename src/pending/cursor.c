@@ -27,9 +27,9 @@ static bool leave(tli_families *families, uint32_t n)
     bool good = true;
     if (family->awaits_children && !family->held_children && family->end_number != UINT64_MAX) {
         family->awaits_children = false;
-        good = tli_queue_settle(families->queue,
-                                tli_ids_find(&families->queue->ids, family->ancestor.id),
-                                tli_ready_tag(family->ancestor.kind), family->ancestor.object);
+        good = tli_queue_settle(
+            families->queue, tli_ids_find(&families->queue->ids, family->ancestor.id),
+            tli_ready_tag(family->ancestor.class_number), family->ancestor.object);
     }
     while (--family->users == 0) {
         uint32_t parent = family->parent;

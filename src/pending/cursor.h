@@ -14,7 +14,7 @@ typedef struct tli_ancestor {
     uint64_t id;
     uint64_t number;
     const tli_layout *layout; /* Null in the ancestor above the roots. */
-    uint32_t kind;
+    uint32_t class_number;
     uint32_t index;    /* Among its parent's children. */
     uint32_t children; /* Passed so far. */
     uint32_t family;
@@ -28,8 +28,8 @@ typedef struct tli_family {
     uint32_t held_children;
     bool awaits_children; /* Its id is TLI_MADE. */
     /* The user's: a queue of children that wait to be attached. */
-    uint32_t first_place;
-    uint32_t last_place;
+    uint32_t first_turn;
+    uint32_t last_turn;
 } tli_family;
 
 typedef struct tli_families {

@@ -30,9 +30,9 @@ static bool take_in(tli_schedule *schedule, const tli_offer *offer)
                tli_fail(error, TL_ERR_USAGE, "id %" PRIu64 " is provided twice", offer->id);
     schedule->awaited -= state == TLI_EXTERNAL;
     schedule->draining |= schedule->stage > TLI_STREAMING;
-    return tli_queue_settle(&schedule->queue, cell,
-                            offer->kind << TLI_DETAIL_SHIFT | TLI_FROM_ENGINE | offer->state,
-                            offer->object);
+    return tli_queue_settle(
+        &schedule->queue, cell,
+        offer->class_number << TLI_DETAIL_SHIFT | TLI_FROM_ENGINE | offer->state, offer->object);
 }
 
 bool tli_take_in_file_externals(tli_schedule *schedule)
@@ -82,4 +82,10 @@ size_t tli_schedule_awaited(tli_schedule *schedule, uint64_t *ids, size_t capaci
             schedule->first_awaited++;
     }
     return schedule->awaited;
+}
+
+bool tli_schedule_fail_duplicate(const tli_schedule *schedule, tl_error *error, uint64_t id)
+{
+    tli_cell cell = tli_ids_find(&schedule->queue.ids, id);
+    return tli_fail_duplicate(error, id, cell.tag && (*cell.tag & TLI_FROM_ENGINE));
 }

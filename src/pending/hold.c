@@ -177,7 +177,7 @@ uint64_t tli_replayed_subtree_end(const tli_schedule *schedule)
            (size_t)(subtree_end(replay->head, replay->end, SIZE_MAX) - replay->head);
 }
 
-bool tli_schedule_hold(tli_schedule *schedule, tli_ancestor *parent, uint32_t place)
+bool tli_schedule_hold(tli_schedule *schedule, tli_ancestor *parent, uint32_t turn)
 {
     tli_cursor *cursor = schedule->cursor;
     if (schedule->waits.count > TLI_MOST_WAITS)
@@ -193,7 +193,7 @@ bool tli_schedule_hold(tli_schedule *schedule, tli_ancestor *parent, uint32_t pl
     *hold = (tli_hold){.number = cursor->number,
                        .family = family,
                        .index = parent->children++,
-                       .place = place,
+                       .turn = turn,
                        .waits = schedule->waits.count & TLI_MOST_WAITS,
                        .is_urgent = above->awaits_children};
     schedule->hold_count++;

@@ -85,9 +85,9 @@ void tl_pending_skip(tl_pending *pending)
 /* Notes a need that is not ready, or fails if it never will be. */
 static bool require(tli_schedule *schedule, uint64_t id, bool weak, const char *field)
 {
-    uint32_t kind;
+    uint32_t class_number;
     tl_object object;
-    tli_answer answer = tli_schedule_find(schedule, id, &kind, &object);
+    tli_answer answer = tli_schedule_find(schedule, id, &class_number, &object);
     if (answer == TLI_NOT_YET)
         return tli_schedule_wait(schedule, id);
     if (answer == TLI_FOUND || weak)
@@ -118,7 +118,7 @@ static bool admit(tli_schedule *schedule, tli_ancestor *parent)
         tli_schedule_place_error(schedule, error, NULL);
         return false;
     }
-    if (parent->kind == SKIPPED) {
+    if (parent->class_number == SKIPPED) {
         skip(schedule, parent);
         return false;
     }
@@ -176,9 +176,9 @@ uint64_t tl_pending_index(const tl_pending *pending)
 
 bool tl_pending_find(const tl_pending *pending, uint64_t id, tl_object *object)
 {
-    uint32_t kind;
+    uint32_t class_number;
     if (usable(pending) && id && pending->schedule.stage != TLI_STARTING &&
-        tli_schedule_find(&pending->schedule, id, &kind, object) == TLI_FOUND)
+        tli_schedule_find(&pending->schedule, id, &class_number, object) == TLI_FOUND)
         return true;
     *object = 0;
     return false;

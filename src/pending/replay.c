@@ -72,6 +72,7 @@ static bool decode(tli_schedule *schedule, size_t start, size_t nodes)
     tli_decoder decoder = {.schema = &schedule->reader->schema,
                            .error = schedule->memory->error,
                            .memory = schedule->memory,
+                           .read_only = true,
                            .any_depths = true};
     return (tli_batch_decode(&decoder, &schedule->batch, start) &&
             schedule->batch.heads.count == nodes) ||
@@ -94,7 +95,7 @@ static bool fetch_node(tli_schedule *schedule, uint64_t position, size_t lead, u
     if (!fetch(schedule, position + size, more, 0))
         return false;
     tli_head length;
-    if (tli_head_read(bytes->items + lead, bytes->items + bytes->count, &length) ||
+    if (tli_head_decode(bytes->items + lead, bytes->items + bytes->count, &length) ||
         length.argument > end - position - (size_t)(length.next - bytes->items))
         return changed(schedule);
     size = TLI_MAX((size_t)(length.next - bytes->items) + (size_t)length.argument, bytes->count);

@@ -189,12 +189,6 @@ tl_status tli_schedule_advance(tli_schedule *schedule)
     return tli_failed(&reader->error) ? reader->error.status : reader->again ? TL_AGAIN : status;
 }
 
-bool tli_schedule_fail_duplicate(const tli_schedule *schedule, tl_error *error, uint64_t id)
-{
-    tli_cell cell = tli_ids_find(&schedule->queue.ids, id);
-    return tli_fail_duplicate(error, id, cell.tag && (*cell.tag & TLI_FROM_ENGINE));
-}
-
 bool tli_schedule_await_children(tli_schedule *schedule, tli_ancestor *ancestor, tli_cell cell)
 {
     uint32_t family = tli_cursor_keep(schedule->cursor, &schedule->families, ancestor);
@@ -205,13 +199,13 @@ bool tli_schedule_await_children(tli_schedule *schedule, tli_ancestor *ancestor,
     return true;
 }
 
-tli_answer tli_schedule_find(const tli_schedule *schedule, uint64_t id, uint32_t *kind,
+tli_answer tli_schedule_find(const tli_schedule *schedule, uint64_t id, uint32_t *class_number,
                              tl_object *object)
 {
     tli_cell cell = tli_ids_find(&schedule->queue.ids, id);
     switch (tli_cell_state(cell)) {
     case TLI_READY:
-        *kind = tli_cell_kind(cell);
+        *class_number = tli_cell_class(cell);
         *object = *cell.value;
         return TLI_FOUND;
     case TLI_MADE: {
@@ -219,7 +213,7 @@ tli_answer tli_schedule_find(const tli_schedule *schedule, uint64_t id, uint32_t
         const tli_family *family =
             tli_family_at(&schedule->families, (uint32_t)tli_cell_details(cell));
         uint64_t number = schedule->cursor->number;
-        *kind = family->ancestor.kind;
+        *class_number = family->ancestor.class_number;
         *object = family->ancestor.object;
         return family->ancestor.number < number && number < family->end_number ? TLI_FOUND
                                                                                : TLI_NOT_YET;

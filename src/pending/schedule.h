@@ -24,7 +24,7 @@ typedef struct tli_hold {
     uint32_t count; /* Of nodes. */
     uint32_t family;
     uint32_t index; /* Among its parent's children. */
-    uint32_t place; /* The user's. */
+    uint32_t turn;  /* The user's. */
     unsigned waits : 28;
     unsigned is_large : 1;
     unsigned is_urgent : 1;  /* Others may be waiting for something in it. */
@@ -47,7 +47,7 @@ enum {
 typedef struct tli_offer {
     uint64_t id;
     tl_object object;
-    uint32_t kind;
+    uint32_t class_number;
     tli_state state; /* TLI_READY, TLI_GONE or TLI_EXTERNAL. */
 } tli_offer;
 
@@ -161,12 +161,12 @@ bool tli_schedule_fail_duplicate(const tli_schedule *schedule, tl_error *error, 
 
 /* Passes the node, which becomes the parent of its children. Its id is left to the caller. */
 TLI_INLINE tli_ancestor *tli_schedule_pass(tli_schedule *schedule, tli_ancestor *parent,
-                                           uint32_t kind, tl_object object)
+                                           uint32_t class_number, tl_object object)
 {
     tli_cursor *cursor = schedule->cursor;
     const tli_node_head *head = cursor->head++;
     parent[1] = (tli_ancestor){
-        object, head->id, cursor->number++, head->layout, kind, parent->children++, 0, 0};
+        object, head->id, cursor->number++, head->layout, class_number, parent->children++, 0, 0};
     return parent + 1;
 }
 
@@ -174,14 +174,15 @@ bool tli_schedule_await_children(tli_schedule *schedule, tli_ancestor *ancestor,
 
 /* The node has become `object`. `cell` is its claim, if it has an id. */
 TLI_INLINE bool tli_schedule_made(tli_schedule *schedule, tli_ancestor *parent, tli_cell cell,
-                                  uint32_t kind, tl_object object, bool ready_after_children)
+                                  uint32_t class_number, tl_object object,
+                                  bool ready_after_children)
 {
-    tli_ancestor *ancestor = tli_schedule_pass(schedule, parent, kind, object);
+    tli_ancestor *ancestor = tli_schedule_pass(schedule, parent, class_number, object);
     if (!cell.tag)
         return true;
     return ready_after_children
                ? tli_schedule_await_children(schedule, ancestor, cell)
-               : tli_queue_settle(&schedule->queue, cell, tli_ready_tag(kind), object);
+               : tli_queue_settle(&schedule->queue, cell, tli_ready_tag(class_number), object);
 }
 
 typedef enum tli_answer {
@@ -191,17 +192,17 @@ typedef enum tli_answer {
 } tli_answer;
 
 /* Whether the current node can have entity `id` now. */
-tli_answer tli_schedule_find(const tli_schedule *schedule, uint64_t id, uint32_t *kind,
+tli_answer tli_schedule_find(const tli_schedule *schedule, uint64_t id, uint32_t *class_number,
                              tl_object *object);
 /* Notes an id that is TLI_NOT_YET, for tli_schedule_hold. */
 bool tli_schedule_wait(tli_schedule *schedule, uint64_t id);
-/* Holds the node and its subtree until every noted id is settled. `place` comes back with it. */
-bool tli_schedule_hold(tli_schedule *schedule, tli_ancestor *parent, uint32_t place);
+/* Holds the node and its subtree until every noted id is settled. `turn` comes back with it. */
+bool tli_schedule_hold(tli_schedule *schedule, tli_ancestor *parent, uint32_t turn);
 
 /* What the current node was last held with, if it was the root of that hold; otherwise zero. */
-TLI_INLINE uint32_t tli_schedule_place(const tli_schedule *schedule, const tli_ancestor *parent)
+TLI_INLINE uint32_t tli_schedule_turn(const tli_schedule *schedule, const tli_ancestor *parent)
 {
-    return parent == schedule->replay.ancestors.items ? schedule->hold->place : 0;
+    return parent == schedule->replay.ancestors.items ? schedule->hold->turn : 0;
 }
 
 /* Puts the current node's path before the error's message. */

@@ -69,3 +69,10 @@ bool tli_fail_circle(tl_error *error, const tli_wait *waits, uint64_t length)
     tli_error_place(error, waits->number, waits->id, waits->class_name, waits->field);
     return about(error, waits->target);
 }
+
+bool tli_fail_without_id(tl_error *error, const char *class_name, bool automatic_ids)
+{
+    return tli_fail(error, TL_ERR_USAGE, "its target, of class %s, has no id; %s", class_name,
+                    automatic_ids ? "mark that class `referable`"
+                                  : "give it one, or set automatic_ids");
+}

@@ -12,7 +12,7 @@ typedef enum tli_state {
     TLI_EXTERNAL,   /* The engine has yet to provide or decline it. */
     TLI_SEEN,       /* Its node has been read. The details are the node's number. */
     TLI_MADE,       /* Created, and waiting for its children. The details are the user's. */
-    TLI_READY,      /* Settled. The detail is its kind, and the value is its object. */
+    TLI_READY,      /* Settled. The detail is its class, and the value is its object. */
     TLI_GONE        /* Settled: missing, declined or dropped. */
 } tli_state;
 
@@ -42,21 +42,21 @@ TLI_INLINE tli_state tli_cell_state(tli_cell cell)
     return cell.tag ? (tli_state)(*cell.tag & TLI_STATE_MASK) : TLI_WANTED;
 }
 
-TLI_INLINE uint32_t tli_cell_kind(tli_cell cell)
+TLI_INLINE uint32_t tli_cell_class(tli_cell cell)
 {
     assert(cell.tag);
     return *cell.tag >> TLI_DETAIL_SHIFT;
 }
 
-TLI_INLINE uint32_t tli_ready_tag(uint32_t kind)
+TLI_INLINE uint32_t tli_ready_tag(uint32_t class_number)
 {
-    return kind << TLI_DETAIL_SHIFT | TLI_READY;
+    return class_number << TLI_DETAIL_SHIFT | TLI_READY;
 }
 
 /* The 60 bits of details of an id that is not settled. */
 TLI_INLINE uint64_t tli_cell_details(tli_cell cell)
 {
-    return (uint64_t)tli_cell_kind(cell) << 32 | *cell.value >> 32;
+    return (uint64_t)tli_cell_class(cell) << 32 | *cell.value >> 32;
 }
 
 TLI_INLINE void tli_cell_mark(tli_cell cell, tli_state state, uint64_t details)

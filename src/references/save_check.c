@@ -5,7 +5,7 @@
 #include "references/wait_graph.h"
 
 /* The id table is used with the queue's states, and these values:
- *   TLI_WANTED    its newest mention; the tag's kind is that mention's `demand`
+ *   TLI_WANTED    its newest mention; the tag's class is that mention's `demand`
  *   TLI_EXTERNAL  nothing
  *   TLI_MADE      nothing: it is open, and waits for its children
  *   TLI_SEEN      its waiter: a load would have to hold it
@@ -43,7 +43,7 @@ typedef struct open_node {
 struct tli_check {
     tli_ids ids;
     tli_memory *memory;
-    const tli_kinds *kinds;
+    const tli_class_relations *classes;
     uint64_t defined;
     uint64_t expected; /* A hint that the table has not been sized for yet, or zero. */
     tli_pool mentions;
@@ -58,10 +58,10 @@ static mention *mention_at(const tli_check *check, uint32_t n)
     return TLI_POOL_AT(&check->mentions, mention, n);
 }
 
-static void set_cell(tli_cell cell, tli_state state, uint32_t kind, uint64_t value)
+static void set_cell(tli_cell cell, tli_state state, uint32_t class_number, uint64_t value)
 {
     assert(cell.tag);
-    *cell.tag = kind << TLI_DETAIL_SHIFT | state;
+    *cell.tag = class_number << TLI_DETAIL_SHIFT | state;
     *cell.value = value;
 }
 
@@ -83,21 +83,23 @@ static bool place(const tli_check *check, const mention *at)
     return false;
 }
 
-static bool check_class(const tli_check *check, const mention *at, uint32_t kind)
+static bool check_class(const tli_check *check, const mention *at, uint32_t class_number)
 {
-    const tli_kinds *kinds = check->kinds;
+    const tli_class_relations *classes = check->classes;
     uint32_t target = at->demand >> 1;
-    if (!target || !kind || kind == target || kinds->is_a(kinds->context, kind, target))
+    if (!target || !class_number || class_number == target ||
+        classes->is_a(classes->context, class_number, target))
         return true;
-    tli_fail_wrong_class(check->memory->error, at->id, kinds->name(kinds->context, kind),
-                         kinds->name(kinds->context, target));
+    tli_fail_wrong_class(check->memory->error, at->id,
+                         classes->name(classes->context, class_number),
+                         classes->name(classes->context, target));
     return place(check, at);
 }
 
 static bool remember(tli_check *check, tli_cell cell, mention added)
 {
     added.next = (uint32_t)*cell.value;
-    if (added.next && tli_cell_kind(cell) == added.demand)
+    if (added.next && tli_cell_class(cell) == added.demand)
         return true;
     for (uint32_t n = added.next; n; n = mention_at(check, n)->next)
         if (mention_at(check, n)->demand == added.demand)
@@ -119,7 +121,7 @@ static TLI_NOINLINE bool add_unusual_reference(tli_check *check, const tli_logge
     tli_state state = tli_cell_state(cell);
     mention at = mention_of(node, reference);
     if (!(state == TLI_WANTED ? remember(check, cell, at)
-                              : check_class(check, &at, tli_cell_kind(cell))))
+                              : check_class(check, &at, tli_cell_class(cell))))
         return false;
     /* An entity that is TLI_MADE is an ancestor, and a need on an ancestor is always met. */
     bool waits = reference->type >= TL_TYPE_NEED && (state == TLI_WANTED || state == TLI_SEEN);
@@ -184,7 +186,7 @@ static void close_nodes(tli_check *check, uint32_t depth)
             /* A child's waiter waits for its parent's, so it stands for both. */
             uint32_t waiter = open->child_waiter ? open->child_waiter : open->waiter;
             set_cell(tli_ids_find(&check->ids, open->node.id), waiter ? TLI_SEEN : TLI_READY,
-                     open->node.kind, waiter);
+                     open->node.class_number, waiter);
         }
     }
 }
@@ -204,7 +206,7 @@ static bool define(tli_check *check, const tli_logged_node *node)
     }
     for (uint32_t n = (uint32_t)*cell.value; n;) {
         mention *at = mention_at(check, n);
-        if (!check_class(check, at, node->kind))
+        if (!check_class(check, at, node->class_number))
             return false;
         uint32_t next = at->next;
         at->layout = NULL;
@@ -222,7 +224,7 @@ static bool define(tli_check *check, const tli_logged_node *node)
                  waits_for_children(node) ? TLI_MADE
                  : waiter                 ? TLI_SEEN
                                           : TLI_READY,
-                 node->kind, waiter);
+                 node->class_number, waiter);
     return true;
 }
 
@@ -246,13 +248,14 @@ static bool add_node(tli_check *check, const tli_logged_node *node,
     return (!waits || delay_parent(check)) && (!node->id || define(check, node));
 }
 
-tli_check *tli_check_open(tli_memory *memory, const tli_kinds *kinds, uint64_t expected_ids)
+tli_check *tli_check_open(tli_memory *memory, const tli_class_relations *classes,
+                          uint64_t expected_ids)
 {
     tli_check *check = tli_allocate_zeroed(memory, 1, sizeof *check);
     if (!check)
         return NULL;
     check->memory = memory;
-    check->kinds = kinds;
+    check->classes = classes;
     check->mentions = TLI_POOL(mention);
     tli_wait_graph_init(&check->graph, memory);
     check->expected = expected_ids > ALWAYS_BELIEVED ? expected_ids : 0;

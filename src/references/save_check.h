@@ -7,11 +7,11 @@
 #include "treeline/stream.h"
 
 /* Classes are numbers here. Zero is any class, and suits every target. */
-typedef struct tli_kinds {
-    bool (*is_a)(const void *context, uint32_t kind, uint32_t target);
-    const char *(*name)(const void *context, uint32_t kind);
+typedef struct tli_class_relations {
+    bool (*is_a)(const void *context, uint32_t class_number, uint32_t target);
+    const char *(*name)(const void *context, uint32_t class_number);
     const void *context;
-} tli_kinds;
+} tli_class_relations;
 
 typedef struct tli_logged_reference {
     uint64_t id;
@@ -32,7 +32,7 @@ typedef struct tli_logged_node {
     uint64_t number;
     uint32_t depth;
     uint32_t least_depth; /* Of this node and those since the last that was logged. */
-    uint32_t kind;
+    uint32_t class_number;
     uint32_t references_end;
 } tli_logged_node;
 
@@ -43,8 +43,9 @@ typedef struct tli_log {
 
 typedef struct tli_check tli_check;
 
-/* Faults are recorded in `memory->error`, with their place. `kinds` must outlive the check. */
-tli_check *tli_check_open(tli_memory *memory, const tli_kinds *kinds, uint64_t expected_ids);
+/* Faults are recorded in `memory->error`, with their place. `classes` must outlive the check. */
+tli_check *tli_check_open(tli_memory *memory, const tli_class_relations *classes,
+                          uint64_t expected_ids);
 bool tli_check_add(tli_check *check, const tli_log *log);
 bool tli_check_finish(tli_check *check);
 /* Null is fine. */

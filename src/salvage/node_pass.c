@@ -63,8 +63,8 @@ static bool is_root(const uint8_t *at, const uint8_t *end)
     tli_head list;
     tli_head layout;
     tli_head depth;
-    return !tli_head_read(at, end, &list) && !tli_head_read(list.next, end, &layout) &&
-           !tli_head_read(layout.next, end, &depth) && list.major == TLI_LIST &&
+    return !tli_head_decode(at, end, &list) && !tli_head_decode(list.next, end, &layout) &&
+           !tli_head_decode(layout.next, end, &depth) && list.major == TLI_LIST &&
            layout.major == TLI_UNSIGNED && depth.major == TLI_UNSIGNED && depth.argument == 0;
 }
 
@@ -149,7 +149,7 @@ static void declare_from_end(node_pass *pass, const tli_chunk *chunk)
     const uint8_t *at = end.declarations.data;
     const uint8_t *stop = at + end.declarations.size;
     while (at < stop && is_ok(pass)) {
-        const uint8_t *next = tli_item_end(at, stop);
+        const uint8_t *next = tli_item_end(at);
         tli_record record;
         tl_error damage;
         if (!tli_record_parse(&scope, TLI_MAX_NESTING, at, next, &record) ||

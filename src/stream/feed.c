@@ -14,7 +14,7 @@ static void fetch(tli_feed *feed, tli_slot *slot, tli_memory *memory, tl_error *
 }
 
 /* A job's part. It reads the schema, which changes only while the task queue is settled. Whatever
- * it cannot do without allocating or declaring is left to the caller's thread. */
+ * it cannot do without allocating, declaring or learning is left to the caller's thread. */
 static void work(void *context, tli_task *task)
 {
     tli_feed *feed = context;
@@ -28,7 +28,7 @@ static void work(void *context, tli_task *task)
     fetch(feed, slot, NULL, &slot->error);
     feed->stalled = slot->fetch == TLI_FETCH_FAILED || slot->fetch == TLI_FETCH_NO_ROOM;
     if (slot->fetch == TLI_FETCHED && slot->batch.bytes.count >= TLI_CHUNK_HEAD_SIZE) {
-        tli_decoder decoder = {.schema = feed->schema, .error = &slot->error};
+        tli_decoder decoder = {.schema = feed->schema, .error = &slot->error, .read_only = true};
         slot->decoded = tli_batch_decode(&decoder, &slot->batch, TLI_CHUNK_HEAD_SIZE);
     }
 }

@@ -1,6 +1,8 @@
 #include "stream/packer.h"
 
+/* A node is written past the end of a full chunk, and then moved to the next. */
 enum {
+    OVERFLOW_ROOM = 4096,
     QUEUE_LENGTH = 6,
     WRITE_SIZE = 4 * TLI_CHUNK_SIZE
 };
@@ -10,7 +12,7 @@ static bool check(tli_packer *packer, const tli_frame_task *frame)
     if (!packer->checked || frame->kind == TLI_HEADER_FRAME)
         return true;
     if (!packer->check)
-        packer->check = tli_check_open(&packer->own_memory, &packer->kinds, packer->expected_ids);
+        packer->check = tli_check_open(&packer->own_memory, &packer->classes, packer->expected_ids);
     return packer->check && tli_check_add(packer->check, &frame->log) &&
            (frame->kind != TLI_END_FRAME || tli_check_finish(packer->check));
 }
@@ -78,7 +80,7 @@ tli_frame_task *tli_packer_take(tli_packer *packer, tli_frame_role kind)
     frame->kind = kind;
     frame->content.count = frame->log.nodes.count = frame->log.references.count = 0;
     frame->may_hold_save = kind == TLI_HEADER_FRAME;
-    if (!TLI_RESERVE(packer->memory, &frame->content, TLI_CHUNK_SIZE + 2 * TLI_SLACK)) {
+    if (!TLI_RESERVE(packer->memory, &frame->content, TLI_CHUNK_SIZE + OVERFLOW_ROOM)) {
         tli_packer_give_back(packer, frame);
         return NULL;
     }

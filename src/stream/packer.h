@@ -39,7 +39,7 @@ typedef struct tli_packer {
     tl_error own_error;
     tli_memory own_memory;
     tli_output *output;
-    tli_kinds kinds;
+    tli_class_relations classes;
     tli_check *check;
     bool checked;
     uint64_t expected_ids;

@@ -1,7 +1,6 @@
 # The fuzzers use the forge too. It calls the library's insides, which only the static one shows.
 add_library(treeline_forge STATIC forge.c)
 target_include_directories(treeline_forge PUBLIC .. ${PROJECT_SOURCE_DIR}/src)
-target_compile_definitions(treeline_forge PUBLIC TLI_FAST_PATH=$<BOOL:${TREELINE_FAST_PATH}>)
 target_link_libraries(treeline_forge PUBLIC treeline::static)
 
 treeline_test(limits SOURCES limits.c LIBRARIES treeline_forge treeline_dep::lz4)

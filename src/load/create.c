@@ -1,0 +1,310 @@
+#include "load/create.h"
+
+#include "load/bind.h"
+#include "load/fill.h"
+#include "load/left_out.h"
+#include "load/needs.h"
+
+/* ---- Whether the node can be created ---- */
+
+static tli_plan *make_plan(tl_loader *loader, const tli_layout *layout)
+{
+    tl_call *call = &loader->call;
+    const char *name = layout->shape.class_name;
+    uint32_t number = tl_registry_find(call->registry, name);
+    const tli_class *of = number ? tli_registry_class(call->registry, number) : NULL;
+    tl_unknown policy = loader->options.unknown_classes;
+    if (of && !of->create.of)
+        tli_fail(call->error, TL_ERR_UNKNOWN, "class %s has no `create`, so it cannot be loaded",
+                 name);
+    else if (!of && call->registry && policy != TL_UNKNOWN_SKIP && policy != TL_UNKNOWN_KEEP)
+        tli_fail(call->error, TL_ERR_UNKNOWN, "the game does not know class \"%.63s\"", name);
+    tli_plan *plan =
+        tli_failed(call->error)
+            ? NULL
+            : tli_plan_make(call->memory, &loader->arena, call->registry, of, &layout->shape,
+                            loader->options.unknown_fields == TL_UNKNOWN_KEEP);
+    if (plan && !of && call->registry)
+        plan->class_number = policy == TL_UNKNOWN_KEEP ? TLI_KEPT : TLI_SKIPPED;
+    return loader->plans.items[layout->number] = plan;
+}
+
+/* Brings the node's plan up to date with its layout and its parent. False if it is left out. */
+static TLI_NOINLINE bool prepare(tl_loader *loader, const tli_layout *layout,
+                                 const tli_class *above)
+{
+    tli_current *node = &loader->node;
+    const tl_registry *registry = loader->call.registry;
+    loader->fault.status = TL_OK;
+    if (loader->schedule.stage == TLI_DOOMED) {
+        tli_fail(&loader->fault, TL_ERR_CIRCLE, "it waits on a circle of needs");
+        return tli_interrupt_with_fault(loader);
+    }
+    if (node->parent->class_number > TLI_MOST_CLASSES) {
+        node->left_out = node->parent->class_number;
+        return false;
+    }
+    tli_plan *plan = node->plan = node->plan ? node->plan : make_plan(loader, layout);
+    if (!plan || plan->class_number > TLI_MOST_CLASSES) {
+        node->left_out = plan ? plan->class_number : 0;
+        return false;
+    }
+    tli_binding binding = {loader->call.memory, &loader->reader->schema.names,
+                           loader->options.unknown_fields == TL_UNKNOWN_SKIP,
+                           loader->options.kept != NULL};
+    if (plan->lessons != layout->lessons && !tli_bind(&binding, plan, layout))
+        return false;
+    uint32_t wanted = above ? above->child_class : 0;
+    const tli_part *part = wanted ? tli_class_part(plan->of, wanted) : NULL;
+    if (wanted && !part) {
+        tli_fail(&loader->fault, TL_ERR_WRONG_CLASS, "the children of %s must be of class %s",
+                 above->description.name, tli_class_name(registry, wanted));
+        return tli_interrupt_with_fault(loader);
+    }
+    plan->child_class = wanted;
+    plan->child_shift = part ? part->shift : 0;
+    return true;
+}
+
+static TLI_NOINLINE bool refuse_duplicate(tl_loader *loader, uint64_t id)
+{
+    loader->fault.status = TL_OK;
+    tli_schedule_fail_duplicate(&loader->schedule, &loader->fault, id);
+    return tli_interrupt_with_fault(loader);
+}
+
+/* The node is not created now: it waits, is left out, or has failed. `cell` is its claim. */
+static TLI_NOINLINE void turn_back(tl_loader *loader, tli_cell cell, const tli_class *above)
+{
+    tl_call *call = &loader->call;
+    tli_current *node = &loader->node;
+    tli_schedule *schedule = &loader->schedule;
+    bool had_failed = tli_failed(call->error);
+    call->callback = TLI_IN_OTHER;
+    call->was = NULL;
+    if (!had_failed && node->left_out == TLI_DROPPED && !loader->options.lenient)
+        tli_fail_with(call->error, &loader->fault);
+    if (call->error->status == TL_ERR_CANCELLED)
+        return;
+    if (tli_failed(call->error)) {
+        tli_schedule_place_error(schedule, call->error, tli_blamed(call));
+        if (!had_failed && call->error->status == TL_ERR_MISSING)
+            tli_schedule_explain(schedule);
+        return;
+    }
+    if (node->left_out)
+        schedule->waits.count = 0;
+    if (node->left_out == TLI_KEPT && !loader->attacher.unattached_class &&
+        !tli_await_kept_needs(loader))
+        return;
+    if (loader->attacher.unattached_class)
+        tli_discard_newest(&loader->attacher);
+    if (!schedule->waits.count) {
+        tli_leave_out_node(loader, cell);
+    } else {
+        uint32_t turn = tli_schedule_turn(schedule, node->parent);
+        if (turn || !tli_wants_children(&loader->attacher, node->parent, above) ||
+            (turn = tli_reserve_turn(&loader->attacher, node->parent)))
+            tli_schedule_hold(schedule, node->parent, turn);
+    }
+    node->left_out = 0;
+    loader->browser.level = loader->browser.levels.items;
+    loader->keeper.tally.node = 0;
+    call->interrupted = call->has_blame = false;
+}
+
+/* ---- Making its object ---- */
+
+/* Without a registry, links are only checked. */
+static bool check_links(tl_loader *loader, const tli_batch *batch, const tli_node_head *head)
+{
+    for (uint32_t i = head->references; i < head[1].references; i++) {
+        const tl_reference *link = &batch->references.items[i];
+        loader->browser.field = link->field;
+        if (link->type == TL_TYPE_LINK &&
+            !tli_find_ready(loader, &loader->node.plan->matches[link->field], link->id, 0,
+                            &(tl_object){0}) &&
+            !tli_defer_link(loader, NULL, link->id, NULL, 0))
+            return false;
+    }
+    return true;
+}
+
+static TLI_NOINLINE bool fail_unclosed(tl_loader *loader)
+{
+    if (tli_call_ok(&loader->call))
+        tli_fail(loader->call.error, TL_ERR_USAGE,
+                 "a container is still open; close it with tl_visit_end");
+    return tli_blame_current_field(loader);
+}
+
+/* What the table leaves: `visit`, `migrate`, and the fields that neither reads. */
+static bool read_the_rest(tl_loader *loader, const tli_plan *plan)
+{
+    tl_call *call = &loader->call;
+    const tli_class *of = plan->of;
+    const tli_browser *browser = tli_loader_browser(loader);
+    for (const tli_part *part = of->parts; of->visits && part < of->parts + of->part_count;
+         part++) {
+        if (!part->of->description.visit)
+            continue;
+        tli_call_begin(call, TLI_IN_VISIT, of, part->of);
+        part->of->description.visit(call, call->user, loader->node.object + part->shift);
+        call->was = NULL;
+        if (TLI_UNLIKELY(tli_browser_is_inside(browser) || !tli_call_ok(call)))
+            return tli_browser_is_inside(browser) && fail_unclosed(loader);
+    }
+    for (size_t i = 0; plan->migrates && i < of->part_count && tli_call_ok(call); i++) {
+        const tl_class *part = &of->parts[i].of->description;
+        tli_call_begin(call, TLI_IN_MIGRATE, of, of->parts[i].of);
+        if (part->migrate && plan->saved_versions[i] < part->version)
+            part->migrate(call, call->user, loader->node.object + of->parts[i].shift,
+                          plan->saved_versions[i]);
+    }
+    call->callback = TLI_IN_OTHER;
+    return tli_call_ok(call) &&
+           (browser->level->next == browser->level->count || tli_leave_out_fields(loader));
+}
+
+TLI_INLINE bool read_table(tl_loader *loader, const tli_plan *plan, const uint8_t *fields,
+                           uint64_t id)
+{
+    const tli_class *of = plan->of;
+    char *base = tli_call_locate(&loader->call, of, loader->node.object);
+    if (TLI_UNLIKELY(!base)) {
+        if (!of->locate.of) /* There is nothing to discard. */
+            loader->attacher.unattached_class = NULL;
+        return false;
+    }
+    if (of->id_size == 4 && id > UINT32_MAX)
+        return tli_fail(loader->call.error, TL_ERR_RANGE,
+                        "the id does not fit its field of 32 bits");
+    if (of->id_size)
+        tli_store_bits(base + of->id_offset, of->id_size == 4 ? 4 : 8, id);
+    loader->node.base = base;
+    fields = tli_fill_struct(loader, plan->moves.items, fields, base, 1, 0);
+    loader->node.base = NULL;
+    return fields != NULL;
+}
+
+TLI_INLINE bool make_object(tl_loader *loader, const tli_plan *plan, const tli_batch *batch,
+                            const tli_node_head *head)
+{
+    tl_call *call = &loader->call;
+    const tli_class *of = plan->of;
+    loader->node.finish_phase = of->phase;
+    tli_call_begin(call, TLI_IN_CREATE, of, of->create.of);
+    tl_object object = loader->node.object = of->create.of->description.create(call, call->user);
+    call->callback = TLI_IN_OTHER;
+    /* Engines mostly allocate in a row. A store that misses would hold up all the stores behind it.
+     */
+    TLI_PREFETCH(tl_pointer(object + 512));
+    TLI_PREFETCH(tl_pointer(object + 576));
+    bool made = tli_call_ok(call);
+    loader->attacher.unattached_class = made || object ? of : NULL;
+    loader->attacher.unattached = object;
+
+    /* A need that `visit` or `migrate` reveals can still turn the object back. */
+    uint32_t links = loader->links.words.last;
+    if (TLI_LIKELY(made &&
+                   (!plan->has_table ||
+                    read_table(loader, plan, batch->bytes.items + head->fields, head->id)) &&
+                   (!plan->browses || read_the_rest(loader, plan))))
+        return true;
+    tli_take_back_links(&loader->links, links);
+    return false;
+}
+
+/* ---- The node ---- */
+
+/* Has the newest object, that of the node after `parent`, attached now or in its turn. */
+TLI_INLINE void hand_over(tl_loader *loader, const tli_plan *plan, const tli_ancestor *parent,
+                          const tli_class *above, uint32_t slot, bool may_attach)
+{
+    tli_attacher *attacher = &loader->attacher;
+    tli_schedule *schedule = &loader->schedule;
+    if (!tli_wants_children(attacher, parent, above)) {
+        attacher->unattached_class = NULL;
+    } else if (parent->family && tli_family_at(&schedule->families, parent->family)->first_turn) {
+        tli_line_up(attacher, parent + 1, tli_schedule_turn(schedule, parent), slot);
+    } else if (TLI_LIKELY(may_attach)) {
+        tli_attach(attacher, above, parent->object, plan->of,
+                   attacher->unattached + plan->child_shift, slot);
+        if (TLI_UNLIKELY(tli_failed(loader->call.error)))
+            tli_end_attach(attacher, parent + 1);
+        else
+            attacher->unattached_class = NULL;
+    } else {
+        attacher->due = parent + 1;
+        attacher->due_slot = slot;
+    }
+}
+
+TLI_INLINE void load_node(tl_loader *loader, const tli_cursor *cursor, tli_ancestor *parent,
+                          bool may_attach)
+{
+    tli_schedule *schedule = &loader->schedule;
+    const tli_node_head *head = cursor->head;
+    tli_plan *plan = loader->node.plan = loader->plans.items[head->layout->number];
+    const tli_class *above = parent->class_number - 1 < TLI_MOST_CLASSES
+                                 ? tli_registry_class(loader->call.registry, parent->class_number)
+                                 : NULL;
+    tli_cell cell = {NULL, NULL};
+    loader->node.parent = parent;
+    loader->node.shown = loader->node.browsed = false;
+
+    bool good = !head->id || (cell = tli_schedule_claim(schedule, head->id, cursor->number)).tag ||
+                refuse_duplicate(loader, head->id);
+    if (TLI_UNLIKELY(!plan || plan->lessons != head->layout->lessons ||
+                     schedule->stage == TLI_DOOMED ||
+                     plan->child_class != (above ? above->child_class : parent->class_number))) {
+        good = good && prepare(loader, head->layout, above);
+        plan = loader->node.plan;
+    }
+    if (good && plan->waits) {
+        tli_require_needs(loader, plan, cursor->batch, head);
+        good = tli_call_ok(&loader->call);
+    }
+    const tli_class *of = good ? plan->of : NULL;
+    if (TLI_UNLIKELY(!good || !(of ? make_object(loader, plan, cursor->batch, head)
+                                   : check_links(loader, cursor->batch, head)))) {
+        turn_back(loader, cell, above);
+        return;
+    }
+    if (tli_schedule_made(schedule, parent, cell, plan->class_number, loader->node.object,
+                          of ? of->ready_after_children
+                             : head->layout->shape.ready_after_children) &&
+        of &&
+        (!of->finish.of || tli_defer_finish(&loader->finishes, loader->call.memory, parent + 1,
+                                            loader->node.finish_phase)))
+        hand_over(loader, plan, parent, above, head->slot, may_attach);
+}
+
+static bool make_room(tl_loader *loader)
+{
+    const tli_schema *schema = &loader->reader->schema;
+    while (loader->plans.count < schema->layouts.count)
+        if (!TLI_PUSH(loader->call.memory, &loader->plans, NULL))
+            return false;
+    while (loader->call.registry && loader->answers.latest.count < schema->names.count)
+        if (!TLI_PUSH(loader->call.memory, &loader->answers.latest, (tli_meaning){0}))
+            return false;
+    return true;
+}
+
+void tli_load_nodes(tl_loader *loader, size_t most)
+{
+    const tli_cursor *cursor = loader->schedule.cursor;
+    const bool may_attach = most > 1;
+    if (!make_room(loader))
+        return;
+    /* A node and its attach count as two. */
+    for (most -= most / 2; most > 0; most--) {
+        tli_ancestor *parent = tli_schedule_enter(&loader->schedule);
+        if (TLI_UNLIKELY(!parent))
+            return;
+        load_node(loader, cursor, parent, may_attach);
+        if (cursor->head == cursor->end || loader->attacher.line || tli_failed(loader->call.error))
+            return;
+    }
+}

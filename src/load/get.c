@@ -1,0 +1,350 @@
+#include "load/get.h"
+
+#include "load/left_out.h"
+
+/* ---- Text and bytes ---- */
+
+/* From the load's allocator, for the object to own. */
+static void *allocate_for_object(tl_loader *loader, size_t size)
+{
+    const tl_allocator *allocator = &loader->call.memory->allocator;
+    void *block = allocator->allocate(allocator->user, size);
+    if (!block)
+        tli_fail(loader->call.error, TL_ERR_MEMORY, "out of memory, asking for %zu bytes", size);
+    return block;
+}
+
+/* `text` holds no NUL. */
+TLI_INLINE bool store_text(tl_loader *loader, tl_text text, const tl_field *field, char *to)
+{
+    char *copy = to;
+    if (field->kind == TL_KIND_STRING) {
+        if (!(copy = allocate_for_object(loader, text.size + 1)))
+            return false;
+        memcpy(to, (void *)&copy, sizeof copy);
+        copy[text.size] = '\0';
+    } else if (text.size < field->size) {
+        memset(to, 0, field->size);
+    } else {
+        return tli_fail(loader->call.error, TL_ERR_RANGE,
+                        "text of %zu bytes does not fit char[%zu]", text.size, field->size);
+    }
+    memcpy(copy, text.data, text.size);
+    return true;
+}
+
+const uint8_t *tli_get_text(tl_loader *loader, const uint8_t *at, const tli_op *op, char *to)
+{
+    if (*at == TLI_NULL && op->item_code == TLI_CODE_STRING) {
+        memcpy(to, (void *)&(char *){NULL}, sizeof(char *));
+        return at + 1;
+    }
+    if (*at >> 5 != TLI_TEXT)
+        return NULL;
+    size_t size = (size_t)tli_argument_read(&at);
+    return !memchr(at, 0, size) &&
+                   store_text(loader, (tl_text){(const char *)at, size}, op->field, to)
+               ? at + size
+               : NULL;
+}
+
+static bool get_bytes(tl_value value, void *to, size_t size)
+{
+    tl_bytes bytes = tl_value_bytes(value);
+    if (bytes.size != size)
+        return tli_value_fail(value, TL_ERR_RANGE, "%zu bytes do not fit a field of %zu",
+                              bytes.size, size);
+    memcpy(to, bytes.data, size);
+    return true;
+}
+
+/* ---- Single values ---- */
+
+static bool get_reference(tl_loader *loader, tl_value value, const tli_op *op, char *to,
+                          uint64_t path)
+{
+    tl_call *call = &loader->call;
+    const tl_field *field = op->field;
+    uint64_t id = tl_value_id(value);
+    bool has_owner = loader->attacher.unattached_class != NULL;
+    if (field->kind == TL_KIND_LINK && !has_owner)
+        tli_value_fail(value, TL_ERR_USAGE, "a link cannot be read before its owner exists");
+    if (tli_failed(call->error))
+        return false;
+    tli_store_bits(to, field->size, field->null_value);
+    if (!id)
+        return true;
+    tl_object object = 0;
+    tli_match *match = &loader->node.plan->matches[loader->browser.field];
+    if (field->kind == TL_KIND_NEED ? tli_require(loader, id, op->target, field->weak, &object)
+                                    : !loader->options.delay_links && !field->on_link &&
+                                          tli_find_ready(loader, match, id, op->target, &object))
+        return tli_store_reference(call->error, to, field->size, field->as, id, object);
+    /* A weak need that stays null goes with the links only in case its target is kept. */
+    if (!tli_call_ok(call) || (field->kind == TL_KIND_NEED && !(path && has_owner)))
+        return tli_may_go_on(loader);
+    return tli_defer_link(loader, op, id, to, path);
+}
+
+static bool convert(tl_loader *loader, tl_value value, const tli_op *op, char *to, uint64_t path)
+{
+    const tl_field *field = op->field;
+    tl_text text;
+    uint64_t bits;
+    switch (field->kind) {
+    case TL_KIND_BOOL:
+        return tli_value_mismatch(value, "bool");
+    case TL_KIND_INT:
+    case TL_KIND_UINT:
+        return tli_value_to_integer(value, field->kind == TL_KIND_INT, to, field->size);
+    case TL_KIND_FLOAT:
+        return tli_value_to_float(value, to, field->size);
+    case TL_KIND_CHARS:
+    case TL_KIND_STRING:
+        return tli_get_string(value, &text) && store_text(loader, text, field, to);
+    case TL_KIND_BYTES:
+        return get_bytes(value, to, field->size);
+    case TL_KIND_ENUM:
+    case TL_KIND_CATALOG:
+        if (!tli_look_up_name(&loader->answers, &loader->call, op, value, &bits))
+            return false;
+        tli_store_bits(to, field->size, bits);
+        return true;
+    case TL_KIND_EMPTY:
+        return value.type == TL_TYPE_NULL || tli_value_mismatch(value, "null");
+    default:
+        return get_reference(loader, value, op, to, path);
+    }
+}
+
+/* ---- Structs and unions ---- */
+
+bool tli_get_begin(tl_loader *loader, tli_item item, tl_type type, uint64_t path, size_t *count)
+{
+    return tli_browse_into(&loader->browser, item, type, path, count) ||
+           tli_value_mismatch(tli_loader_value(loader, item), tl_type_name(type));
+}
+
+const uint8_t *tli_get_end(tl_loader *loader)
+{
+    tli_browser *browser = &loader->browser;
+    const tli_level *level = browser->level;
+    if (level->next < level->count && level->type != TL_TYPE_STRUCT)
+        tli_fail(loader->call.error, TL_ERR_TYPE, "`visit` reads fewer items than were saved");
+    const tli_member *unread;
+    for (size_t i = 0; level->next < level->count && tli_may_go_on(loader) &&
+                       (unread = tli_browse_unread(browser, &i));
+         i++)
+        tli_leave_out_member(loader, unread, level->path);
+    const uint8_t *end = tli_browse_out(browser);
+    return tli_may_go_on(loader) ? end : NULL;
+}
+
+static const uint8_t *get_struct(tl_loader *loader, tli_item item, const tli_op *op, char *to,
+                                 uint64_t path)
+{
+    tli_browser *browser = &loader->browser;
+    if (!tli_get_begin(loader, item, TL_TYPE_STRUCT, path, &(size_t){0}))
+        return NULL;
+    for (size_t i = 0; i < op->field->field_count && tli_may_go_on(loader); i++) {
+        tli_op room;
+        const tli_op *member = tli_call_member(&loader->call, op, i, &room);
+        if (!member)
+            break;
+        const char *name = tli_field_name(member->field);
+        tli_item found = tli_browse_next(browser, name);
+        if (!found.at)
+            found =
+                tli_browse(browser, &(tli_query){name, member->field->was, op->field, i, false});
+        if (found.at) {
+            const uint8_t *end = tli_get(loader, found, member, member->code,
+                                         to + member->field->offset, tli_member_path(path, name));
+            browser->level->at = end;
+        }
+    }
+    return tli_get_end(loader);
+}
+
+/* Gives zeroed memory the null values of its field, which need not be zero. True if any is not. */
+static bool set_nulls(const tl_field *field, char *item)
+{
+    bool has_null =
+        field->null_value && (field->kind == TL_KIND_CATALOG || tli_field_is_reference(field));
+    if (has_null && field->size <= 8)
+        tli_store_bits(item, field->size, field->null_value);
+    for (size_t i = 0; field->kind == TL_KIND_STRUCT && i < field->field_count; i++) {
+        const tl_field *member = &field->fields[i];
+        size_t count = member->count ? member->count : !member->count_type;
+        for (size_t n = 0; n < count && set_nulls(member, item + member->offset + n * member->size);
+             n++)
+            has_null = true;
+    }
+    return has_null;
+}
+
+/* `items` are the first `count` of the field's, or the field itself. */
+static void clear(const tl_field *field, char *items, size_t count)
+{
+    memset(items, 0, count * field->size);
+    for (size_t i = 0; i < count && set_nulls(field, items + i * field->size);)
+        i++;
+}
+
+/* A union is a struct with one member, which has the name of its case. */
+static const uint8_t *get_union(tl_loader *loader, tli_item item, const tli_op *op, char *tag,
+                                uint64_t path)
+{
+    const tl_field *field = op->field;
+    tl_text name;
+    size_t index = SIZE_MAX;
+    uint32_t *guess = &(uint32_t){0};
+    if (tli_load_be32(item.at) == (0xd90000a1U | TLI_TAG_STRUCT << 8)) {
+        item.at += 4;
+        uint64_t key = tli_argument_read(&item.at);
+        name = loader->browser.names->items[key];
+        guess = &loader->answers.latest.items[key].guess;
+        const char *guessed =
+            *guess < field->field_count ? tli_field_name(&field->fields[*guess]) : NULL;
+        index = guessed && strcmp(guessed, name.data) == 0 ? *guess : SIZE_MAX;
+    } else {
+        tl_value value = tli_loader_value(loader, item);
+        if ((value.type != TL_TYPE_STRUCT && value.type != TL_TYPE_MAP) ||
+            tl_value_count(value) != 1) {
+            tli_value_mismatch(value, "a union, which is a struct of one member");
+            return NULL;
+        }
+        tl_items items = tl_value_items(value);
+        name = tl_value_text(tli_next(&items));
+        item.at = tli_next(&items).private_data;
+    }
+    if (index == SIZE_MAX)
+        *guess = (uint32_t)(index = tli_find_field(field->fields, field->field_count, name));
+    if (index == field->field_count)
+        tli_fail(loader->call.error, TL_ERR_UNKNOWN,
+                 "the game does not know the union's case \"%.*s\"", (int)TLI_MIN(name.size, 63),
+                 name.data);
+    tli_op room;
+    const tli_op *chosen =
+        tli_failed(loader->call.error) ? NULL : tli_call_member(&loader->call, op, index, &room);
+    if (!chosen)
+        return NULL;
+
+    /* The defaults that `create` gave to another case mean nothing in this one. */
+    const tl_field *payload = chosen->field;
+    char *holder = tag - field->offset;
+    if (tli_load_bits(tag, field->size) != ((uint64_t)payload->when & tli_mask(field->size))) {
+        if (payload->count || !payload->count_type)
+            clear(payload, holder + payload->offset, TLI_MAX(payload->count, 1));
+        if (payload->count_type)
+            tli_begin_array(loader, chosen, holder + payload->offset, 0);
+        tli_store_bits(tag, field->size, (uint64_t)payload->when);
+    }
+    item.declared = TL_TYPE_ABSENT;
+    return tli_get(loader, item, chosen, chosen->code, holder + payload->offset,
+                   tli_member_path(path, tli_field_name(payload)));
+}
+
+/* ---- Arrays ---- */
+
+static uint64_t most_of(tl_element type)
+{
+    return type ? tli_mask(tl_element_size(type)) >> tli_is_signed(type) : UINT64_MAX;
+}
+
+char *tli_begin_array(tl_loader *loader, const tli_op *op, char *to, size_t count)
+{
+    const tl_field *field = op->field;
+    tli_memory *memory = loader->call.memory;
+    char *holder = to - field->offset;
+    char *items = to;
+    uint64_t most = TLI_MIN(most_of(field->count_type),
+                            field->count ? field->count : most_of(field->capacity_type));
+    if (count > most) {
+        tli_fail(memory->error, TL_ERR_RANGE, "%zu %s do not fit %s of %" PRIu64, count,
+                 op->item_code <= TL_F64 ? "numbers" : "items",
+                 most == field->count ? "an array" : "a count", most);
+        return NULL;
+    }
+    if (!field->count) {
+        if (count > TLI_MIN(memory->limit, SIZE_MAX) / field->size) {
+            tli_fail_limit(memory->error, "a list's size", "memory", memory->limit);
+            return NULL;
+        }
+        if (count && !(items = allocate_for_object(loader, count * field->size)))
+            return NULL;
+        if (count && op->item_code > TL_F64)
+            clear(field, items, count);
+        memcpy(to, (void *)&(char *){count ? items : NULL}, sizeof items);
+    }
+    if (field->count_type)
+        tli_store_bits(holder + field->count_offset, tl_element_size(field->count_type), count);
+    if (field->capacity_type)
+        tli_store_bits(holder + field->capacity_offset, tl_element_size(field->capacity_type),
+                       count);
+    return items;
+}
+
+static const uint8_t *get_numbers(tl_loader *loader, tli_item item, const tli_op *op, char *to)
+{
+    size_t count = 0;
+    const uint8_t *first = tli_packed_numbers(item.at, op->item_code, &count);
+    if (first) {
+        size_t size = count * op->field->size;
+        if ((to = tli_begin_array(loader, op, to, count)))
+            tli_copy_numbers(to, first, size, op->field->size);
+        return to ? first + size : NULL;
+    }
+    tl_value value = tli_loader_value(loader, item);
+    if (value.type == TL_TYPE_PACKED || value.type == TL_TYPE_LIST)
+        to = tli_begin_array(loader, op, to, count = tl_value_count(value));
+    if (to)
+        tl_value_unpack(value, op->item_code, to, count);
+    return tli_failed(loader->call.error) ? NULL : item.at + value.private_size;
+}
+
+static const uint8_t *get_array(tl_loader *loader, tli_item item, const tli_op *op, char *to,
+                                uint64_t path)
+{
+    const uint8_t *at = item.at;
+    if (op->item_code <= TL_F64)
+        return get_numbers(loader, item, op, to);
+    if (*at >> 5 != TLI_LIST) {
+        tli_value_mismatch(tli_loader_value(loader, item), "list");
+        return NULL;
+    }
+    size_t count = (size_t)tli_argument_read(&at);
+    const char *base = loader->node.base;
+    if (!(to = tli_begin_array(loader, op, to, count)))
+        return NULL;
+    loader->node.base = op->field->count ? base : NULL;
+    for (size_t i = 0; at && i < count; i++, to += op->field->size) {
+        loader->node.item = op->item_code == TLI_CODE_LINK ? i : 0;
+        at = tli_get(loader, (tli_item){at, TL_TYPE_ABSENT}, op, op->item_code, to,
+                     tli_item_path(path, i));
+    }
+    loader->node.item = 0;
+    loader->node.base = base;
+    return at;
+}
+
+const uint8_t *tli_get(tl_loader *loader, tli_item item, const tli_op *op, unsigned code, char *to,
+                       uint64_t path)
+{
+    if (!tli_may_go_on(loader))
+        return NULL;
+    if (item.declared && *item.at == TLI_UNDEFINED)
+        return item.at + 1;
+    if (code == TLI_CODE_ARRAY)
+        return get_array(loader, item, op, to, path);
+    if (code == TLI_CODE_STRUCT)
+        return get_struct(loader, item, op, to, path);
+    if (code == TLI_CODE_UNION)
+        return get_union(loader, item, op, to, path);
+    const uint8_t *end = code == TLI_CODE_LINK && !loader->attacher.unattached_class
+                             ? NULL
+                             : tli_get_usual(loader, item, loader->browser.field, op, code, to);
+    if (end || tli_failed(loader->call.error))
+        return end;
+    tl_value value = tli_loader_value(loader, item);
+    return convert(loader, value, op, to, path) ? item.at + value.private_size : NULL;
+}

@@ -1,0 +1,167 @@
+/* Storing values in the engine's memory, as their ops say. Each function returns the end of the
+ * value, or null. */
+#ifndef TLI_GET_H
+#define TLI_GET_H
+
+#include "load/needs.h"
+
+/* Loads any value, with every conversion, and words every error. `code` is the op's own, or that of
+ * an item of its array, and `to` is where the field or the item lies. */
+const uint8_t *tli_get(tl_loader *loader, tli_item item, const tli_op *op, unsigned code, char *to,
+                       uint64_t path);
+/* Makes the op's array hold `count` items, and returns the first; null on failure. */
+char *tli_begin_array(tl_loader *loader, const tli_op *op, char *to, size_t count);
+/* These open and close a container for the browser. */
+bool tli_get_begin(tl_loader *loader, tli_item item, tl_type type, uint64_t path, size_t *count);
+const uint8_t *tli_get_end(tl_loader *loader);
+
+/* ---- The usual values. Null means only that tli_get has to be asked. ---- */
+
+const uint8_t *tli_get_text(tl_loader *loader, const uint8_t *at, const tli_op *op, char *to);
+
+/* Gives the count of a packed array of `element`, and returns its first number. */
+TLI_INLINE const uint8_t *tli_packed_numbers(const uint8_t *at, tl_element element, size_t *count)
+{
+    if (*at >> 5 != TLI_TAG || tli_argument_read(&at) != tli_element_tag(element) ||
+        !tl_element_size(element))
+        return NULL;
+    *count = (uint32_t)tli_argument_read(&at) / (uint32_t)tl_element_size(element);
+    return at;
+}
+
+TLI_INLINE const uint8_t *tli_get_integer(tli_item item, bool is_signed, size_t size, char *to)
+{
+    unsigned major = *item.at >> 5;
+    if (TLI_UNLIKELY(major > is_signed || item.declared > TL_TYPE_UINT))
+        return NULL;
+    uint64_t argument = tli_argument_read(&item.at);
+    if (TLI_UNLIKELY(argument > tli_mask(size) >> is_signed))
+        return NULL;
+    tli_store_bits(to, size, is_signed ? argument ^ (0 - (uint64_t)major) : argument);
+    return item.at;
+}
+
+TLI_INLINE const uint8_t *tli_get_float(const uint8_t *at, size_t size, char *to)
+{
+    if (size == 8 && *at == TLI_F64) {
+        tli_store_bits(to, 8, tli_load_be64(at + 1));
+        return at + 9;
+    }
+    if (TLI_UNLIKELY(*at != TLI_F32))
+        return NULL;
+    float narrow;
+    tli_store_bits(size == 4 ? (void *)to : &narrow, 4, tli_load_be32(at + 1));
+    if (size == 8)
+        memcpy(to, &(double){narrow}, 8);
+    return at + 5;
+}
+
+/* Moves past the tag of a name or a reference, or tells from a field's type that it needs none. */
+TLI_INLINE bool tli_pass_tag(tli_item *item, tl_type first, tl_type last, uint32_t first_tag)
+{
+    if (TLI_LIKELY(item->declared >= first && item->declared <= last))
+        return *item->at != TLI_UNDEFINED;
+    uint32_t tag = (tli_load_be32(item->at) >> 8) - (0xd90000 + first_tag);
+    item->at += 3;
+    return tag <= (uint32_t)(last - first);
+}
+
+TLI_INLINE const uint8_t *tli_get_name(tl_loader *loader, tli_item item, const tli_op *op,
+                                       bool is_enum, char *to)
+{
+    if (TLI_UNLIKELY(!tli_pass_tag(&item, TL_TYPE_NAME, TL_TYPE_NAME, TLI_TAG_NAME)))
+        return NULL;
+    const tl_field *field = op->field;
+    uint64_t name = tli_argument_read(&item.at);
+    const tli_meaning *meaning = &loader->answers.latest.items[name];
+    uint64_t value = meaning->value;
+    if (op->source) {
+        if (TLI_UNLIKELY(meaning->source != op->source ||
+                         (!is_enum && value > tli_mask(field->size))))
+            return NULL;
+    } else {
+        const tl_enum_value *guess =
+            meaning->guess < field->value_count ? &field->values[meaning->guess] : NULL;
+        if (TLI_UNLIKELY(!guess || !guess->name || !tli_enum_fits(guess->value, field->size) ||
+                         strcmp(guess->name, loader->browser.names->items[name].data) != 0))
+            return NULL;
+        value = (uint64_t)guess->value;
+    }
+    tli_store_bits(to, field->size, value);
+    return item.at;
+}
+
+TLI_INLINE const uint8_t *tli_get_reference(tl_loader *loader, tli_item item, uint32_t saved_field,
+                                            const tli_op *op, bool is_link, char *to)
+{
+    if (TLI_UNLIKELY(!tli_pass_tag(&item, TL_TYPE_LINK, TL_TYPE_WEAK_NEED, TLI_TAG_LINK)))
+        return NULL;
+    const tl_field *field = op->field;
+    uint64_t id = tli_argument_read(&item.at);
+    uint64_t bits = field->null_value;
+    tl_object object;
+    if (id && !(is_link && (loader->options.delay_links || field->on_link)) &&
+        tli_find_ready(loader, &loader->node.plan->matches[saved_field], id, op->target, &object)) {
+        bits = field->as == TL_AS_ID ? id : object;
+        if (TLI_UNLIKELY(field->size != 8 && bits > UINT32_MAX))
+            return NULL;
+    } else if (id) {
+        loader->browser.field = saved_field;
+        if (!is_link || loader->options.kept || !tli_defer_link(loader, op, id, to, 0))
+            return NULL;
+    }
+    tli_store_bits(to, field->size == 8 ? 8 : 4, bits);
+    return item.at;
+}
+
+/* A bool or a number. */
+TLI_INLINE const uint8_t *tli_get_number(tli_item item, unsigned code, char *to)
+{
+    switch (code) {
+    case TL_U8:
+        return tli_get_integer(item, false, 1, to);
+    case TL_I8:
+        return tli_get_integer(item, true, 1, to);
+    case TL_U16:
+        return tli_get_integer(item, false, 2, to);
+    case TL_I16:
+        return tli_get_integer(item, true, 2, to);
+    case TL_U32:
+        return tli_get_integer(item, false, 4, to);
+    case TL_I32:
+        return tli_get_integer(item, true, 4, to);
+    case TL_U64:
+        return tli_get_integer(item, false, 8, to);
+    case TL_I64:
+        return tli_get_integer(item, true, 8, to);
+    case TL_F32:
+        return tli_get_float(item.at, 4, to);
+    case TL_F64:
+        return tli_get_float(item.at, 8, to);
+    case TLI_CODE_BOOL:
+        if (TLI_UNLIKELY((*item.at | 1) != TLI_TRUE))
+            return NULL;
+        *(bool *)to = *item.at & 1;
+        return item.at + 1;
+    default:
+        return NULL;
+    }
+}
+
+TLI_INLINE const uint8_t *tli_get_usual(tl_loader *loader, tli_item item, uint32_t saved_field,
+                                        const tli_op *op, unsigned code, char *to)
+{
+    if (code <= TLI_CODE_BOOL)
+        return tli_get_number(item, code, to);
+    if (code == TLI_CODE_NEED)
+        return tli_get_reference(loader, item, saved_field, op, false, to);
+    if (code == TLI_CODE_ENUM)
+        return tli_get_name(loader, item, op, true, to);
+    if (code == TLI_CODE_LINK)
+        return tli_get_reference(loader, item, saved_field, op, true, to);
+    if (code == TLI_CODE_CATALOG)
+        return tli_get_name(loader, item, op, false, to);
+    return code <= TLI_CODE_STRING ? tli_get_text(loader, item.at, op, to) : NULL;
+}
+
+#endif

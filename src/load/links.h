@@ -1,0 +1,77 @@
+/* Links whose targets were not ready. They are logged in order and filled in one pass at the end,
+ * which can prefetch, and which needs no list of waiters. */
+#ifndef TLI_LINKS_H
+#define TLI_LINKS_H
+
+#include "base/pool.h"
+#include "classes/call.h"
+
+/* Where the target of a link goes. */
+typedef enum tli_delivery {
+    TLI_TO_NOWHERE,
+    TLI_TO_TABLE,
+    TLI_TO_ADDRESS,
+    TLI_TO_CALLBACK
+} tli_delivery;
+
+/* What the links from one field have in common. */
+typedef struct tli_site {
+    const char *class_name;
+    const char *field;
+    void (*on_link)(tl_call *call, void *data, tl_object owner, uint64_t cookie, tl_object target);
+    uint64_t where; /* That of its first link, which a later one may share. */
+    uint32_t class_number;
+    uint32_t target;
+    uint32_t size;
+    tl_storage as;
+    tli_delivery delivery;
+    bool weak;
+    uint32_t next; /* Of the same saved field. */
+} tli_site;
+
+typedef struct tli_link {
+    uint64_t id;
+    tl_object owner;
+    uint64_t owner_id;
+    uint64_t number;
+    uint64_t where; /* An offset in the owner's struct, an address, or a cookie. */
+    void *data;
+    uint64_t path;
+    uint32_t site;
+} tli_link;
+
+enum {
+    TLI_LINKS_AT_ONCE = 32
+};
+
+typedef struct tli_links {
+    TLI_ARRAY(tli_site) sites;
+    tli_pool words;
+    uint64_t last_owner_id;
+    bool owner_unknown; /* The entry that gave it was taken back. */
+    uint64_t read_owner_id;
+    uint32_t read;
+    tli_link ahead[TLI_LINKS_AT_ONCE]; /* Read, with their targets on the way to the cache. */
+    size_t ahead_count;
+    size_t ahead_index;
+} tli_links;
+
+/* Leaves a link in the current field for the end. It goes to `to`, or is only checked if the op is
+ * null or a need's. */
+bool tli_defer_link(tl_loader *loader, const tli_op *op, uint64_t id, const char *to,
+                    uint64_t path);
+
+/* Takes back those that were deferred since `words.last` was `mark`. */
+TLI_INLINE void tli_take_back_links(tli_links *links, uint32_t mark)
+{
+    links->words.last = mark;
+    links->owner_unknown = true;
+}
+
+/* Fills one link. False once all are filled. */
+bool tli_fill_link(tl_loader *loader);
+/* Stores a target, or its id, as the field holds references. */
+bool tli_store_reference(tl_error *error, void *at, size_t size, tl_storage as, uint64_t id,
+                         tl_object object);
+
+#endif

@@ -1,0 +1,27 @@
+/* What a file's names stand for in enums and catalogs. Each is looked up once. */
+#ifndef TLI_NAMES_H
+#define TLI_NAMES_H
+
+#include "base/map.h"
+#include "classes/call.h"
+
+/* What a name was last found to be. */
+typedef struct tli_meaning {
+    uint64_t value;
+    uint32_t source;
+    uint32_t
+        guess; /* Its index in the last table that is no source, such as an enum from `visit`. */
+} tli_meaning;
+
+typedef struct tli_answers {
+    TLI_ARRAY(tli_meaning) latest; /* By the name's number. */
+    tli_map all;                   /* By that and the source. */
+} tli_answers;
+
+/* The enum value or the catalog entry that `value`, a name or text, stands for in the op. */
+bool tli_look_up_name(tli_answers *answers, tl_call *call, const tli_op *op, tl_value value,
+                      uint64_t *found);
+/* Text that a C string can hold. */
+bool tli_get_string(tl_value value, tl_text *text);
+
+#endif

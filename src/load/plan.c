@@ -1,0 +1,110 @@
+#include "load/plan.h"
+
+#include "format/node.h"
+
+static uint32_t saved_version(const tl_registry *registry, const tl_layout *layout,
+                              const tli_class *of, const tli_part *part)
+{
+    for (size_t i = 0; part->of != of && i < layout->base_count; i++)
+        if (tl_registry_find(registry, layout->bases[i].name) == part->class_number)
+            return layout->bases[i].version;
+    return part->of == of ? layout->version : 0;
+}
+
+static bool compare_versions(tli_memory *memory, tli_arena *arena, const tl_registry *registry,
+                             tli_plan *plan, const tl_layout *layout)
+{
+    const tli_class *of = plan->of;
+    uint32_t *versions = tli_arena_allocate(memory, arena, of->part_count, sizeof *versions);
+    plan->saved_versions = versions;
+    for (size_t i = 0; versions && i < of->part_count; i++) {
+        const tl_class *part = &of->parts[i].of->description;
+        versions[i] = saved_version(registry, layout, of, &of->parts[i]);
+        if (versions[i] > part->version)
+            return tli_fail(memory->error, TL_ERR_VERSION,
+                            "class %s has version %" PRIu32
+                            " in the save, which is newer than this game's version %" PRIu32,
+                            part->name, versions[i], part->version);
+        plan->migrates |= versions[i] < part->version && part->migrate;
+    }
+    return versions != NULL;
+}
+
+/* A field goes to the op that has its name, or else to the first that had it and got no other. */
+static void match_ops(tli_plan *plan, const tl_layout *layout)
+{
+    const tli_op *end = plan->of->ops + plan->of->op_count;
+    for (const tli_op *op = plan->of->ops; op < end; op++) {
+        size_t i = tli_layout_find(layout, op->field->name);
+        if (i < layout->field_count)
+            plan->matches[i].op = op;
+    }
+    for (const tli_op *op = plan->of->ops; op < end; op++) {
+        bool wanted =
+            op->field->was && tli_layout_find(layout, op->field->name) == layout->field_count;
+        for (size_t i = 0; wanted && i < layout->field_count; i++) {
+            const char *name = layout->fields[i].name;
+            wanted = plan->matches[i].op ||
+                     !tli_aliases_have(op->field->was, (tl_text){name, strlen(name)});
+            if (!wanted)
+                plan->matches[i].op = op;
+        }
+    }
+}
+
+/* Notes the needs in the op, at any depth. */
+static void find_needs(tli_match *match, const tli_op *op)
+{
+    for (size_t i = 0; op->members && i < op->field->field_count; i++)
+        find_needs(match, &op->members[i]);
+    if (op->field->kind != TL_KIND_NEED)
+        return;
+    /* Where they have several targets, no class will do. */
+    match->target =
+        !match->waiting || match->target == op->target ? op->target : TLI_MOST_CLASSES + 1;
+    match->waiting = TLI_WAIT_AS_TABLED;
+}
+
+static void match_the_rest(tli_plan *plan, tli_match *match, const tl_layout_field *field,
+                           bool keeps)
+{
+    const tli_class *of = plan->of;
+    match->is_unknown = !of || !tli_class_retired(of, (tl_text){field->name, strlen(field->name)});
+    if (field->type != TL_TYPE_ANY && field->type < TL_TYPE_NEED)
+        return;
+    if (of && keeps && match->is_unknown && !plan->migrates)
+        match->waiting = TLI_WAIT_TO_KEEP;
+    else if (!of || plan->migrates || (of->visits && match->is_unknown))
+        match->waiting = TLI_WAIT_AS_SAVED;
+}
+
+tli_plan *tli_plan_make(tli_memory *memory, tli_arena *arena, const tl_registry *registry,
+                        const tli_class *of, const tl_layout *layout, bool keeps_fields)
+{
+    tli_plan *plan = tli_arena_allocate(memory, arena, 1, sizeof *plan);
+    tli_match *matches = tli_arena_allocate(memory, arena, layout->field_count, sizeof *matches);
+    if (!plan || !matches)
+        return NULL;
+    *plan = (tli_plan){.of = of,
+                       .class_number = of ? of->class_number : 0,
+                       .matches = matches,
+                       .lessons = UINT32_MAX,
+                       .has_table = of && (of->op_count || of->id_size)};
+    if (of && !compare_versions(memory, arena, registry, plan, layout))
+        return NULL;
+    if (of)
+        match_ops(plan, layout);
+    for (uint32_t i = 0; i < layout->field_count; i++) {
+        tli_match *match = &matches[i];
+        if (match->op)
+            find_needs(match, match->op);
+        else
+            match_the_rest(plan, match, &layout->fields[i], keeps_fields);
+        match->least_need = !match->waiting ? UINT8_MAX : match->op ? TL_TYPE_LINK : TL_TYPE_NEED;
+        plan->waits |= match->waiting != TLI_WAIT_FOR_NOTHING;
+        plan->first_unknown += plan->first_unknown == i && !match->is_unknown;
+    }
+    plan->browses =
+        of && (of->visits || plan->migrates || plan->first_unknown < layout->field_count);
+    return plan;
+}

@@ -1,0 +1,73 @@
+/* A layout matched to a class, and the class's program bound to the layout's pattern. Loading a
+ * node's table then compares no names, and steps over keys and tags without looking. */
+#ifndef TLI_PLAN_H
+#define TLI_PLAN_H
+
+#include "classes/registry.h"
+#include "format/schema.h"
+
+/* What a move can do besides loading one value by its tli_code. */
+enum {
+    TLI_MOVE_WORD = TLI_CODE_ARRAY + 1, /* Takes the four bytes that were just passed. */
+    TLI_MOVE_NUMBERS,                   /* Likewise, `size` bytes of a packed array. */
+    TLI_MOVE_LIST,                      /* The `size` moves after it load each item. */
+    TLI_MOVE_SKIP,
+    TLI_MOVE_MARK, /* Here is the first field that the table leaves to `visit`. */
+    TLI_MOVE_END
+};
+
+typedef struct tli_move {
+    uint8_t code;
+    uint8_t declared; /* As in tli_item. */
+    uint32_t pass;    /* Bytes that lie before it. */
+    uint32_t field;   /* The saved one that it is in. */
+    uint32_t size;
+    size_t offset; /* In the struct, or in a list's item. */
+    const tli_op *op;
+} tli_move;
+
+/* What to wait for in a saved field. */
+typedef enum tli_waiting {
+    TLI_WAIT_FOR_NOTHING,
+    TLI_WAIT_AS_TABLED, /* The op says which references in it are needs. */
+    TLI_WAIT_AS_SAVED,  /* Only the file can say. */
+    TLI_WAIT_TO_KEEP    /* Likewise, but the node can do without them. */
+} tli_waiting;
+
+/* One saved field. */
+typedef struct tli_match {
+    /* The entity that was last found ready for it, which spares a need a second look-up. */
+    uint64_t id;
+    tl_object object;
+    uint32_t class_number;
+
+    uint32_t target;    /* A need on such an entity is met without a closer look. */
+    uint8_t least_need; /* A reference of a lower tl_type is none. */
+    uint8_t waiting;
+    bool is_unknown; /* Neither in the table nor retired. */
+    uint32_t first_site;
+    const tli_op *op; /* Null if the table lacks the field. */
+} tli_match;
+
+typedef struct tli_plan {
+    const tli_class *of; /* Null if there is no such class. */
+    uint32_t class_number;
+    uint32_t lessons; /* Those of the layout that the moves know of. */
+    tli_match *matches;
+    TLI_ARRAY(tli_move) moves;
+    uint32_t first_unknown; /* Or the count of fields. */
+    bool waits;
+    bool has_table;
+    bool migrates;
+    bool browses; /* It visits or migrates, or has unknown fields. */
+    /* The last `child_class` that it was found to be, and where that lies in it. */
+    uint32_t child_class;
+    size_t child_shift;
+    const uint32_t *saved_versions; /* For each part of the class. */
+} tli_plan;
+
+/* `of` may be null. Null on failure, such as a newer version, which has no place. */
+tli_plan *tli_plan_make(tli_memory *memory, tli_arena *arena, const tl_registry *registry,
+                        const tli_class *of, const tl_layout *layout, bool keeps_fields);
+
+#endif

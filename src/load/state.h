@@ -1,0 +1,126 @@
+/* What the loader's parts share. In the order in which a node meets them:
+ *
+ *     loader.c    the steps of a load, and the time they take
+ *     create.c    one node, from its needs to its object
+ *     plan.c      a layout matched to a class, and bind.c: the moves that follow from that
+ *     needs.c     what a node waits for
+ *     fill.c      a plan's moves at work
+ *     get.c       one value into its field, and names.c: enums and catalog entries
+ *     browse.c    finding values by name or in turn
+ *     left_out.c  what is skipped, kept or dropped
+ *     attach.c    attaching in saved order, and discarding
+ *     links.c     links that are filled at the end
+ *     finish.c    finish callbacks */
+#ifndef TLI_LOAD_STATE_H
+#define TLI_LOAD_STATE_H
+
+#include "kept/kept.h"
+#include "load/attach.h"
+#include "load/browse.h"
+#include "load/finish.h"
+#include "load/links.h"
+#include "load/names.h"
+#include "load/plan.h"
+
+/* The node being loaded. */
+typedef struct tli_current {
+    tli_plan *plan;
+    tli_ancestor *parent;
+    tl_object object;
+    const char *base; /* Its struct, while that is what values are stored in. */
+    int32_t finish_phase;
+    bool shown;        /* The reader's node is this one. */
+    bool browsed;      /* And so is the browser's. */
+    uint32_t left_out; /* TLI_SKIPPED, TLI_KEPT or TLI_DROPPED, if it cannot be created. */
+    size_t item;       /* The index in its array of the value at hand. */
+} tli_current;
+
+typedef enum tli_phase {
+    TLI_CREATING,
+    TLI_LINKING,
+    TLI_FINISHING,
+    TLI_DISCARDING,
+    TLI_RELEASING,
+    TLI_DONE
+} tli_phase;
+
+struct tl_loader {
+    tl_call call; /* First, so that a call is its loader. */
+    tli_current node;
+    tli_browser browser;
+    tli_attacher attacher;
+    tli_answers answers;
+    TLI_ARRAY(tli_plan *) plans; /* By layout; null until it is used. */
+    tl_reader *reader;
+    tl_load_options options;
+    tli_keeper keeper;
+    tli_finishes finishes;
+    tli_arena arena;
+
+    tli_phase phase;
+    bool stepped;
+    bool in_step;
+    bool waiting;
+    double progress;
+
+    tli_schedule schedule;
+    tli_links links;
+    tl_error fault; /* Why the node is dropped. */
+};
+
+TLI_INLINE const tli_node_head *tli_loader_head(const tl_loader *loader)
+{
+    return loader->schedule.cursor->head;
+}
+
+TLI_INLINE const uint8_t *tli_loader_fields(const tl_loader *loader)
+{
+    return loader->schedule.cursor->batch->bytes.items + tli_loader_head(loader)->fields;
+}
+
+TLI_INLINE const tl_node *tli_loader_node(tl_loader *loader)
+{
+    const tli_cursor *cursor = loader->schedule.cursor;
+    if (!loader->node.shown)
+        tli_node_show(&loader->reader->node, cursor->batch, cursor->head, cursor->number);
+    loader->node.shown = true;
+    return &loader->reader->node.node;
+}
+
+TLI_INLINE tli_browser *tli_loader_browser(tl_loader *loader)
+{
+    if (!loader->node.browsed)
+        tli_browse_node(&loader->browser, &tli_loader_head(loader)->layout->shape,
+                        tli_loader_fields(loader), loader->node.plan->first_unknown);
+    loader->node.browsed = true;
+    return &loader->browser;
+}
+
+/* The name that the current class has for a saved field. */
+TLI_INLINE const char *tli_loader_field_name(const tl_loader *loader, uint32_t field)
+{
+    const tli_op *op = loader->node.plan->matches[field].op;
+    return op ? op->field->name : tli_loader_head(loader)->layout->shape.fields[field].name;
+}
+
+/* Names the field that is being read as the one at fault. Returns false. */
+TLI_INLINE bool tli_blame_current_field(tl_loader *loader)
+{
+    return tli_blame(&loader->call, tli_loader_field_name(loader, loader->browser.field));
+}
+
+/* A `create` that has to wait may go on asking, so that all its needs are awaited together. */
+TLI_INLINE bool tli_may_go_on(const tl_loader *loader)
+{
+    return !tli_failed(loader->call.error) && !loader->node.left_out;
+}
+
+/* The item, which is in the field being read, as callers see values. */
+TLI_INLINE tl_value tli_loader_value(tl_loader *loader, tli_item item)
+{
+    const uint8_t *end = item.at ? tli_item_end(item.at) : NULL;
+    return tli_value_make(&loader->reader->node.scope, item.at ? loader->browser.field : UINT32_MAX,
+                          item.at ? item.declared : TL_TYPE_ANY, item.at, end);
+}
+
+#endif

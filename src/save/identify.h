@@ -1,0 +1,80 @@
+/* From an object to its class and its id. */
+#ifndef TLI_IDENTIFY_H
+#define TLI_IDENTIFY_H
+
+#include "save/state.h"
+
+/* An object's marks. */
+enum {
+    TLI_QUEUED = 1,
+    TLI_PROBED = 2,
+    TLI_WRITTEN = 4
+};
+
+/* The rest of tli_identify, once any `identify` has been asked about `object` plus `shift`. */
+bool tli_take_identity(tl_saver *saver, uint32_t declared, tl_object object, size_t shift,
+                       const tl_identity *identity, bool referred, tli_known *known);
+
+/* `declared` may be zero. With `referred`, the object must have an id. */
+TLI_INLINE bool tli_identify(tl_saver *saver, uint32_t declared, tl_object object, bool referred,
+                             tli_known *known)
+{
+    tl_call *call = &saver->call;
+    const tl_registry *registry = call->registry;
+    const tli_class *of = declared ? tli_registry_class(registry, declared) : NULL;
+    const tli_class *by = of ? of->identify.of : NULL;
+    void (*identify)(tl_call *, void *, tl_identity *) = by   ? by->description.identify
+                                                         : of ? NULL
+                                                              : saver->options.identify;
+    size_t shift = by ? of->identify.shift : 0;
+    tl_identity identity = {.object = object + shift};
+    if (identify) {
+        tli_call_begin(call, TLI_IN_OTHER, of, by);
+        identify(call, call->user, &identity);
+    }
+    /* The usual answer is a class's number or nothing, for an object whose id is at hand. */
+    size_t index =
+        (identity.class_number || identity.class_name ? identity.class_number : declared) - 1U;
+    if (index < registry->classes.count && (!declared || saver->classes[index].is_a == declared) &&
+        !shift && !identity.dead && !identity.external && !tli_failed(call->error)) {
+        *known = (tli_known){registry->classes.items[index], identity.object, identity.id};
+        if (!known->id && known->of->id_size && !known->of->locate.of && known->object)
+            known->id = tli_load_bits(
+                (const char *)tl_pointer(known->object) + known->of->id_offset, known->of->id_size);
+        if (known->id || !(referred || saver->has_extras || known->of->id_size))
+            return true;
+    }
+    return tli_take_identity(saver, declared, object, shift, &identity, referred, known);
+}
+
+/* The id to save for a reference to `object`, which is not null; zero if it is dead or on failure.
+ */
+uint64_t tli_refer(tl_saver *saver, uint32_t target, tl_object object, bool is_need);
+
+/* The id for the op's reference that lies at `from`; zero for null, and on failure. */
+TLI_INLINE uint64_t tli_reference_id(tl_saver *saver, const tli_op *op, const char *from)
+{
+    const tl_field *field = op->field;
+    uint64_t stored = field->size == 8 ? tli_load_bits(from, 8) : tli_load_bits(from, 4);
+    if (stored == (field->size == 8 ? field->null_value : (uint32_t)field->null_value))
+        return 0;
+    if (field->as == TL_AS_ID)
+        return stored ? stored
+                      : tli_fail(saver->call.error, TL_ERR_RANGE,
+                                 "id zero is neither null nor an entity");
+    const tli_class *of = op->target ? tli_registry_class(saver->call.registry, op->target) : NULL;
+    uint64_t id = of && of->has_plain_id && stored && !saver->options.reachable
+                      ? tli_load_bits((const char *)tl_pointer(stored) + of->id_offset, of->id_size)
+                      : 0;
+    return id ? id : tli_refer(saver, op->target, stored, field->kind == TL_KIND_NEED);
+}
+
+/* The next automatic id. */
+uint64_t tli_new_id(tl_saver *saver);
+/* Sets `mark` on the object, and returns the marks it had. */
+uint32_t tli_mark(tl_saver *saver, tli_known known, uint32_t mark);
+bool tli_has_mark(const tl_saver *saver, tli_known known, uint32_t marks);
+/* The root of the tree that the object is in. */
+bool tli_find_root(tl_saver *saver, tli_known *known);
+
+#endif

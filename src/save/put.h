@@ -1,0 +1,130 @@
+/* Reading the engine's memory into values, as its ops say. A function that takes `at`, which has
+ * TLI_SLACK bytes of room, returns the end of what it wrote there; null on failure. */
+#ifndef TLI_PUT_H
+#define TLI_PUT_H
+
+#include "save/identify.h"
+
+/* Saves the field, or with its `item_code` one item of it, that lies at `from`. It becomes the next
+ * value of the node, which is called `name` unless it has its key already or needs none. */
+bool tli_put(tl_saver *saver, const char *name, const tli_op *op, unsigned code, const char *from,
+             uint64_t path);
+
+/* Containers that `visit` opens. */
+bool tli_put_begin(tl_saver *saver, const char *name, tl_type type, size_t count, uint64_t path);
+bool tli_put_end(tl_saver *saver);
+
+/* Gives the value its key; false if it must have none, or lacks one. */
+bool tli_put_name_first(tl_saver *saver, const char *name);
+uint8_t *tli_put_enter_slowly(tl_saver *saver, const char *name, tl_type type);
+
+/* Starts the next value, and returns where it goes. End it with tli_out_leave. */
+TLI_INLINE uint8_t *tli_put_enter(tl_saver *saver, const char *name, tl_type type)
+{
+    tl_writer *writer = saver->writer;
+    tl_out *out = &writer->out;
+    tli_container *open = tli_out_innermost(out);
+    if (TLI_UNLIKELY(out->bytes.capacity - out->bytes.count < 2 * (size_t)TLI_SLACK))
+        return tli_put_enter_slowly(saver, name, type);
+    if (!open) {
+        tli_branch *next = writer->branch->recent[0];
+        if (TLI_UNLIKELY(!name || out->has_key || !tli_branch_adds(next, name, type)))
+            return tli_put_enter_slowly(saver, name, type);
+        writer->branch = next;
+    } else if (open->type == TL_TYPE_STRUCT && name && open->count % 2 == 0) {
+        uint32_t key = tli_writer_name(writer, name);
+        open->count++;
+        return tli_head_write(out->bytes.items + out->bytes.count, TLI_UNSIGNED, key);
+    } else if (TLI_UNLIKELY(name || open->type > TL_TYPE_MAP)) {
+        return tli_put_enter_slowly(saver, name, type);
+    }
+    return out->bytes.items + out->bytes.count;
+}
+
+/* Room for `size` bytes at `at`, which may move, and TLI_SLACK beyond. */
+TLI_INLINE uint8_t *tli_room_at(tl_out *out, uint8_t *at, size_t size)
+{
+    out->bytes.count = (size_t)(at - out->bytes.items);
+    return tli_out_reserve(out, size);
+}
+
+/* A head that is `width` bytes longer than its initial byte, of which nothing else is touched. */
+TLI_INLINE uint8_t *tli_integer_write(uint8_t *at, const char *from, bool is_signed, size_t width)
+{
+    uint64_t bits = is_signed ? (uint64_t)tli_load_signed(from, width) : tli_load_bits(from, width);
+    uint64_t negative = is_signed ? bits >> 63 : 0;
+    *at = (uint8_t)(negative << 5 | (width == 8 ? 27 : 24 + width / 2));
+    tli_store_be(at + 1, bits ^ (0 - negative), width);
+    return at + 1 + width;
+}
+
+/* A bool or a number, at the width that it has in memory. */
+TLI_INLINE uint8_t *tli_number_write(uint8_t *at, unsigned code, const char *from)
+{
+    switch (code) {
+    case TL_U8:
+        return tli_integer_write(at, from, false, 1);
+    case TL_I8:
+        return tli_integer_write(at, from, true, 1);
+    case TL_U16:
+        return tli_integer_write(at, from, false, 2);
+    case TL_I16:
+        return tli_integer_write(at, from, true, 2);
+    case TL_U32:
+        return tli_integer_write(at, from, false, 4);
+    case TL_I32:
+        return tli_integer_write(at, from, true, 4);
+    case TL_U64:
+        return tli_integer_write(at, from, false, 8);
+    case TL_I64:
+        return tli_integer_write(at, from, true, 8);
+    case TL_F32:
+        *at = TLI_F32;
+        tli_store_be(at + 1, tli_load_bits(from, 4), 4);
+        return at + 5;
+    case TL_F64:
+        *at = TLI_F64;
+        tli_store_be(at + 1, tli_load_bits(from, 8), 8);
+        return at + 9;
+    default:
+        *at = *from ? TLI_TRUE : TLI_FALSE;
+        return at + 1;
+    }
+}
+
+TLI_INLINE uint8_t *tli_enum_write(tl_saver *saver, uint8_t *at, const tli_op *op, uint64_t value,
+                                   bool with_tag)
+{
+    uint32_t name = tli_name_of(&saver->names, &saver->call, saver->writer, op, value);
+    if (with_tag)
+        at = tli_wide_write(at, TLI_TAG, TLI_TAG_NAME, 2);
+    return name ? tli_head_write(at, TLI_UNSIGNED, name - 1) : NULL;
+}
+
+TLI_INLINE uint8_t *tli_reference_write(tl_saver *saver, uint8_t *at, const tli_op *op,
+                                        const char *from, uint64_t path)
+{
+    tl_writer *writer = saver->writer;
+    tl_type type = tli_reference_type(op->field);
+    uint64_t id = tli_reference_id(saver, op, from);
+    if (TLI_UNLIKELY(path && !id))
+        id = tli_restore_reference(&saver->restorer, path);
+    if (!tli_writer_log(writer, tli_logged(id, writer->out.field, type, op->target)))
+        return NULL;
+    if (writer->out.open.count)
+        at = tli_wide_write(at, TLI_TAG, tli_reference_tag(type), 2);
+    saver->wide_ids |= id > UINT32_MAX;
+    return saver->wide_ids ? tli_wide_write(at, TLI_UNSIGNED, id, 8)
+                           : tli_wide_write(at, TLI_UNSIGNED, id, 4);
+}
+
+uint8_t *tli_text_write(tl_out *out, uint8_t *at, const char *text, size_t size);
+uint8_t *tli_packed_write(tl_out *out, uint8_t *at, tl_element element, const void *numbers,
+                          size_t count);
+/* Text, bytes, a catalog entry, packed numbers or an empty case. */
+uint8_t *tli_varying_write(tl_saver *saver, uint8_t *at, const tli_op *op, unsigned code,
+                           const char *from);
+/* Gives the items of the array at `from`, unless its count is impossible. */
+bool tli_array_items(tl_error *error, const tl_field *field, const char **from, size_t *count);
+
+#endif

@@ -1,0 +1,308 @@
+/* The saver's public calls, and the order of its trees. */
+#include "save/identify.h"
+#include "save/walk.h"
+
+static bool is_a(const void *registry, uint32_t class_number, uint32_t target)
+{
+    return tli_class_part(tli_registry_class(registry, class_number), target) != NULL;
+}
+
+static const char *class_name_of(const void *registry, uint32_t class_number)
+{
+    return tli_class_name(registry, class_number);
+}
+
+static uint64_t id_of(tl_saver *saver, uint32_t class_number, tl_object object)
+{
+    return tli_refer(saver, class_number, object, false);
+}
+
+static void prepare(tl_saver *saver, tl_registry *registry)
+{
+    tl_call *call = &saver->call;
+    const tl_save_options *options = &saver->options;
+    tl_error mistake;
+    if (!tl_registry_check(registry, &mistake))
+        tli_fail_with(call->error, &mistake);
+    else if (options->needs_first && !options->reachable)
+        tli_fail(call->error, TL_ERR_USAGE, "needs_first works only with reachable");
+    tli_restorer_init(&saver->restorer, saver->writer, registry, options,
+                      (tli_id_source){id_of, options->automatic_ids ? tli_new_id : NULL, saver});
+    if (tli_failed(call->error))
+        return;
+    /* No chunk has gone out yet, so no job is reading this. */
+    saver->writer->packer.classes = (tli_class_relations){is_a, class_name_of, registry};
+    saver->classes = tli_arena_allocate(call->memory, &saver->arena, registry->classes.count,
+                                        sizeof *saver->classes);
+    saver->names.small = tli_arena_allocate(call->memory, &saver->names.arena,
+                                            registry->catalogs.count + registry->enums.count + 1,
+                                            sizeof *saver->names.small);
+    saver->identities.last_id = options->first_automatic_id ? options->first_automatic_id - 1 : 0;
+    saver->has_extras = saver->restorer.kept || options->automatic_ids || options->reachable;
+}
+
+tl_saver *tl_saver_open_sink(const tl_sink *sink, tl_registry *registry, void *user,
+                             const tl_save_options *given)
+{
+    tl_save_options options;
+    tl_error refusal = {0};
+    TLI_COPY_SIZED(tl_save_options, &options, given, &refusal);
+    tl_writer *writer =
+        tl_writer_open_sink(sink, &(tl_write_options){.struct_size = sizeof(tl_write_options),
+                                                      .header = options.header,
+                                                      .allocator = options.allocator,
+                                                      .limits = options.limits,
+                                                      .jobs = options.jobs,
+                                                      .compression = options.compression,
+                                                      .backups = options.backups,
+                                                      .read_back = options.read_back,
+                                                      .background = options.background,
+                                                      .unchecked = options.unchecked});
+    tl_saver *saver = writer ? tli_handle_allocate(options.allocator, sizeof *saver) : NULL;
+    if (!saver) {
+        tl_writer_abort(writer);
+        return NULL;
+    }
+    tli_fail_with(&writer->error, &refusal);
+    saver->writer = writer;
+    saver->options = options;
+    saver->call = (tl_call){.user = user,
+                            .error = &writer->error,
+                            .memory = &writer->memory,
+                            .registry = registry,
+                            .saver = saver};
+    prepare(saver, registry);
+    return saver;
+}
+
+tl_saver *tl_saver_open(const char *path, tl_registry *registry, void *user,
+                        const tl_save_options *options)
+{
+    return tl_saver_open_sink(&(tl_sink){.path = path}, registry, user, options);
+}
+
+/* ---- The order of trees ---- */
+
+static bool write_root(tl_saver *saver, tli_known root)
+{
+    if (saver->restorer.kept &&
+        !tli_restore_trees(&saver->restorer, &saver->restorer.roots, 0, &saver->roots, false))
+        return false;
+    saver->roots++;
+    return tli_save_tree(saver, root);
+}
+
+/* Finds what the tree needs, and puts the trees of those that are not dealt with in line before it.
+ */
+static bool probe(tl_saver *saver, tli_known root)
+{
+    saver->identities.needed.count = 0;
+    saver->writer->dry = true;
+    bool good = tli_save_tree(saver, root);
+    saver->writer->dry = false;
+    for (size_t i = saver->identities.needed.count; good && i-- > 0;) {
+        tli_known needed = saver->identities.needed.items[i];
+        if (!tli_has_mark(saver, needed, TLI_PROBED | TLI_WRITTEN))
+            good = tli_find_root(saver, &needed) &&
+                   TLI_PUSH(saver->call.memory, &saver->waiting, (tli_waiting_tree){needed, false});
+    }
+    return good;
+}
+
+/* Depth first along needs. In a circle, which the checks will report, a tree is met again once
+ * probed. */
+static bool write_needs_first(tl_saver *saver, tli_known root)
+{
+    bool good = TLI_PUSH(saver->call.memory, &saver->waiting, (tli_waiting_tree){root, false});
+    while (good && saver->waiting.count) {
+        tli_waiting_tree *top = &saver->waiting.items[saver->waiting.count - 1];
+        if (top->probed || tli_has_mark(saver, top->root, TLI_PROBED | TLI_WRITTEN)) {
+            saver->waiting.count--;
+            good = !top->probed || write_root(saver, top->root);
+        } else {
+            top->probed = true;
+            good = probe(saver, top->root);
+        }
+    }
+    return good;
+}
+
+static bool add_root(tl_saver *saver, tli_known root)
+{
+    return saver->options.needs_first ? write_needs_first(saver, root) : write_root(saver, root);
+}
+
+static bool enter(tl_saver *saver)
+{
+    if (!saver || !tli_writer_usable(saver->writer))
+        return false;
+    if (saver->busy)
+        return tli_fail(saver->call.error, TL_ERR_USAGE,
+                        "the saver was called from one of its callbacks");
+    saver->busy = true;
+    return true;
+}
+
+static bool add_object(tl_saver *saver, const char *class_name, tl_object root)
+{
+    uint32_t number;
+    tli_known known;
+    if (tli_call_class_number(&saver->call, class_name, &number) &&
+        tli_identify(saver, number, root, false, &known))
+        return !known.of || add_root(saver, known);
+    tli_error_prepend(saver->call.error, "root %" PRIu64 ": ", saver->roots);
+    return false;
+}
+
+static void leave(tl_saver *saver)
+{
+    if (saver->ids_stay && !tli_failed(saver->call.error))
+        tli_writer_read_late_ids(saver->writer);
+    saver->busy = saver->ids_stay = false;
+}
+
+void tl_saver_add_handle(tl_saver *saver, const char *class_name, tl_object root)
+{
+    if (!enter(saver))
+        return;
+    add_object(saver, class_name, root);
+    leave(saver);
+}
+
+static const char *root_at(const void *roots, size_t index)
+{
+    const char *root;
+    memcpy((void *)&root, (const char *)roots + index * sizeof root, sizeof root);
+    return root;
+}
+
+/* A root's descendants often follow it in memory, so about a line is fetched for each of the
+ * `nodes` that recent trees have had. */
+static void prefetch_roots(const void *roots, size_t first, size_t end, size_t nodes)
+{
+    enum {
+        LINE = 64,
+        MOST_LINES = 12
+    };
+    for (size_t line = 0; line < TLI_MIN(nodes + 1, MOST_LINES); line++)
+        for (size_t i = first; i < end; i++)
+            TLI_PREFETCH(tl_pointer(tl_object_of(root_at(roots, i)) + line * LINE));
+}
+
+void tl_saver_add_trees(tl_saver *saver, const char *class_name, const void *roots, size_t count)
+{
+    enum {
+        BURST = 8
+    };
+    if (!enter(saver))
+        return;
+    saver->ids_stay = count > 1 && !saver->has_extras;
+    uint64_t found = saver->writer->nodes;
+    for (size_t i = 0; i < count && !tli_failed(saver->call.error); i++) {
+        if (roots && i % BURST == 0) {
+            prefetch_roots(roots, i + BURST, TLI_MIN(i + 2 * (size_t)BURST, count),
+                           (size_t)(saver->writer->nodes - found) / BURST);
+            found = saver->writer->nodes;
+        }
+        if (roots && root_at(roots, i))
+            add_object(saver, class_name, tl_object_of(root_at(roots, i)));
+        else
+            tli_fail(saver->call.error, TL_ERR_USAGE, "the root of a tree is a null pointer");
+    }
+    leave(saver);
+}
+
+void tl_saver_add_tree(tl_saver *saver, const char *class_name, const void *root)
+{
+    tl_saver_add_trees(saver, class_name, (const void *)&root, 1);
+}
+
+void tl_saver_add_external(tl_saver *saver, uint64_t id)
+{
+    if (saver)
+        tl_writer_add_external(saver->writer, id);
+}
+
+/* Writes what is kept and what is reachable; each may add to the latter. */
+static void conclude(tl_saver *saver)
+{
+    if (!saver || saver->writer->ended || !enter(saver))
+        return;
+    bool good = !saver->restorer.kept ||
+                tli_restore_trees(&saver->restorer, &saver->restorer.roots, 0, &saver->roots, true);
+    for (size_t i = 0; good && i < saver->identities.reached.count; i++) {
+        tli_known known = saver->identities.reached.items[i];
+        if (tli_has_mark(saver, known, TLI_WRITTEN))
+            continue;
+        good = tli_find_root(saver, &known) &&
+               (tli_has_mark(saver, known, TLI_WRITTEN) || add_root(saver, known));
+    }
+    saver->busy = false;
+}
+
+/* ---- The end ---- */
+
+tl_status tl_saver_status(const tl_saver *saver)
+{
+    return tl_writer_status(saver ? saver->writer : NULL);
+}
+
+tl_status tl_saver_poll(tl_saver *saver)
+{
+    conclude(saver);
+    return saver && !saver->busy ? tl_writer_poll(saver->writer) : tl_saver_status(saver);
+}
+
+/* Frees the saver, and returns its writer. */
+static tl_writer *destroy(tl_saver *saver)
+{
+    if (!saver)
+        return NULL;
+    tl_writer *writer = saver->writer;
+    tli_memory *memory = saver->call.memory;
+    for (size_t i = 0; saver->classes && i < saver->call.registry->classes.count; i++) {
+        TLI_ARRAY_RELEASE(memory, &saver->classes[i].stencil.fills);
+        TLI_ARRAY_RELEASE(memory, &saver->classes[i].stencil.bytes);
+    }
+    tli_arena_release(memory, &saver->arena);
+    tli_arena_release(memory, &saver->names.arena);
+    tli_map_release(memory, &saver->names.large);
+    tli_map_release(memory, &saver->identities.objects);
+    TLI_ARRAY_RELEASE(memory, &saver->identities.reached);
+    TLI_ARRAY_RELEASE(memory, &saver->identities.needed);
+    TLI_ARRAY_RELEASE(memory, &saver->open);
+    TLI_ARRAY_RELEASE(memory, &saver->waiting);
+    tli_restorer_release(&saver->restorer);
+    tli_handle_release(memory, saver, sizeof *saver);
+    return writer;
+}
+
+/* An automatic id means nothing to the engine, so the checks' words alone would not help. */
+static void suggest_cause(tl_error *error)
+{
+    if (error->status == TL_ERR_MISSING && error->target)
+        tli_error_append(error, "; add the tree that its object is in, or set `reachable`");
+    else if (error->status == TL_ERR_DUPLICATE)
+        tli_error_append(error, "; add each object once, and keep first_automatic_id above the "
+                                "engine's own ids");
+}
+
+bool tl_saver_commit(tl_saver *saver, tl_error *error)
+{
+    conclude(saver);
+    if (saver && saver->busy) /* Called from a callback, which conclude has reported. */
+        return tli_error_report(saver->call.error, error);
+    bool automatic_ids = saver && saver->options.automatic_ids;
+    bool good = tl_writer_commit(destroy(saver), error);
+    if (!good && error && automatic_ids)
+        suggest_cause(error);
+    return good;
+}
+
+void tl_saver_abort(tl_saver *saver)
+{
+    if (saver && saver->busy)
+        enter(saver); /* Fails the save. Its caller is still to end it. */
+    else
+        tl_writer_abort(destroy(saver));
+}

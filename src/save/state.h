@@ -1,0 +1,73 @@
+/* What the saver's parts share. In the order in which an object meets them:
+ *
+ *     saver.c     opening and committing, and the order of trees
+ *     walk.c      one tree, without recursion
+ *     identify.c  objects to classes and ids
+ *     encode.c    one object
+ *     stencil.c   a class's program as runs of bytes, with holes to fill
+ *     put.c       one field into a value, and names.c: enums and catalog entries */
+#ifndef TLI_SAVE_STATE_H
+#define TLI_SAVE_STATE_H
+
+#include "classes/call.h"
+#include "kept/restore.h"
+#include "save/names.h"
+#include "save/stencil.h"
+
+/* An object whose class and id are known. */
+typedef struct tli_known {
+    const tli_class *of; /* Null if it is dead or external. */
+    tl_object object;
+    uint64_t id;
+} tli_known;
+
+/* What the saver keeps for each class that it has met. */
+typedef struct tli_saved_class {
+    tli_branch *bare;  /* Its layout without fields, */
+    tli_branch *table; /* and with those of its table. */
+    uint32_t is_a;     /* The last base that it was found to have. */
+    tli_save_stencil stencil;
+} tli_saved_class;
+
+/* An object on the way from the root to the one being saved. */
+typedef struct tli_open_object {
+    tli_known known;
+    uint64_t number;
+    uint64_t children; /* Found so far, kept ones too. */
+    tl_child child;
+    tli_kept_range kept;
+} tli_open_object;
+
+/* The objects that have been met, with automatic ids or `reachable`. */
+typedef struct tli_identities {
+    tli_map objects; /* By object and class. The value is its id, and the flags its marks. */
+    uint64_t last_id;
+    TLI_ARRAY(tli_known) reached;
+    TLI_ARRAY(tli_known) needed; /* By the tree being probed. */
+} tli_identities;
+
+/* A tree that waits for those that it needs to be written. */
+typedef struct tli_waiting_tree {
+    tli_known root;
+    bool probed;
+} tli_waiting_tree;
+
+struct tl_saver {
+    tl_call call; /* First, so that a call is its saver. */
+    tl_writer *writer;
+    tl_save_options options;
+    bool busy;       /* A tree is being saved. */
+    bool has_extras; /* Kept data, automatic ids or `reachable`. */
+    bool ids_stay;   /* The caller has promised that targets stay as they are, for now. */
+    bool wide_ids;   /* One has needed eight bytes. */
+    tli_saved_class *classes;
+    tli_name_cache names;
+    tli_arena arena;
+    TLI_ARRAY(tli_open_object) open;
+    uint64_t roots;
+    TLI_ARRAY(tli_waiting_tree) waiting;
+    tli_identities identities;
+    tli_restorer restorer;
+};
+
+#endif

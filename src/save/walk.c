@@ -1,0 +1,110 @@
+#include "save/walk.h"
+
+#include "save/encode.h"
+#include "save/identify.h"
+
+/* Puts the path down to the innermost open object before the error's message. */
+static void place_error(tl_saver *saver)
+{
+    tl_call *call = &saver->call;
+    tl_writer *writer = saver->writer;
+    const char *field = tli_blamed(call);
+    if (!field && writer->branch)
+        field = tli_writer_field_name(writer);
+    writer->branch = NULL;
+    /* The checks and the sink run behind, and know their own places. */
+    if (writer->packer.failed || call->error->class_name[0])
+        return;
+    for (size_t depth = saver->open.count, steps = 0; depth-- > 0; steps++) {
+        const tli_open_object *at = &saver->open.items[depth];
+        tli_step step = {at->known.of->description.name, at->known.id, writer->dry ? 0 : at->number,
+                         depth ? at[-1].children - 1 : 0, depth > 0};
+        if (steps == 0)
+            tli_path_begin(call->error, &step, field);
+        if (!tli_path_step(call->error, &step, (unsigned)steps))
+            return;
+    }
+}
+
+static TLI_NOINLINE bool open_extras(tl_saver *saver, tli_open_object *open)
+{
+    tli_known known = open->known;
+    if (saver->options.reachable && (known.id || open == saver->open.items))
+        tli_mark(saver, known, saver->writer->dry ? TLI_PROBED : TLI_WRITTEN);
+    if (saver->restorer.kept)
+        tli_restore_object(&saver->restorer, (tli_holder){known.of->class_number, known.object},
+                           &open->kept);
+    return !tli_failed(saver->call.error);
+}
+
+/* Gives the next child that is alive. False after the last, and on failure. */
+TLI_INLINE bool next_child(tl_saver *saver, tli_open_object *open, tli_known *child)
+{
+    tl_call *call = &saver->call;
+    const tli_class *of = open->known.of;
+    const tli_class *by = of->next_child.of;
+    for (tl_child *at = &open->child; by;) {
+        uint32_t declared = of->child_class;
+        at->slot = at->class_name = NULL;
+        tli_call_begin(call, TLI_IN_OTHER, of, by);
+        if (!by->description.next_child(call, call->user, open->known.object + of->next_child.shift,
+                                        at) ||
+            tli_failed(call->error) ||
+            (at->class_name && !tli_call_class_number(call, at->class_name, &declared)) ||
+            !tli_identify(saver, declared, at->object, false, child))
+            return false;
+        at->index++;
+        if (!child->of)
+            continue;
+        return declared == of->child_class || !of->child_class ||
+               tli_class_part(child->of, of->child_class) ||
+               tli_fail(call->error, TL_ERR_WRONG_CLASS,
+                        "its children must be of class %s, but one is of class %s",
+                        tli_class_name(call->registry, of->child_class),
+                        child->of->description.name);
+    }
+    return false;
+}
+
+/* Closes the open objects that have no more children, and gives the next child of the innermost
+ * that has. False at the end of the tree, and on failure. */
+TLI_INLINE bool next_object(tl_saver *saver, tli_known *next, const char **slot)
+{
+    for (; saver->open.count; saver->open.count--) {
+        tli_open_object *open = &saver->open.items[saver->open.count - 1];
+        bool has_child = next_child(saver, open, next);
+        if (TLI_UNLIKELY(tli_failed(saver->call.error)) ||
+            (saver->restorer.kept &&
+             !tli_restore_trees(&saver->restorer, &open->kept, (uint32_t)saver->open.count,
+                                &open->children, !has_child)))
+            return false;
+        if (has_child) {
+            open->children++;
+            *slot = open->child.slot;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool tli_save_tree(tl_saver *saver, tli_known root)
+{
+    tli_known next = root;
+    const char *slot = NULL;
+    while (TLI_RESERVE(saver->call.memory, &saver->open, 1)) {
+        size_t depth = saver->open.count++;
+        tli_open_object *open = &saver->open.items[depth];
+        open->known = next;
+        open->number = saver->writer->nodes + 1;
+        open->children = 0;
+        open->child = (tl_child){0};
+        if ((saver->has_extras && !open_extras(saver, open)) ||
+            !tli_encode(saver, &open->known, (uint32_t)depth, slot) ||
+            !next_object(saver, &next, &slot))
+            break;
+    }
+    if (TLI_LIKELY(!tli_failed(saver->call.error)))
+        return true;
+    place_error(saver);
+    return false;
+}

@@ -1,0 +1,184 @@
+/* Writing nodes, and the declarations that they need, into chunks. A node is encoded where it will
+ * most likely lie, and moved if that proves wrong. Failures inside a node have no place; the public
+ * calls add it, and the saver adds a fuller one. */
+#ifndef TLI_NODE_WRITER_H
+#define TLI_NODE_WRITER_H
+
+#include "base/map.h"
+#include "stream/layout_tree.h"
+#include "stream/packer.h"
+
+/* A logged reference whose `id` is still the address of one, and the offset of its head. */
+typedef struct tli_late_id {
+    uint32_t reference;
+    uint32_t head;
+} tli_late_id;
+
+struct tl_writer {
+    tl_out out; /* First, so that its host's functions find the writer. Its bytes are the chunk. */
+    tl_error error;
+    tl_error late_error; /* Takes what is put after the end. */
+    tli_memory memory;
+    tl_limits limits;
+    size_t longest_short; /* Of the nodes whose length takes two bytes. */
+    tli_packer packer;
+    bool ended;
+    bool dry; /* Nodes are encoded and thrown away, and nothing is declared. */
+
+    tli_layouts layouts;
+    uint64_t layout_count;
+    tli_strings names;
+    uint32_t name_guesses[512]; /* By a name's address: its number plus one. */
+    tli_map externals;
+    TLI_ARRAY(uint64_t) new_externals;
+    tl_out record;          /* For a declaration. */
+    tli_bytes declarations; /* Their items, for the end record. */
+    size_t declared_size;   /* How much of that is in chunks. */
+    uint64_t declaration_count;
+
+    uint64_t nodes;
+    uint64_t nodes_before; /* The chunk. */
+    uint64_t entities;
+    uint32_t deepest_next;
+    uint32_t least_depth; /* Since the last node that was logged. */
+    tli_log log;
+    TLI_ARRAY(tli_late_id) late_ids;
+
+    /* The open node. */
+    tli_branch *branch; /* Null if there is none. */
+    tli_branch *begun;
+    const tli_layout *assumed; /* By its head. Null if it has to be placed in any case. */
+    size_t start;
+    size_t first_reference;
+    uint32_t depth;
+    uint32_t slot; /* A name's number plus one, or zero. */
+    uint64_t id;
+};
+
+/* Whether more can be added. `writer` may be null. */
+bool tli_writer_usable(tl_writer *writer);
+/* Sends the chunk, if it holds anything, and starts another. */
+bool tli_writer_next_chunk(tl_writer *writer);
+tl_out *tli_writer_begin_record(tl_writer *writer, uint64_t size_limit);
+/* The field being put, or null. */
+const char *tli_writer_field_name(const tl_writer *writer);
+
+/* These give the name's number, which means nothing after a failure. */
+uint32_t tli_writer_add_name(tl_writer *writer, tl_text name);
+uint32_t tli_writer_guess_name(tl_writer *writer, const char *name, uint32_t *guess);
+
+/* Names mostly lie at one address each, which is so a good guess. */
+TLI_INLINE uint32_t tli_writer_name(tl_writer *writer, const char *name)
+{
+    uint32_t *guess = &writer->name_guesses[(uint32_t)(uintptr_t)name * 0x9e3779b9U >> 23];
+    if (TLI_LIKELY(*guess && strcmp(writer->names.texts.items[*guess - 1].data, name) == 0))
+        return *guess - 1;
+    return tli_writer_guess_name(writer, name, guess);
+}
+
+/* Notes a reference in the open node for the checks, unless it is null. */
+TLI_INLINE bool tli_writer_log(tl_writer *writer, tli_logged_reference reference)
+{
+    if (TLI_UNLIKELY(!TLI_RESERVE(&writer->memory, &writer->log.references, 1)))
+        return false;
+    writer->log.references.items[writer->log.references.count] = reference;
+    writer->log.references.count += reference.id != 0;
+    return true;
+}
+
+/* Reading the id of each reference's target is a cache miss, and most of the time in a save. So
+ * the reference whose head is at `at` can be logged with the id's address, and those of a whole
+ * chunk are read together. The head has the width of the id. */
+TLI_INLINE bool tli_writer_log_late(tl_writer *writer, tli_logged_reference reference,
+                                    const uint8_t *at)
+{
+    tli_late_id late = {(uint32_t)writer->log.references.count,
+                        (uint32_t)(at - writer->out.bytes.items)};
+    return tli_writer_log(writer, reference) && TLI_PUSH(&writer->memory, &writer->late_ids, late);
+}
+
+/* Reads them now. One that is zero is an error, which has its place. */
+bool tli_writer_read_late_ids(tl_writer *writer);
+/* Takes back the open node's fields. */
+void tli_writer_rewind(tl_writer *writer);
+
+/* What comes between a record's length and the fields. It takes less than TLI_SLACK bytes. */
+TLI_INLINE uint8_t *tli_node_start_write(uint8_t *at, const tli_layout *layout, uint32_t depth,
+                                         uint32_t slot, uint64_t id)
+{
+    at = tli_head_write(at, TLI_LIST, TLI_NODE_ITEMS + layout->shape.field_count);
+    at = tli_head_write(at, TLI_UNSIGNED, layout->number);
+    if (slot)
+        at = tli_head_write(at, TLI_LIST, 2);
+    at = tli_head_write(at, TLI_UNSIGNED, depth);
+    if (slot)
+        at = tli_head_write(at, TLI_UNSIGNED, slot - 1);
+    return tli_head_write(at, TLI_UNSIGNED, id);
+}
+
+bool tli_writer_check_limits(tl_writer *writer);
+
+/* Starts a node that has the fields of `branch`, which has a layout, and any that are put with
+ * keys. The out takes only the latter. */
+TLI_INLINE bool tli_writer_begin(tl_writer *writer, tli_branch *branch, uint32_t depth, uint64_t id,
+                                 const char *slot)
+{
+    tl_out *out = &writer->out;
+    uint32_t slot_number = slot ? tli_writer_name(writer, slot) + 1 : 0;
+    const tli_layout *assumed = branch->likely;
+    writer->branch = writer->begun = branch;
+    writer->assumed = writer->dry ? NULL : assumed;
+    writer->start = out->bytes.count;
+    writer->first_reference = writer->log.references.count;
+    writer->depth = depth;
+    writer->slot = slot_number;
+    writer->id = id;
+    if (TLI_UNLIKELY(depth > writer->limits.depth || writer->entities == writer->limits.entities ||
+                     tli_failed(&writer->error)) &&
+        !tli_writer_check_limits(writer))
+        return false;
+    /* A chunk has room to spare whenever no node is open. */
+    uint8_t *at = out->bytes.items + out->bytes.count;
+    *at = 24;
+    if (TLI_LIKELY(assumed))
+        at = tli_node_start_write(at + 2, assumed, depth, slot_number, id);
+    out->bytes.count = (size_t)(at - out->bytes.items);
+    tli_out_start(out, NULL, 0);
+    return true;
+}
+
+TLI_INLINE bool tli_writer_count(tl_writer *writer, uint32_t class_number)
+{
+    tli_log *log = &writer->log;
+    const tl_layout *shape = &writer->branch->declared->shape;
+    uint32_t least_depth = TLI_MIN(writer->least_depth, writer->depth);
+    writer->branch = NULL;
+    writer->nodes++;
+    writer->entities += writer->id != 0;
+    writer->deepest_next = writer->depth + 1;
+    bool is_logged = writer->id || log->references.count > writer->first_reference;
+    writer->least_depth = is_logged ? UINT32_MAX : least_depth;
+    return !is_logged ||
+           TLI_PUSH(&writer->memory, &log->nodes,
+                    (tli_logged_node){shape, writer->id, writer->nodes, writer->depth, least_depth,
+                                      class_number, (uint32_t)log->references.count});
+}
+
+/* The rest of tli_writer_end for a node that is not where or what its head assumed. */
+bool tli_writer_place(tl_writer *writer, uint32_t class_number);
+
+/* `class_number` is for the checks, and may be zero. */
+TLI_INLINE bool tli_writer_end(tl_writer *writer, uint32_t class_number)
+{
+    tli_bytes *chunk = &writer->out.bytes;
+    if (TLI_UNLIKELY(!tli_out_finish(&writer->out)))
+        return false;
+    size_t length = chunk->count - writer->start - 2;
+    if (TLI_UNLIKELY(!writer->assumed || writer->assumed != writer->branch->declared ||
+                     length > writer->longest_short || chunk->count > TLI_CHUNK_SIZE))
+        return tli_writer_place(writer, class_number);
+    chunk->items[writer->start + 1] = (uint8_t)length;
+    return tli_writer_count(writer, class_number);
+}
+
+#endif

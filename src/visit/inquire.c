@@ -1,0 +1,133 @@
+/* What `create`, `visit` and `migrate` may ask about the node being loaded. */
+#include "load/get.h"
+
+static tl_loader *loader_of(tl_call *call, const char *function)
+{
+    if (call->loader && call->callback != TLI_IN_OTHER)
+        return call->loader;
+    tli_call_misplaced(call, function, "`create`, `migrate`, or `visit` when loading");
+    return NULL;
+}
+
+const tl_node *tl_call_node(tl_call *call)
+{
+    tl_loader *loader = loader_of(call, "tl_call_node");
+    return loader ? tli_loader_node(loader) : NULL;
+}
+
+tl_value tl_call_field(tl_call *call, const char *name)
+{
+    tl_loader *loader = loader_of(call, "tl_call_field");
+    if (!loader)
+        return (tl_value){0};
+    const tli_class *of = loader->node.plan->of;
+    tli_query query = {.name = name};
+    for (const tli_op *op = of->ops; name && op < of->ops + of->op_count; op++)
+        if (op->field->was && strcmp(op->field->name, name) == 0)
+            query.was = op->field->was;
+    /* `visit` may be inside another field. */
+    tli_browser *browser = tli_loader_browser(loader);
+    uint32_t field = browser->field;
+    tl_value value = tli_loader_value(loader, tli_browse_fields(browser, &query));
+    browser->field = field;
+    return value;
+}
+
+bool tl_call_await(tl_call *call, uint64_t id, const char *target, tl_object *object)
+{
+    tl_loader *loader = loader_of(call, "tl_call_await");
+    tl_object found = 0;
+    uint32_t number;
+    bool ready = loader && tli_may_go_on(loader) &&
+                 (id || tli_fail(call->error, TL_ERR_USAGE, "zero is no id")) &&
+                 tli_call_class_number(call, target, &number) &&
+                 tli_require(loader, id, number, false, &found);
+    if (object)
+        *object = ready ? found : 0;
+    return ready;
+}
+
+/* In `visit`, tl_call_put will come in the same order. Elsewhere the table will save the field. */
+static uint64_t path_of(tl_loader *loader, const tl_field *field)
+{
+    uint32_t saved = loader->browser.field;
+    if (loader->call.callback != TLI_IN_VISIT)
+        return tli_member_path(TLI_NODE_PATH, tli_field_name(field));
+    return tli_item_path(
+        tli_member_path(TLI_NODE_PATH, tli_loader_field_name(loader, saved)),
+        tli_tally_of(&loader->keeper.tally, loader->schedule.cursor->number, saved)->calls++);
+}
+
+bool tl_call_get(tl_call *call, tl_value value, const tl_field *field, void *base)
+{
+    tl_loader *loader = loader_of(call, "tl_call_get");
+    tli_op op;
+    if (!loader || !tli_may_go_on(loader) || !tli_call_compile(call, field, &op) ||
+        value.type == TL_TYPE_ABSENT)
+        return false;
+    if (value.private_scope != &loader->reader->node.scope)
+        return tli_fail(call->error, TL_ERR_USAGE,
+                        "tl_call_get takes a value of the node being loaded");
+    /* Without a tag, only its type tells a name or a reference from an integer. */
+    tli_item item = {value.private_data, TL_TYPE_ABSENT};
+    if (*item.at >> 5 == TLI_UNSIGNED)
+        item.declared = value.type;
+    uint32_t outer = loader->browser.field;
+    loader->browser.field = value.private_field;
+    if (!tli_get(loader, item, &op, op.code, (char *)base + field->offset,
+                 loader->options.kept ? path_of(loader, field) : 0) ||
+        !tli_may_go_on(loader))
+        tli_blame_current_field(loader);
+    loader->browser.field = outer;
+    return tli_call_ok(call);
+}
+
+void *tl_call_need(tl_call *call, const char *name, const char *target)
+{
+    if (!loader_of(call, "tl_call_need"))
+        return NULL;
+    tl_value value = tl_call_field(call, name);
+    tl_field field = {.kind = TL_KIND_NEED,
+                      .size = sizeof(void *),
+                      .target = target,
+                      .weak = value.type == TL_TYPE_WEAK_NEED || value.type == TL_TYPE_WEAK_LINK};
+    void *pointer = NULL;
+    tl_call_get(call, value, &field, (void *)&pointer);
+    return pointer;
+}
+
+static bool find_ancestor(tl_call *call, const char *function, const char *class_name,
+                          size_t levels, tl_object *object)
+{
+    tl_loader *loader = loader_of(call, function);
+    uint32_t number;
+    *object = 0;
+    if (!loader || !tli_call_class_number(call, class_name, &number))
+        return false;
+    for (const tli_ancestor *ancestor = loader->node.parent; ancestor->layout && levels-- > 0;
+         ancestor = tli_ancestor_parent(&loader->schedule.families, ancestor)) {
+        tl_object found = ancestor->object;
+        if (tli_cast(call->registry, ancestor->class_number, number, &found)) {
+            *object = found;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool tl_call_parent(tl_call *call, const char *class_name, tl_object *object)
+{
+    return find_ancestor(call, "tl_call_parent", class_name, 1, object);
+}
+
+bool tl_call_ancestor(tl_call *call, const char *class_name, tl_object *object)
+{
+    return find_ancestor(call, "tl_call_ancestor", class_name, SIZE_MAX, object);
+}
+
+void tl_call_set_phase(tl_call *call, int32_t phase)
+{
+    tl_loader *loader = loader_of(call, "tl_call_set_phase");
+    if (loader)
+        loader->node.finish_phase = phase;
+}

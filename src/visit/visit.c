@@ -1,0 +1,391 @@
+/* The calls of a `visit` function, each of which saves or loads. */
+#include "load/get.h"
+#include "save/put.h"
+
+TLI_INLINE bool may_visit(tl_call *call)
+{
+    return (TLI_LIKELY(call->callback == TLI_IN_VISIT) ||
+            tli_call_misplaced(call, "every tl_visit call", "`visit`")) &&
+           TLI_LIKELY(tli_call_ok(call));
+}
+
+/* ---- Saving ---- */
+
+/* Where the value called `name` lies, for kept data. */
+TLI_INLINE uint64_t saving_path(const tl_saver *saver, const char *name)
+{
+    if (TLI_LIKELY(!saver->restorer.owner))
+        return 0;
+    const tli_container *open = tli_out_innermost(&saver->writer->out);
+    return open && !name ? tli_item_path(open->path, open->count)
+                         : tli_member_path(open ? open->path : TLI_NODE_PATH, name);
+}
+
+/* Something has failed in the value called `name`. Inside a container, the writer knows the field.
+ */
+static TLI_NOINLINE bool fail_to_save(tl_saver *saver, const char *name)
+{
+    return !saver->writer->out.open.count && tli_blame(&saver->call, name);
+}
+
+/* Ends a value that was entered, and has been written up to `end` unless that is null. */
+TLI_INLINE bool saved(tl_saver *saver, const char *name, const uint8_t *end)
+{
+    if (TLI_UNLIKELY(!end || tli_failed(&saver->writer->error)))
+        return fail_to_save(saver, name);
+    tli_out_leave(&saver->writer->out, end);
+    return true;
+}
+
+/* The out, once it has the value's key; otherwise null. */
+static tl_out *out_for(tl_saver *saver, const char *name)
+{
+    return tli_put_name_first(saver, name) ? &saver->writer->out : NULL;
+}
+
+/* ---- Loading ---- */
+
+/* Where the value called `name`, which has just been taken, lies. */
+TLI_INLINE uint64_t loading_path(const tl_loader *loader, const char *name)
+{
+    const tli_level *level = loader->browser.level;
+    return name ? tli_member_path(level->path, name) : tli_item_path(level->path, level->next - 1);
+}
+
+static TLI_NOINLINE tli_item search(tl_loader *loader, const char *name, const char *was, bool peek)
+{
+    tl_call *call = &loader->call;
+    tli_item item = tli_browse(&loader->browser,
+                               &(tli_query){name, call->was ? call->was : was, NULL, 0, peek});
+    if (tli_failed(call->error) && tli_browser_is_inside(&loader->browser))
+        tli_blame_current_field(loader);
+    return item;
+}
+
+/* The value called `name`, or none if it is absent. */
+TLI_INLINE tli_item take(tl_loader *loader, const char *name, const char *was)
+{
+    tli_item item = tli_browse_next(&loader->browser, name);
+    if (TLI_UNLIKELY(!item.at))
+        item = search(loader, name, was, false);
+    loader->call.was = NULL;
+    if (item.at && TLI_UNLIKELY(*item.at == TLI_UNDEFINED) && item.declared) {
+        loader->browser.level->at = item.at + 1;
+        item.at = NULL;
+    }
+    return item;
+}
+
+/* Ends a value that was taken, and has been read up to `end` unless that is null. */
+TLI_INLINE bool loaded(tl_loader *loader, const uint8_t *end)
+{
+    loader->browser.level->at = end;
+    return TLI_LIKELY(end && tli_call_ok(&loader->call)) || tli_blame_current_field(loader);
+}
+
+static tl_value take_value(tl_loader *loader, const char *name)
+{
+    return tli_loader_value(loader, take(loader, name, NULL));
+}
+
+static bool loaded_value(tl_loader *loader, tl_value value)
+{
+    return value.type != TL_TYPE_ABSENT &&
+           loaded(loader, (const uint8_t *)value.private_data + value.private_size);
+}
+
+/* ---- Fields ---- */
+
+/* Saves or loads the op's field, which lies `at`. */
+TLI_INLINE bool visit_op(tl_call *call, const char *name, const tli_op *op, unsigned code, char *at)
+{
+    if (call->saver) {
+        tl_saver *saver = call->saver;
+        uint64_t path = saving_path(saver, name);
+        if (code != TLI_CODE_ENUM && code != TLI_CODE_LINK && code != TLI_CODE_NEED)
+            return tli_put(saver, name, op, code, at, path) || fail_to_save(saver, name);
+        uint8_t *to = tli_put_enter(saver, name, tli_code_type(code, op->field));
+        if (to)
+            to = code == TLI_CODE_ENUM
+                     ? tli_enum_write(saver, to, op, tli_load_bits(at, op->field->size),
+                                      saver->writer->out.open.count)
+                     : tli_reference_write(saver, to, op, at, path);
+        return saved(saver, name, to);
+    }
+    tl_loader *loader = call->loader;
+    tli_item item = take(loader, name, op->field->was);
+    if (!item.at)
+        return false;
+    const uint8_t *end = tli_get_usual(loader, item, loader->browser.field, op, code, at);
+    if (TLI_UNLIKELY(!end))
+        return loaded(loader, tli_get(loader, item, op, code, at, loading_path(loader, name)));
+    loader->browser.level->at = end;
+    return true;
+}
+
+bool tl_visit_field(tl_call *call, const tl_field *field, void *base)
+{
+    tli_op op;
+    if (!may_visit(call))
+        return false;
+    if (!tli_call_compile(call, field, &op))
+        return tli_blame(call, field ? tli_field_name(field) : NULL);
+    return visit_op(call, tli_field_name(field), &op, op.code, (char *)base + field->offset);
+}
+
+TLI_INLINE bool visit_pointer(tl_call *call, const char *name, tl_kind kind, void *pointer,
+                              const char *target)
+{
+    static const tl_field link = {.kind = TL_KIND_LINK, .size = sizeof(void *)};
+    static const tl_field need = {.kind = TL_KIND_NEED, .size = sizeof(void *)};
+    uint8_t code = kind == TL_KIND_LINK ? TLI_CODE_LINK : TLI_CODE_NEED;
+    uint32_t number;
+    if (!may_visit(call))
+        return false;
+    if (!tli_call_class_number(call, target, &number))
+        return tli_blame(call, name);
+    tli_op op = {.field = kind == TL_KIND_LINK ? &link : &need,
+                 .target = number,
+                 .code = code,
+                 .item_code = code};
+    return visit_op(call, name, &op, code, pointer);
+}
+
+bool tl_visit_link(tl_call *call, const char *name, void *pointer, const char *target)
+{
+    return visit_pointer(call, name, TL_KIND_LINK, pointer, target);
+}
+
+bool tl_visit_need(tl_call *call, const char *name, void *pointer, const char *target)
+{
+    return visit_pointer(call, name, TL_KIND_NEED, pointer, target);
+}
+
+/* ---- Plain values. A number needs no descriptor unless it has to be converted. ---- */
+
+static TLI_NOINLINE bool visit_other(tl_call *call, const char *name, tl_kind kind, void *value,
+                                     size_t size)
+{
+    if (kind <= TL_KIND_BYTES)
+        return tl_visit_field(call, &(tl_field){.member = name, .kind = kind, .size = size}, value);
+    tli_fail(call->error, TL_ERR_USAGE, "tl_visit_plain takes a kind up to TL_KIND_BYTES");
+    return tli_blame(call, name);
+}
+
+static TLI_NOINLINE bool convert_number(tl_loader *loader, tli_item item, unsigned code, void *to)
+{
+    tl_field field = {.kind = code == TLI_CODE_BOOL ? TL_KIND_BOOL
+                              : code >= TL_F32      ? TL_KIND_FLOAT
+                              : tli_is_signed(code) ? TL_KIND_INT
+                                                    : TL_KIND_UINT,
+                      .size = tl_element_size(code)};
+    return loaded(loader, tli_get(loader, item, &(tli_op){.field = &field}, code, to, 0));
+}
+
+static TLI_NOINLINE bool load_number(tl_loader *loader, const char *name, unsigned code, void *to)
+{
+    tli_item item = take(loader, name, NULL);
+    if (!item.at)
+        return false;
+    const uint8_t *end = tli_get_number(item, code, to);
+    if (TLI_UNLIKELY(!end))
+        return convert_number(loader, item, code, to);
+    loader->browser.level->at = end;
+    return true;
+}
+
+static TLI_NOINLINE bool save_number(tl_saver *saver, const char *name, unsigned code,
+                                     const void *from)
+{
+    uint8_t *at = tli_put_enter(saver, name, tli_number_type(code));
+    return saved(saver, name, at ? tli_number_write(at, code, from) : NULL);
+}
+
+bool tl_visit_plain(tl_call *call, const char *name, tl_kind kind, void *value, size_t size)
+{
+    unsigned code = tli_number_code(kind, size);
+    if (TLI_UNLIKELY(!code || call->callback != TLI_IN_VISIT || !tli_call_ok(call)))
+        return visit_other(call, name, kind, value, size);
+    return call->saver ? save_number(call->saver, name, code, value)
+                       : load_number(call->loader, name, code, value);
+}
+
+bool tl_visit_text(tl_call *call, const char *name, tl_text *text)
+{
+    if (!may_visit(call))
+        return false;
+    if (call->saver && !text->data) {
+        tl_put_text(out_for(call->saver, name), NULL, text->size);
+        return tli_call_ok(call);
+    }
+    if (call->saver) {
+        uint8_t *at = tli_put_enter(call->saver, name, TL_TYPE_TEXT);
+        return saved(call->saver, name,
+                     at ? tli_text_write(&call->saver->writer->out, at, text->data, text->size)
+                        : NULL);
+    }
+    tli_item item = take(call->loader, name, NULL);
+    if (item.at && *item.at >> 5 == TLI_TEXT) {
+        text->size = (size_t)tli_argument_read(&item.at);
+        text->data = (const char *)item.at;
+        return loaded(call->loader, item.at + text->size);
+    }
+    tl_value value = tli_loader_value(call->loader, item);
+    tl_text found = item.at ? tl_value_text(value) : *text;
+    if (tli_call_ok(call))
+        *text = found;
+    return loaded_value(call->loader, value);
+}
+
+bool tl_visit_bytes(tl_call *call, const char *name, tl_bytes *bytes)
+{
+    if (!may_visit(call))
+        return false;
+    if (call->saver) {
+        tl_put_bytes(out_for(call->saver, name), bytes->data, bytes->size);
+        return tli_call_ok(call);
+    }
+    tl_value value = take_value(call->loader, name);
+    tl_bytes found = value.type == TL_TYPE_ABSENT ? *bytes : tl_value_bytes(value);
+    if (tli_call_ok(call))
+        *bytes = found;
+    return loaded_value(call->loader, value);
+}
+
+bool tl_visit_value(tl_call *call, const char *name, tl_value *value)
+{
+    if (!may_visit(call))
+        return false;
+    if (call->saver) {
+        tl_put_value(out_for(call->saver, name), *value);
+        return tli_call_ok(call);
+    }
+    tl_value found = take_value(call->loader, name);
+    if (found.type != TL_TYPE_ABSENT)
+        *value = found;
+    return loaded_value(call->loader, found);
+}
+
+/* ---- Containers ---- */
+
+size_t tl_visit_count(tl_call *call, const char *name, size_t count)
+{
+    if (!may_visit(call) || call->saver)
+        return count;
+    tl_value value = tli_loader_value(call->loader, search(call->loader, name, NULL, true));
+    size_t found = value.type == TL_TYPE_ABSENT ? count : tl_value_count(value);
+    return tli_call_ok(call) ? found : count;
+}
+
+bool tl_visit_packed(tl_call *call, const char *name, tl_element element, void *numbers,
+                     size_t count)
+{
+    if (!may_visit(call))
+        return false;
+    if (call->saver && (!tl_element_size(element) || (count && !numbers))) {
+        tl_put_packed(out_for(call->saver, name), element, numbers, count);
+        return false;
+    }
+    if (call->saver) {
+        uint8_t *at = tli_put_enter(call->saver, name, TL_TYPE_ANY);
+        return saved(call->saver, name,
+                     at ? tli_packed_write(&call->saver->writer->out, at, element, numbers, count)
+                        : NULL);
+    }
+    tli_item item = take(call->loader, name, NULL);
+    size_t saved_count = 0;
+    const uint8_t *first = item.at ? tli_packed_numbers(item.at, element, &saved_count) : NULL;
+    if (first && saved_count == count) {
+        tli_copy_numbers(numbers, first, count * tl_element_size(element),
+                         tl_element_size(element));
+        return loaded(call->loader, first + count * tl_element_size(element));
+    }
+    tl_value value = tli_loader_value(call->loader, item);
+    bool is_array = value.type == TL_TYPE_PACKED || value.type == TL_TYPE_LIST;
+    if (is_array && tl_value_count(value) != count)
+        tli_value_fail(value, TL_ERR_RANGE, "%zu numbers were saved, and `visit` reads %zu",
+                       tl_value_count(value), count);
+    else if (item.at)
+        tl_value_unpack(value, element, numbers, count);
+    return loaded_value(call->loader, value);
+}
+
+TLI_INLINE bool begin(tl_call *call, const char *name, tl_type type, size_t *count)
+{
+    if (!may_visit(call))
+        return false;
+    if (call->saver)
+        return tli_put_begin(call->saver, name, type, *count, saving_path(call->saver, name)) ||
+               fail_to_save(call->saver, name);
+    tl_loader *loader = call->loader;
+    tli_item item = take(loader, name, NULL);
+    return item.at && (tli_get_begin(loader, item, type, loading_path(loader, name), count) ||
+                       tli_blame_current_field(loader));
+}
+
+bool tl_visit_begin_list(tl_call *call, const char *name, size_t *count)
+{
+    return begin(call, name, TL_TYPE_LIST, count);
+}
+
+bool tl_visit_begin_map(tl_call *call, const char *name, size_t *count)
+{
+    return begin(call, name, TL_TYPE_MAP, count);
+}
+
+bool tl_visit_begin_struct(tl_call *call, const char *name)
+{
+    return begin(call, name, TL_TYPE_STRUCT, &(size_t){0});
+}
+
+void tl_visit_end(tl_call *call)
+{
+    if (!may_visit(call))
+        return;
+    if (call->saver)
+        tli_put_end(call->saver);
+    else if (tli_browser_is_inside(&call->loader->browser))
+        loaded(call->loader, tli_get_end(call->loader));
+    else
+        tli_fail(call->error, TL_ERR_USAGE, "tl_visit_end with nothing open");
+}
+
+void tl_visit_was(tl_call *call, const char *was)
+{
+    if (may_visit(call))
+        call->was = was;
+}
+
+/* ---- Free-form values ---- */
+
+static bool is_saving(tl_call *call, const char *function)
+{
+    return (call->saver || tli_call_misplaced(call, function, "`visit` when saving")) &&
+           may_visit(call);
+}
+
+tl_out *tl_visit_out(tl_call *call, const char *name)
+{
+    return is_saving(call, "tl_visit_out") ? out_for(call->saver, name) : NULL;
+}
+
+void tl_call_put(tl_call *call, const tl_field *field, const void *base)
+{
+    tli_op op;
+    if (!is_saving(call, "tl_call_put") || !tli_call_compile(call, field, &op))
+        return;
+    tl_saver *saver = call->saver;
+    uint64_t path = 0;
+    if (saver->restorer.owner)
+        path = tli_item_path(
+            tli_member_path(TLI_NODE_PATH, tli_writer_field_name(saver->writer)),
+            tli_tally_of(&saver->restorer.tally, 1, saver->writer->out.field)->calls++);
+    tli_put(saver, NULL, &op, op.code, (const char *)base + field->offset, path);
+}
+
+uint64_t tl_call_id(tl_call *call)
+{
+    if (call->callback == TLI_IN_OTHER)
+        return tli_call_misplaced(call, "tl_call_id", "`create`, `visit` or `migrate`");
+    return call->saver ? call->saver->writer->id : tli_loader_head(call->loader)->id;
+}
