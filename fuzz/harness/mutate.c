@@ -28,7 +28,7 @@ static span item_at(const editor *edit, size_t start)
 static span head_at(const editor *edit, size_t start, tli_head *token)
 {
     const uint8_t *at = edit->data + start;
-    if (tli_head_read(at, edit->data + edit->size, token))
+    if (tli_head_decode(at, edit->data + edit->size, token))
         *token = (tli_head){.next = at + 1, .major = TLI_BREAK};
     return (span){start, (size_t)(token->next - at)};
 }

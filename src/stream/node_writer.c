@@ -264,13 +264,17 @@ static bool replace_head(tl_writer *writer, tl_bytes start, size_t fields)
 /* Takes the open node out of the chunk, and adds it after the declarations that it needs. */
 static bool move_node(tl_writer *writer, tl_bytes start, size_t fields)
 {
-    void *copy = tli_writer_read_late_ids(writer) ? tli_allocate(&writer->memory, fields) : NULL;
-    if (!copy)
+    tli_bytes *copy = &writer->moved;
+    copy->count = 0;
+    if (!tli_writer_read_late_ids(writer) ||
+        !tli_bytes_append(&writer->memory, copy, writer->out.bytes.items + writer->out.start,
+                          fields))
         return false;
-    memcpy(copy, writer->out.bytes.items + writer->out.start, fields);
     writer->out.bytes.count = writer->start;
-    bool good = append_declarations(writer) && append(writer, start, (tl_bytes){copy, fields});
-    tli_release(&writer->memory, copy, fields);
+    bool good =
+        append_declarations(writer) && append(writer, start, (tl_bytes){copy->items, fields});
+    if (fields > TLI_CHUNK_SIZE)
+        TLI_ARRAY_RELEASE(&writer->memory, copy);
     return good;
 }
 

@@ -43,6 +43,7 @@ struct tl_writer {
     uint32_t least_depth; /* Since the last node that was logged. */
     tli_log log;
     TLI_ARRAY(tli_late_id) late_ids;
+    tli_bytes moved; /* The fields of a node on their way to another place. */
 
     /* The open node. */
     tli_branch *branch; /* Null if there is none. */

@@ -204,6 +204,7 @@ static void destroy(tl_writer *writer)
     TLI_ARRAY_RELEASE(&writer->memory, &writer->log.nodes);
     TLI_ARRAY_RELEASE(&writer->memory, &writer->log.references);
     TLI_ARRAY_RELEASE(&writer->memory, &writer->late_ids);
+    TLI_ARRAY_RELEASE(&writer->memory, &writer->moved);
     tli_memory memory = writer->memory;
     tli_handle_release(&memory, writer, sizeof *writer);
 }

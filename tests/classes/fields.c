@@ -451,9 +451,9 @@ static void of_a_repeated_member_the_one_that_is_read_is_waited_for(void **state
     r->load.unknown_fields = TL_UNKNOWN_SKIP;
     tl_out *out = put_field(r, "Route", "depot");
     tl_put_begin_struct(out);
-    tl_put_need(tl_put_key(out, "change"), 0);
-    tl_put_int(tl_put_key(out, "minutes"), 5);
     tl_put_need(tl_put_key(out, "change"), 2);
+    tl_put_int(tl_put_key(out, "minutes"), 5);
+    tl_put_need(tl_put_key(out, "change"), 0);
     tl_put_end(out);
     rig_node(r, "Route", 0, 2);
     assert_loads(r);

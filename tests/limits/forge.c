@@ -12,7 +12,7 @@ static void must(const forge *maker, bool succeeded)
 static tli_head take(const uint8_t **at, const uint8_t *end)
 {
     tli_head token;
-    if (tli_head_read(*at, end, &token))
+    if (tli_head_decode(*at, end, &token))
         token = (tli_head){.next = end, .major = TLI_BREAK};
     *at = token.next;
     return token;

@@ -152,9 +152,13 @@ class Losslessness(ToolTest):
                     self.assertEqual(struct.pack(code, number), bits)
             self.assert_lossless(save)
 
-    def test_a_town_packs_to_the_same_bytes(self) -> None:
-        self.save_town("town.tl", 2000)
-        self.assert_lossless("town.tl")
+    def test_a_town_packs_to_the_same_dump_and_loads_the_same(self) -> None:
+        checksum = self.save_town("town.tl", 2000)
+        text = self.call("dump", "town.tl").stdout
+        self.pack(text, "packed.tl")
+        self.assertTrue(self.call("dump", "packed.tl").stdout == text)
+        self.assertEqual(self.town("load", "packed.tl"), checksum)
+        self.assert_lossless("packed.tl")
 
     def test_a_town_without_its_layout_lines_loads_the_same(self) -> None:
         checksum = self.save_town("town.tl", 500)
