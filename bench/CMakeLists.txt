@@ -1,7 +1,7 @@
 find_package(PNG REQUIRED)
 
 add_library(bench_common STATIC common/arena.c common/require.c common/shortest.c)
-target_include_directories(bench_common PUBLIC .)
+target_include_directories(bench_common PUBLIC common)
 target_link_libraries(bench_common PUBLIC treeline::treeline)
 
 add_library(town_world STATIC
@@ -34,6 +34,7 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
         agents/patched.c agents/release.c agents/save_by_hand.c agents/tables.c
         scene/checksum.c scene/classes.c scene/engine.c scene/fields.c scene/generate.c
         scene/linker.c scene/load_by_hand.c scene/parts.c scene/patched.c scene/save_by_hand.c)
+    target_include_directories(worlds PUBLIC .)
     target_link_libraries(worlds PUBLIC bench_frames)
 
     add_executable(bench_worlds driver/measure.c)

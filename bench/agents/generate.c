@@ -1,7 +1,7 @@
 /* Makes places, agents, and a behaviour tree for most agents. */
 #include "engine.h"
 
-#include "common/random.h"
+#include "random.h"
 
 #include <stdio.h>
 

@@ -107,9 +107,11 @@ static const char *get_blackboard(Loader *loader, const char *at, Blackboard *bl
 {
     uint16_t count;
     GET(at, count);
-    *blackboard = (Blackboard){new_items(count, sizeof(Variable)), count, count};
+    Variable *variables = new_items(count, sizeof(Variable));
+    *blackboard = (Blackboard){variables, count, count};
     for (size_t i = 0; i < count; i++) {
-        Variable *variable = memset(&blackboard->variables[i], 0, sizeof(Variable));
+        Variable *variable = &variables[i];
+        *variable = (Variable){0};
         require_bytes(at, loader->end, 1);
         at = get_chars(at, variable->key, sizeof variable->key);
         GET(at, variable->type);

@@ -2,8 +2,8 @@
 #ifndef AGENTS_TABLES_H
 #define AGENTS_TABLES_H
 
-#include "common/table.h"
 #include "engine.h"
+#include "table.h"
 
 typedef struct AgentsTables {
     Table node;

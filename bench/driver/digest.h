@@ -2,7 +2,7 @@
 #ifndef DRIVER_DIGEST_H
 #define DRIVER_DIGEST_H
 
-#include "common/random.h"
+#include "random.h"
 
 #include <string.h>
 

@@ -77,7 +77,7 @@ static void write_summary(const Setting *setting, const World *world)
 
 static Summary read_summary(const Setting *setting)
 {
-    Summary summary;
+    Summary summary = {0};
     Path path = path_of(setting, "summary");
     int file = open(path.text, O_RDONLY);
     require(file >= 0 && read(file, &summary, sizeof summary) == sizeof summary,

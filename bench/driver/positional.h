@@ -5,8 +5,8 @@
 #ifndef DRIVER_POSITIONAL_H
 #define DRIVER_POSITIONAL_H
 
-#include "common/frames.h"
-#include "common/require.h"
+#include "frames.h"
+#include "require.h"
 
 #include <stdint.h>
 #include <stdlib.h>
@@ -55,7 +55,7 @@ static inline const char *get_chars(const char *at, char *chars, size_t capacity
 /** Room for a list; null for no items. */
 static inline void *new_items(size_t count, size_t item_size)
 {
-    return count ? allocated(malloc(count * item_size)) : NULL;
+    return count > 0 ? allocated(malloc(count * item_size)) : NULL;
 }
 
 /** A list of items that have no padding and no pointers. */

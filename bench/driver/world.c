@@ -1,6 +1,6 @@
 #include "world.h"
 
-#include "common/random.h"
+#include "random.h"
 
 #include <stdlib.h>
 

@@ -3,9 +3,9 @@
 #ifndef DRIVER_WORLD_H
 #define DRIVER_WORLD_H
 
-#include "common/arena.h"
-#include "common/frames.h"
-#include "common/require.h"
+#include "arena.h"
+#include "frames.h"
+#include "require.h"
 
 #include <string.h>
 #include <treeline.h>

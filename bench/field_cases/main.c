@@ -1,7 +1,7 @@
 /* Runs cases for bench/fields, and prints a line of JSON for each. */
 #include "trial.h"
 
-#include "common/require.h"
+#include "require.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,7 +12,7 @@ static const char usage[] =
     "       bench_fields NODES [CASE...]\n"
     "\n"
     "Saves and loads NODES samples, a multiple of 8, in each CASE or in all, and checks them.\n"
-    "For callgrind, use --toggle-collect=counted_save or counted_load.\n";
+    "For callgrind, use --toggle-collect=save_samples or load_samples.\n";
 
 enum {
     MOST_CASES = 256
@@ -69,9 +69,12 @@ static bool run_case(const Case *how, Store *samples)
     Outcome outcome = try_case(how, samples);
     if (!outcome.succeeded)
         fprintf(stderr, "%s: %s\n", how->name, outcome.error.message);
-    printf("{\"name\": \"%s\", \"succeeded\": %s, \"counted_passes\": %zu, \"bytes\": %zu}\n",
-           how->name, outcome.succeeded ? "true" : "false", outcome.counted_passes,
-           outcome.file_size);
+    printf("{\"name\": \"%s\", \"succeeded\": %s, \"bytes\": %zu, \"counted\": [", how->name,
+           outcome.succeeded ? "true" : "false", outcome.file_size);
+    for (size_t i = 0; i < outcome.counted_count; i++)
+        printf("%s\"%s\"", i ? ", " : "", outcome.counted[i]);
+    puts("]}");
+    fflush(stdout); /* If a later case crashes, this one still counts. */
     return outcome.succeeded;
 }
 

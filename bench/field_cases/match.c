@@ -1,7 +1,7 @@
 /* Compares loaded samples with the saved ones, by following a table. */
 #include "sample.h"
 
-#include "common/require.h"
+#include "require.h"
 
 #include <stdlib.h>
 #include <string.h>

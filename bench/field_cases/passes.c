@@ -1,6 +1,6 @@
 #include "passes.h"
 
-#include "common/require.h"
+#include "require.h"
 
 static tl_object create_pointer(tl_call *call, void *store)
 {
@@ -89,12 +89,7 @@ bool load_samples(const Pass *pass)
     return tl_loader_close(loader, pass->error);
 }
 
-bool counted_save(const Pass *pass)
+bool counted_pass(PassFunction *function, const Pass *pass)
 {
-    return save_samples(pass);
-}
-
-bool counted_load(const Pass *pass)
-{
-    return load_samples(pass);
+    return function(pass);
 }

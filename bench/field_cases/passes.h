@@ -18,12 +18,12 @@ typedef struct Pass {
 /** A new registry of `description`, completed, and of the case's bases. */
 tl_registry *classes_for(const Case *how, const tl_class *description);
 
-bool save_samples(const Pass *pass);
-bool load_samples(const Pass *pass);
+typedef bool PassFunction(const Pass *pass);
 
-/* The same, under the names by which callgrind knows what to count. They stay in a file apart from
- * their callers, which cannot inline them. */
-bool counted_save(const Pass *pass);
-bool counted_load(const Pass *pass);
+/* Callgrind finds these by name, so they stay in a file apart from their callers, which cannot
+ * inline them. */
+PassFunction save_samples, load_samples;
+/** Calls `function`. bench/fields counts the instructions of each such call. */
+bool counted_pass(PassFunction *function, const Pass *pass);
 
 #endif

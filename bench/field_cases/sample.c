@@ -1,7 +1,7 @@
 #include "sample.h"
 
-#include "common/random.h"
-#include "common/require.h"
+#include "random.h"
+#include "require.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef FIELD_CASES_SAMPLE_H
 #define FIELD_CASES_SAMPLE_H
 
-#include "common/table.h"
+#include "table.h"
 
 enum {
     /** The items in every array and list. */

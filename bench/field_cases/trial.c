@@ -1,10 +1,15 @@
 #include "trial.h"
 
-#include "common/require.h"
-#include "common/shortest.h"
 #include "passes.h"
+#include "require.h"
+#include "shortest.h"
 
 #include <stdlib.h>
+
+typedef enum Counting {
+    UNCOUNTED,
+    COUNTED
+} Counting;
 
 typedef struct Trial {
     const Case *how;
@@ -16,8 +21,8 @@ typedef struct Trial {
     Outcome outcome;
 } Trial;
 
-static bool run(Trial *trial, bool (*function)(const Pass *), tl_registry *classes, Store *store,
-                tl_kept *kept)
+static bool run(Trial *trial, Counting counting, PassFunction *function, tl_registry *classes,
+                Store *store, tl_kept *kept)
 {
     Pass pass = {.how = trial->how,
                  .classes = classes,
@@ -28,8 +33,10 @@ static bool run(Trial *trial, bool (*function)(const Pass *), tl_registry *class
                  .error = &trial->outcome.error};
     for (size_t i = 0; i < store->count; i += trial->how->adding == ADD_GROUPS ? GROUP_SIZE : 1)
         pass.roots[pass.root_count++] = &store->samples[i];
-    bool succeeded = function(&pass);
-    trial->outcome.counted_passes += function == counted_save || function == counted_load;
+    bool succeeded = counting == COUNTED ? counted_pass(function, &pass) : function(&pass);
+    if (counting == COUNTED)
+        trial->outcome.counted[trial->outcome.counted_count++] =
+            function == save_samples ? "save" : "load";
     free(pass.roots);
     return succeeded;
 }
@@ -58,7 +65,8 @@ static bool loads_in_full(Trial *trial)
     store_destroy(&trial->loaded);
     trial->loaded = store_create(trial->samples->count);
     trial->how = &plain;
-    bool succeeded = run(trial, load_samples, trial->saving_classes, &trial->loaded, NULL);
+    bool succeeded =
+        run(trial, UNCOUNTED, load_samples, trial->saving_classes, &trial->loaded, NULL);
     trial->how = how;
     return succeeded && is_restored(trial, &how->description);
 }
@@ -74,11 +82,11 @@ static void shorten_heads(tl_buffer *file)
 
 static bool save_and_load(Trial *trial)
 {
-    if (!run(trial, counted_save, trial->saving_classes, trial->samples, NULL))
+    if (!run(trial, COUNTED, save_samples, trial->saving_classes, trial->samples, NULL))
         return false;
     if (trial->how->shortest_heads)
         shorten_heads(&trial->file);
-    if (!run(trial, counted_load, trial->loading_classes, &trial->loaded, NULL))
+    if (!run(trial, COUNTED, load_samples, trial->loading_classes, &trial->loaded, NULL))
         return false;
     return trial->how->load.verify_only ? loads_in_full(trial) : is_restored(trial, trial->loading);
 }
@@ -87,10 +95,12 @@ static bool save_and_load(Trial *trial)
 static bool keep_and_save_again(Trial *trial)
 {
     tl_kept *kept = allocated(tl_kept_create(NULL));
-    bool succeeded = run(trial, save_samples, trial->saving_classes, trial->samples, NULL) &&
-                     run(trial, counted_load, trial->loading_classes, &trial->loaded, kept);
+    bool succeeded =
+        run(trial, UNCOUNTED, save_samples, trial->saving_classes, trial->samples, NULL) &&
+        run(trial, COUNTED, load_samples, trial->loading_classes, &trial->loaded, kept);
     tl_buffer_release(&trial->file);
-    succeeded = succeeded && run(trial, counted_save, trial->loading_classes, &trial->loaded, kept);
+    succeeded = succeeded &&
+                run(trial, COUNTED, save_samples, trial->loading_classes, &trial->loaded, kept);
     tl_kept_destroy(kept);
     return succeeded && loads_in_full(trial);
 }

@@ -7,7 +7,8 @@
 typedef struct Outcome {
     bool succeeded;
     tl_error error;
-    size_t counted_passes;
+    const char *counted[2]; /**< "save" and "load", in the order in which they ran. */
+    size_t counted_count;
     size_t file_size;
 } Outcome;
 

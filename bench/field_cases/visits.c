@@ -1,6 +1,6 @@
 #include "visits.h"
 
-#include "common/require.h"
+#include "require.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /** The peers' files; see common/frames.h. */
 #pragma once
 
-#include "common/frames.h"
+#include "frames.h"
 
 #include <string_view>
 

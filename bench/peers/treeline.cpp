@@ -1,6 +1,6 @@
 // Treeline through its public API, with default options and so with every check on.
-#include "common/frames.h"
-#include "common/shortest.h"
+#include "frames.h"
+#include "shortest.h"
 #include "system.hpp"
 
 #include <memory>

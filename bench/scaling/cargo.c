@@ -1,6 +1,6 @@
 /* Large files of trees that LZ4 cannot shrink: for the hold budget, and through a pipe. */
 #define _POSIX_C_SOURCE 200809L
-#include "common/random.h"
+#include "random.h"
 #include "scaling.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* A tile map as one packed array, beside memcpy. */
-#include "common/random.h"
+#include "random.h"
 #include "scaling.h"
 
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 #ifndef SCENE_FIELDS_H
 #define SCENE_FIELDS_H
 
-#include "common/table.h"
 #include "engine.h"
+#include "table.h"
 
 typedef struct SceneFields {
     Table spatial;

@@ -1,7 +1,7 @@
 /* Makes meshes and materials, and trees of up to 40 spatials that use them. */
 #include "engine.h"
 
-#include "common/random.h"
+#include "random.h"
 
 #include <stdio.h>
 

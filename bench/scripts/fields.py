@@ -23,14 +23,12 @@ TUNABLES = ":".join(f"glibc.cpu.x86_rep_{name}_threshold={1 << 30}" for name in 
 Counts = dict[str, dict[str, float]]  # By case and column.
 
 
-def read_dump(path: Path) -> dict[str, int]:
+def read_dump(path: Path, name: str) -> dict[str, int]:
     """The instructions in one dump: all of them, and those in LZ4."""
     counts = Counter[str]()
-    name, in_lz4, is_call = "", False, False
+    in_lz4, is_call = False, False
     for line in path.read_text().splitlines():
-        if line.startswith("desc: Trigger:"):
-            name = line.rpartition("counted_")[2]
-        elif line.startswith("ob="):
+        if line.startswith("ob="):
             in_lz4 = "liblz4" in line
         elif line[:1].isdigit() and not is_call:
             cost = int(line.partition(" ")[2] or 0)
@@ -45,13 +43,13 @@ def count(program: Path, nodes: int, names: list[str]) -> Counts:
     counts: Counts = {}
     with tempfile.TemporaryDirectory(dir=BUILD) as folder:
         command = ["valgrind", "--quiet", "--tool=callgrind", f"--callgrind-out-file={folder}/dump",
-                   "--compress-strings=no", "--compress-pos=no", "--toggle-collect=counted_*",
-                   "--dump-after=counted_*"]
+                   "--compress-strings=no", "--compress-pos=no", "--toggle-collect=counted_pass",
+                   "--dump-after=counted_pass"]
         done = subprocess.run([*command, str(program), str(nodes), *names], stdout=subprocess.PIPE,
                               text=True, env={**os.environ, "GLIBC_TUNABLES": TUNABLES})
         dumps = sorted(Path(folder).glob("dump.*"), key=lambda path: int(path.suffix[1:]))
         for outcome in map(json.loads, done.stdout.splitlines()):
-            own = [read_dump(dumps.pop(0)) for _ in range(outcome["counted_passes"])]
+            own = [read_dump(dumps.pop(0), name) for name in outcome["counted"]]
             if outcome["succeeded"]:
                 counts[outcome["name"]] = {"bytes": outcome["bytes"], **own[0], **own[1]}
     return counts

@@ -1,6 +1,6 @@
 /* The fields are listed here apart from the classes' descriptions, so that a field which a
  * description forgets changes the checksum. */
-#include "common/random.h"
+#include "random.h"
 #include "town.h"
 
 #define MIX(hash, ...)                                                                             \

@@ -1,6 +1,6 @@
 #include "plans.h"
 
-#include "common/random.h"
+#include "random.h"
 
 #include <treeline.h>
 

@@ -1,5 +1,5 @@
-#include "common/random.h"
 #include "plans.h"
+#include "random.h"
 #include "town.h"
 
 #include <stdlib.h>

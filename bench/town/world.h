@@ -3,7 +3,7 @@
 #ifndef TOWN_WORLD_H
 #define TOWN_WORLD_H
 
-#include "common/arena.h"
+#include "arena.h"
 
 #include <stdbool.h>
 #include <stdint.h>
