@@ -6,6 +6,7 @@
 #define FUZZ_DRAFT_H
 
 #include "harness/target.h"
+#include "limits/insides.h"
 
 enum {
     DRAFT_CHOICES = 12,
@@ -19,8 +20,6 @@ typedef struct draft {
 } draft;
 
 draft draft_parse(const uint8_t *data, size_t size);
-/* The size of the CBOR item that `bytes` start with; all of them if it is malformed. */
-size_t draft_item_size(tl_bytes bytes);
 /* The save, with valid frames. */
 tl_buffer draft_forge(tl_bytes items);
 

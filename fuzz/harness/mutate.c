@@ -22,7 +22,7 @@ typedef struct span {
 
 static span item_at(const editor *edit, size_t start)
 {
-    return (span){start, draft_item_size((tl_bytes){edit->data + start, edit->size - start})};
+    return (span){start, first_item_size((tl_bytes){edit->data + start, edit->size - start})};
 }
 
 static span head_at(const editor *edit, size_t start, tli_head *token)

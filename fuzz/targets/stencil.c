@@ -143,7 +143,7 @@ static size_t next_chunk(tl_bytes *items, uint8_t *records)
         at += verbatim;
         size_t size = (size_t)(end - at);
         if (!verbatim) {
-            size = draft_item_size((tl_bytes){at, size});
+            size = first_item_size((tl_bytes){at, size});
             to = tli_length_write(to, size);
         }
         to = (uint8_t *)memcpy(to, at, size) + size;
@@ -187,7 +187,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const uint8_t *start = input.items.data;
     check_heads(input.items);
     /* A chunk does not take the header that a seed starts with. */
-    size_t header = forge_is_kind(input.items, "header") ? draft_item_size(input.items) : 0;
+    size_t header = forge_is_kind(input.items, "header") ? first_item_size(input.items) : 0;
     check_chunks((tl_bytes){start + header, input.items.size - header}, &input.choices);
     return 0;
 }

@@ -1,6 +1,9 @@
 add_library(treeline_rig STATIC rig.c node.c)
 target_link_libraries(treeline_rig PUBLIC treeline_check)
 
-foreach(name calls catalogs changes fields lenient registry saving twins unknown visit)
+foreach(name calls catalogs changes fields lenient registry saving unknown visit)
     treeline_test(classes_${name} SOURCES ${name}.c LIBRARIES treeline_rig)
 endforeach()
+
+treeline_test(classes_widths SOURCES widths.c random_classes.c random_values.c random_world.c
+    LIBRARIES treeline_forge)

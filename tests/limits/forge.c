@@ -76,14 +76,24 @@ static void add_frame(forge *maker)
     maker->chunk.count = 0;
 }
 
+void forge_head(forge *maker, tli_bytes *bytes, tli_major major, uint64_t argument, size_t width)
+{
+    uint8_t head[TLI_LONGEST_HEAD];
+    size_t size = (size_t)(tli_head_encode(head, major, argument) - head);
+    if (size < 1 + width)
+        size = (size_t)(tli_wide_write(head, major, argument, width) - head);
+    must(maker, tli_bytes_append(&maker->memory, bytes, head, size));
+}
+
 static void append_record(forge *maker, tl_bytes item)
 {
-    must(maker, tli_record_append(&maker->memory, &maker->chunk, item.data, item.size));
+    forge_head(maker, &maker->chunk, TLI_UNSIGNED, item.size, maker->length_width);
+    must(maker, tli_bytes_append(&maker->memory, &maker->chunk, item.data, item.size));
 }
 
 void forge_open(forge *maker, tl_bytes header)
 {
-    *maker = (forge){.head.digest = TLI_FIRST_DIGEST};
+    *maker = (forge){.head.digest = TLI_FIRST_DIGEST, .length_width = 1};
     tli_memory_init(&maker->memory, NULL, UINT64_MAX, &maker->error);
     append_record(maker, header.size ? header : LITERAL("\202\146header\241\146format\1"));
     add_preamble(maker, content_of(maker));

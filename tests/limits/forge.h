@@ -19,6 +19,7 @@ typedef struct forge {
     tli_chunk_head head;
     tli_end end;
     bool ended;
+    size_t length_width; /* Of the next records' lengths, at least: 0, 1, 2, 4 or 8 bytes. */
 } forge;
 
 /* Starts a file with the item of a header record, or with the least header if that is empty.
@@ -33,6 +34,9 @@ void forge_bytes(forge *maker, tl_bytes bytes);
 void forge_end_chunk(forge *maker);
 /* Adds the end record unless there has been one, and gives the file. */
 tl_buffer forge_close(forge *maker);
+
+/* Appends a head whose argument takes at least `width` bytes: 0, 1, 2, 4 or 8. */
+void forge_head(forge *maker, tli_bytes *bytes, tli_major major, uint64_t argument, size_t width);
 
 /* Whether `item` is a list that starts with the text `kind`. */
 bool forge_is_kind(tl_bytes item, const char *kind);
