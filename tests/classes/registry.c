@@ -10,10 +10,6 @@ typedef struct Pair {
 
 static const tl_field pair_fields[] = {TL_FIELD(Pair, a), TL_FIELD(Pair, b)};
 
-#define assert_mistake(r, ...)                                                                     \
-    (assert_false(tl_registry_check((r)->classes, &(r)->error)),                                   \
-     assert_error(&(r)->error, TL_ERR_USAGE, __VA_ARGS__), rig_new_release(r))
-
 static void classes_are_numbered_and_found_by_any_of_their_names(void **state)
 {
     rig *r = *state;

@@ -14,8 +14,11 @@ static void add_root(tl_call *call, void *user, tl_object root)
 
 static void forget_load(rig *r)
 {
-    while (r->made_count > 0)
-        free(r->made[--r->made_count]);
+    for (; r->made_count > 0; r->made_count--) {
+        if (r->empty)
+            r->empty(r, r->made[r->made_count - 1]);
+        free(r->made[r->made_count - 1]);
+    }
     r->root_count = 0;
     r->log[0] = '\0';
 }
@@ -67,6 +70,17 @@ tl_object rig_create(tl_call *call, void *user)
     if (r->defaults)
         memcpy(object, r->defaults, size);
     return tl_object_of(object);
+}
+
+void rig_release(rig *r, void *block, size_t size)
+{
+    if (block)
+        r->counter.allocator.release(r->counter.allocator.user, block, size);
+}
+
+void rig_release_string(rig *r, char *text)
+{
+    rig_release(r, text, text ? strlen(text) + 1 : 0);
 }
 
 static void append(rig *r, const char *format, va_list arguments)

@@ -23,6 +23,8 @@ typedef struct rig {
     tl_error error;
 
     const void *defaults; /* What rig_create copies; null for zeros. */
+    /* Optional: frees what an object owns, before the rig frees the object. */
+    void (*empty)(struct rig *r, void *object);
     void *made[RIG_MOST_OBJECTS];
     size_t made_count;
     void *roots[RIG_MOST_OBJECTS];
@@ -48,6 +50,9 @@ uint32_t rig_add(rig *r, tl_class description);
 void rig_new_release(rig *r);
 /* Makes an object of the class's size, which the rig owns. */
 tl_object rig_create(tl_call *call, void *user);
+/* Gives back a block of the load's allocator, which may be null. */
+void rig_release(rig *r, void *block, size_t size);
+void rig_release_string(rig *r, char *text);
 /* Appends a word and a space to the log. */
 void rig_log(rig *r, const char *format, ...);
 
@@ -67,6 +72,11 @@ tl_status rig_run(tl_loader *loader);
     (assert_false(rig_load(r)), assert_error(&(r)->error, __VA_ARGS__))
 #define assert_save_fails(r, saved, ...)                                                           \
     (assert_false(saved), assert_error(&(r)->error, __VA_ARGS__))
+
+/* The registry refuses a description in these words. It is then empty again. */
+#define assert_mistake(r, ...)                                                                     \
+    (assert_false(tl_registry_check((r)->classes, &(r)->error)),                                   \
+     assert_error(&(r)->error, TL_ERR_USAGE, __VA_ARGS__), rig_new_release(r))
 
 /* Writes a file by hand, unchecked: put each node's fields with tl_put_key. The next load or
  * rig_end_file ends the file. */
