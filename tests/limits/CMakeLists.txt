@@ -5,3 +5,4 @@ target_link_libraries(treeline_forge PUBLIC treeline::static treeline_support)
 
 treeline_test(limits SOURCES limits.c LIBRARIES treeline_forge treeline_dep::lz4)
 treeline_test(linear SOURCES linear.c LIBRARIES treeline_forge)
+treeline_test(stencil_caps SOURCES stencil_caps.c LIBRARIES treeline_forge)
