@@ -23,3 +23,4 @@ core_test(steps)
 core_test(workers threads)
 
 treeline_python_test(doc_excerpts doc_excerpts.py)
+treeline_python_test(layers layers.py "${CMAKE_NM}" $<TARGET_OBJECTS:treeline_objects>)
