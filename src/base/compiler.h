@@ -77,9 +77,12 @@ TLI_INLINE uint64_t tli_load_be64(const uint8_t *at)
     return tli_swap64(tli_load_le64(at));
 }
 
-TLI_INLINE uint32_t tli_load_be32(const uint8_t *at)
+/* A number of `size` bytes, from 1 to 8. */
+TLI_INLINE uint64_t tli_load_be(const uint8_t *at, size_t size)
 {
-    return (uint32_t)at[0] << 24 | (uint32_t)at[1] << 16 | (uint32_t)at[2] << 8 | at[3];
+    return size == 1   ? *at
+           : size == 2 ? (uint16_t)(at[0] << 8 | at[1])
+                       : tli_load_be64(at) >> (64 - 8 * size);
 }
 
 /* The low `size` bytes of `value`. */

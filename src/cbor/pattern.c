@@ -36,6 +36,7 @@ static void describe_head(tli_token *token, const uint8_t *at, tli_head head)
     }
     token->hole = token->form == TLI_FORM_FIXED ? (uint16_t)((size_t)(head.next - at) - size) : 0;
     token->size = (uint8_t)size;
+    token->is_full = token->hole && (token->type != TL_TYPE_INT || at[size] > INT8_MAX);
 }
 
 /* The narrowest pattern of the value at `at`, without its items. */
@@ -68,6 +69,7 @@ static void merge(tli_token *token, const tli_token *other)
         token->form = TLI_FORM_ANY;
         return;
     }
+    token->is_full |= other->is_full;
     size_t last = token->size - 1U;
     uint8_t differing = token->bytes[last] ^ other->bytes[last];
     if (token->type == TL_TYPE_INT) /* The sign. */

@@ -29,6 +29,7 @@ typedef struct tli_token {
     /* They end with a head's initial byte, or with a whole length or key. */
     uint8_t bytes[11];
     uint8_t mask; /* The bits of the last that count. */
+    bool is_full; /* The top bit of an integer's hole may be set. */
     uint16_t hole;
     uint16_t first; /* Of its items. A list that has always been empty has none. */
     uint16_t next;

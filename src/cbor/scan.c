@@ -52,9 +52,9 @@ bool tli_scan_name(const tli_scanner *scanner, uint64_t number)
            tli_fail(scanner->error, TL_ERR_MALFORMED, "name %" PRIu64 " is not declared", number);
 }
 
-bool tli_scanner_grow(tli_scanner *scanner)
+bool tli_scanner_grow(tli_scanner *scanner, size_t more)
 {
-    return scanner->memory ? TLI_RESERVE(scanner->memory, &scanner->references, 1)
+    return scanner->memory ? TLI_RESERVE(scanner->memory, &scanner->references, more)
                            : tli_fail(scanner->error, TL_ERR_MEMORY, "no room for references");
 }
 

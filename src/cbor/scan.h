@@ -29,12 +29,12 @@ const uint8_t *tli_scan_head(const tli_scanner *scanner, tli_major major, const 
                              const uint8_t *at, const uint8_t *end, uint64_t *argument);
 
 bool tli_scan_name(const tli_scanner *scanner, uint64_t number);
-bool tli_scanner_grow(tli_scanner *scanner);
+bool tli_scanner_grow(tli_scanner *scanner, size_t more);
 
 TLI_INLINE bool tli_scan_reference(tli_scanner *scanner, tl_reference reference)
 {
     tli_references *references = &scanner->references;
-    if (TLI_UNLIKELY(references->count == references->capacity) && !tli_scanner_grow(scanner))
+    if (TLI_UNLIKELY(references->count == references->capacity) && !tli_scanner_grow(scanner, 1))
         return false;
     references->items[references->count] = reference;
     references->count += reference.id != 0;

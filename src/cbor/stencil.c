@@ -19,7 +19,7 @@ static bool add_byte(compiler *compile, uint8_t bits, uint8_t mask)
     size_t index = compile->run.size++ % sizeof stencil->blocks.items->bits;
     if (index == 0 && !TLI_PUSH(compile->memory, &stencil->blocks, (tli_mask_block){{0}, {0}}))
         return false;
-    stencil->blocks.items[stencil->blocks.count - 1].bits[index] = bits;
+    stencil->blocks.items[stencil->blocks.count - 1].bits[index] = bits & mask;
     stencil->blocks.items[stencil->blocks.count - 1].mask[index] = mask;
     return compile->run.size < LONGEST_RUN;
 }
@@ -32,18 +32,18 @@ static bool add_bytes(compiler *compile, const tli_token *token, size_t size)
     return true;
 }
 
-static bool add_hole(compiler *compile, const tli_token *token, tl_type declared)
+static bool add_hole(compiler *compile, const tli_token *token)
 {
     if (token->type == TL_TYPE_NAME || tli_is_reference(token->type)) {
-        tli_hole hole = {(uint16_t)(compile->run.size - !token->hole),
-                         (uint8_t)(64 - 8 * TLI_MAX(token->hole, 1)), token->type, compile->field};
+        tli_hole hole = {compile->field, token->type, (uint16_t)(compile->run.size - !token->hole),
+                         (uint8_t)(64 - 8 * TLI_MAX(token->hole, 1))};
         compile->run.hole_count++;
         if (!TLI_PUSH(compile->memory, &compile->stencil->holes, hole))
             return false;
     }
-    /* An int field holds no more than 63 bits. */
+
     for (size_t i = 0; i < token->hole; i++)
-        if (!add_byte(compile, 0, i == 0 && token->hole == 8 && declared == TL_TYPE_INT ? 0x80 : 0))
+        if (!add_byte(compile, 0, i == 0 && !token->is_full ? 0x80 : 0))
             return false;
     return true;
 }
@@ -64,7 +64,8 @@ static bool end_run(compiler *compile, const tli_token *token, tl_type declared,
         run.nesting = (uint8_t)nesting;
         run.field = compile->field;
     }
-    return TLI_PUSH(compile->memory, &compile->stencil->runs, run);
+    return TLI_PUSH(compile->memory, &compile->stencil->holes, (tli_hole){0}) &&
+           TLI_PUSH(compile->memory, &compile->stencil->runs, run);
 }
 
 static bool add_token(compiler *compile, const tli_token *token, tl_type declared, unsigned nesting,
@@ -85,7 +86,7 @@ static bool add_token(compiler *compile, const tli_token *token, tl_type declare
 {
     tli_token varying = *token;
     if (token->form == TLI_FORM_FIXED)
-        return add_bytes(compile, token, token->size) && add_hole(compile, token, declared);
+        return add_bytes(compile, token, token->size) && add_hole(compile, token);
     if (token->form == TLI_FORM_STRUCT)
         return add_bytes(compile, token, token->size) &&
                add_items(compile, token, nesting, in_list);
@@ -128,9 +129,9 @@ bool tli_stencil_learn(tli_memory *memory, tli_stencil *stencil, const tl_layout
     for (tli_run *run = stencil->runs.items; run < stencil->runs.items + stencil->runs.count;
          run++) {
         run->blocks = run->size ? stencil->blocks.items + blocks : NULL;
-        run->holes = run->hole_count ? stencil->holes.items + holes : NULL;
+        run->holes = stencil->holes.items + holes;
         blocks += (run->size + sizeof run->blocks->bits - 1) / sizeof run->blocks->bits;
-        holes += run->hole_count;
+        holes += run->hole_count + 1;
     }
     return true;
 }

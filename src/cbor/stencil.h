@@ -15,10 +15,10 @@ typedef struct tli_mask_block {
 
 /* A name or a reference in a run. Its number is the eight bytes at `offset`, shifted right. */
 typedef struct tli_hole {
+    uint32_t field;
+    tl_type type; /* TL_TYPE_ABSENT after a run's last. */
     uint16_t offset;
     uint8_t shift;
-    uint8_t type;
-    uint32_t field;
 } tli_hole;
 
 /* A run, and the value of varying size that follows it. */
@@ -57,26 +57,31 @@ const uint8_t *tli_match_varying(tli_scanner *scanner, const tli_run *run, const
 TLI_INLINE const uint8_t *tli_match_fixed(tli_scanner *scanner, const tli_run *run,
                                           const uint8_t *at, const uint8_t *end)
 {
-    if (TLI_UNLIKELY(run->size > (size_t)(end - at)))
+    tli_references *references = &scanner->references;
+    if (TLI_UNLIKELY((ptrdiff_t)run->size > end - at) ||
+        (TLI_UNLIKELY(references->capacity - references->count <= run->hole_count) &&
+         !tli_scanner_grow(scanner, run->hole_count + 1U)))
         return NULL;
-    uint64_t differing = 0;
+    const uint8_t *stop = at + run->size;
     const tli_mask_block *block = run->blocks;
-    for (size_t i = 0; i < run->size; i += sizeof block->bits, block++)
-        differing |=
-            ((tli_load_le64(at + i) ^ tli_load_le64(block->bits)) & tli_load_le64(block->mask)) |
-            ((tli_load_le64(at + i + 8) ^ tli_load_le64(block->bits + 8)) &
-             tli_load_le64(block->mask + 8));
-    if (TLI_UNLIKELY(differing))
-        return NULL;
-    const tli_hole *hole = run->holes;
-    for (size_t left = run->hole_count; left > 0; left--, hole++) {
-        uint64_t number = tli_load_be64(at + hole->offset) >> hole->shift;
-        if (hole->type == TL_TYPE_NAME
-                ? number >= scanner->names->count
-                : !tli_scan_reference(scanner, (tl_reference){number, hole->field, hole->type}))
+    for (const uint8_t *part = at; part < stop; part += sizeof block->bits, block++)
+        if (TLI_UNLIKELY(((tli_load_le64(part) & tli_load_le64(block->mask)) !=
+                          tli_load_le64(block->bits)) ||
+                         ((tli_load_le64(part + 8) & tli_load_le64(block->mask + 8)) !=
+                          tli_load_le64(block->bits + 8))))
             return NULL;
+    tl_reference *next = references->items + references->count;
+    for (const tli_hole *hole = run->holes; hole->type; hole++) {
+        uint64_t number = tli_load_be64(at + hole->offset) >> hole->shift;
+        if (hole->type == TL_TYPE_NAME) {
+            if (TLI_UNLIKELY(number >= scanner->names->count))
+                return NULL;
+        } else if (TLI_LIKELY(number)) {
+            *next++ = (tl_reference){number, hole->field, hole->type};
+        }
     }
-    return at + run->size;
+    references->count = (size_t)(next - references->items);
+    return stop;
 }
 
 TLI_INLINE const uint8_t *tli_stencil_match(tli_scanner *scanner, const tli_run *run,

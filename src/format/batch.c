@@ -7,107 +7,144 @@ bool tli_fail_depth(tl_error *error, uint32_t depth, uint32_t most)
                     most);
 }
 
-/* Has the scanner word what is wrong with a head that is not the one expected. */
-static TLI_NOINLINE bool bad_head(const tli_scanner *scanner, tli_major major, const char *what,
-                                  const uint8_t *at, const uint8_t *end)
-{
-    tli_scan_head(scanner, major, what, at, end, &(uint64_t){0});
-    return false;
-}
+/* ---- Nodes that match their stencils ---- */
 
-TLI_INLINE bool read_head(const tli_scanner *scanner, tli_major major, const char *what,
-                          const uint8_t **at, const uint8_t *end, uint64_t *argument)
+/* The slack after the batch starts no head, and so ends a node's start that runs into it. */
+TLI_INLINE bool read_number(const uint8_t **at, tli_major major, uint64_t *number)
 {
-    const uint8_t *start = *at;
-    *argument = 0;
-    if (TLI_LIKELY(tli_is_major(*start, major))) {
-        *argument = tli_argument_read(at);
-        if (TLI_LIKELY(*at <= end))
-            return true;
-    }
-    return bad_head(scanner, major, what, start, end);
-}
-
-/* A depth, or a list of a depth and a slot. */
-TLI_INLINE bool read_place(const tli_scanner *scanner, const tl_limits *limits, const uint8_t **at,
-                           const uint8_t *end, tli_node_head *head)
-{
-    uint64_t number;
-    bool has_slot = **at >> 5 == TLI_LIST;
-    if (has_slot &&
-        (!read_head(scanner, TLI_LIST, "a node's place", at, end, &number) || number != 2))
-        return tli_fail(scanner->error, TL_ERR_MALFORMED,
-                        "a node's place is not a depth and a slot");
-    if (!read_head(scanner, TLI_UNSIGNED, "a node's depth", at, end, &number))
+    *number = (uint8_t)(**at - (major << 5));
+    if (TLI_LIKELY(*number < 24))
+        ++*at;
+    else if (TLI_LIKELY(*number < 28))
+        *number = tli_argument_read(at);
+    else
         return false;
-    if (TLI_UNLIKELY(number > limits->depth))
-        return tli_fail_limit(scanner->error, "a node's depth", "depth", limits->depth);
-    head->depth = (uint32_t)number;
-    if (has_slot && !(read_head(scanner, TLI_UNSIGNED, "a slot", at, end, &number) &&
-                      tli_scan_name(scanner, number)))
-        return false;
-    head->slot = has_slot ? (uint32_t)number + 1 : 0;
     return true;
 }
 
-/* Checks the fields one by one, and has the layout's stencil learn from them. */
-static TLI_NOINLINE const uint8_t *scan_fields(const tli_decoder *decoder, tli_scanner *scanner,
-                                               const tli_layout *layout, const uint8_t *start,
-                                               const uint8_t *end)
+/* Takes nodes from `start` on, and returns the first record that needs more than its stencil. */
+static TLI_NOINLINE const uint8_t *match_nodes(const tli_schema *schema, tli_scanner *scanner,
+                                               tli_batch *batch, const uint8_t *start)
 {
-    bool learns = tli_schema_may_learn(decoder->schema, layout) && !decoder->read_only;
-    const uint8_t *at = start;
-    scanner->inline_heads = !learns;
-    for (uint32_t i = 0; at && i < layout->shape.field_count; i++) {
-        scanner->field = i;
-        at = tli_scan_field(scanner, layout->shape.fields[i].type, at, end);
+    const uint8_t *const base = batch->bytes.items;
+    const uint8_t *const last = base + batch->bytes.count;
+    tli_node_head *head = batch->heads.items + batch->heads.count;
+    for (const tli_node_head *full = batch->heads.items + batch->heads.capacity - 1; head < full;
+         head++) {
+        const uint8_t *at = start + 2;
+        uint64_t length = start[1];
+        uint64_t items;
+        uint64_t number;
+        head->references = (uint32_t)scanner->references.count;
+        if (*start != 24 && !(at = start, read_number(&at, TLI_UNSIGNED, &length)))
+            break;
+        if (TLI_UNLIKELY(length > schema->limits->node_size || (ptrdiff_t)length > last - at))
+            break;
+        const uint8_t *end = at + length;
+        if (!read_number(&at, TLI_LIST, &items) || !read_number(&at, TLI_UNSIGNED, &number) ||
+            number >= schema->layouts.count)
+            break;
+        const tli_layout *layout = head->layout = schema->layouts.items[number];
+        if (TLI_UNLIKELY(items != TLI_NODE_ITEMS + layout->shape.field_count || !layout->runs))
+            break;
+        head->slot = 0;
+        if (!read_number(&at, TLI_UNSIGNED, &number)) {
+            if (*at++ != (TLI_LIST << 5 | 2) || !read_number(&at, TLI_UNSIGNED, &number) ||
+                !read_number(&at, TLI_UNSIGNED, &items) || items >= schema->names.count)
+                break;
+            head->slot = (uint32_t)items + 1;
+        }
+        head->depth = (uint32_t)number;
+        if (TLI_UNLIKELY(number > schema->limits->depth) ||
+            !read_number(&at, TLI_UNSIGNED, &head->id))
+            break;
+        head->offset = (uint32_t)(start - base);
+        head->fields = (uint32_t)(at - base);
+        head->size = (uint32_t)(end - start);
+        if (TLI_UNLIKELY(tli_stencil_match(scanner, layout->runs, at, end) != end)) {
+            scanner->references.count = head->references;
+            break;
+        }
+        start = end;
     }
+    batch->heads.count = (size_t)(head - batch->heads.items);
+    return start;
+}
+
+/* ---- Any record ---- */
+
+/* A depth, or a list of a depth and a slot. */
+static const uint8_t *read_place(const tli_scanner *scanner, const tl_limits *limits,
+                                 const uint8_t *at, const uint8_t *end, tli_node_head *head)
+{
+    uint64_t items = 1;
+    uint64_t depth;
+    uint64_t slot;
+    bool has_slot = at < end && *at >> 5 == TLI_LIST;
+    if (has_slot)
+        at = tli_scan_head(scanner, TLI_LIST, "a node's place", at, end, &items);
+    if (!at || !(at = tli_scan_head(scanner, TLI_UNSIGNED, "a node's depth", at, end, &depth)))
+        return NULL;
+    if (has_slot && items != 2)
+        tli_fail(scanner->error, TL_ERR_MALFORMED, "a node's place is not a depth and a slot");
+    else if (depth > limits->depth)
+        tli_fail_limit(scanner->error, "a node's depth", "depth", limits->depth);
+    else if (has_slot && (at = tli_scan_head(scanner, TLI_UNSIGNED, "a slot", at, end, &slot)) &&
+             tli_scan_name(scanner, slot))
+        head->slot = (uint32_t)slot + 1;
+    head->depth = (uint32_t)depth;
+    return tli_failed(scanner->error) ? NULL : at;
+}
+
+/* Returns where the fields start. */
+static const uint8_t *read_start(const tli_schema *schema, const tli_scanner *scanner,
+                                 const uint8_t *at, const uint8_t *end, tli_node_head *head)
+{
+    uint64_t items;
+    uint64_t number;
+    if ((size_t)(end - at) > schema->limits->node_size)
+        tli_fail_limit(scanner->error, "the node's size", "node_size", schema->limits->node_size);
+    if (tli_failed(scanner->error) ||
+        !(at = tli_scan_head(scanner, TLI_LIST, "a record", at, end, &items)) ||
+        !(at = tli_scan_head(scanner, TLI_UNSIGNED, "a node's layout", at, end, &number)))
+        return NULL;
+    head->layout = number < schema->layouts.count ? schema->layouts.items[number] : NULL;
+    if (!head->layout)
+        tli_fail(scanner->error, TL_ERR_MALFORMED, "layout %" PRIu64 " is not declared", number);
+    else if (items != TLI_NODE_ITEMS + head->layout->shape.field_count)
+        tli_fail(scanner->error, TL_ERR_MALFORMED, "the node and its layout differ in field count");
+    else if ((at = read_place(scanner, schema->limits, at, end, head)))
+        return tli_scan_head(scanner, TLI_UNSIGNED, "a node's id", at, end, &head->id);
+    return NULL;
+}
+
+/* Checks the fields one by one, and has the layout's stencil learn from them. Returns the name of
+ * the field at fault, if one is. */
+static const char *read_fields(const tli_decoder *decoder, tli_scanner *scanner,
+                               const tli_layout *layout, const uint8_t *start, const uint8_t *end)
+{
+    size_t references = scanner->references.count;
+    if (layout->runs && tli_stencil_match(scanner, layout->runs, start, end) == end)
+        return NULL;
+    bool learns = tli_schema_may_learn(decoder->schema, layout);
+    const uint8_t *at = start;
+    scanner->references.count = references;
+    scanner->inline_heads = !learns;
+    for (scanner->field = 0; scanner->field < layout->shape.field_count; scanner->field++)
+        if (!(at = tli_scan_field(scanner, layout->shape.fields[scanner->field].type, at, end)))
+            return layout->shape.fields[scanner->field].name;
     scanner->inline_heads = true;
     if (at != end)
-        return at;
-    scanner->field = UINT32_MAX;
-    if (learns)
-        tli_schema_learn(decoder->schema, layout, start);
-    else if (tli_schema_may_learn(decoder->schema, layout))
+        tli_fail(decoder->error, TL_ERR_MALFORMED, "bytes follow the node's last field");
+    else if (learns && decoder->read_only)
         tli_fail(decoder->error, TL_ERR_MALFORMED, "the node is unlike those of its layout");
-    return tli_failed(decoder->error) ? NULL : end;
+    else if (learns && !tli_failed(decoder->error))
+        tli_schema_learn(decoder->schema, layout, start);
+    return NULL;
 }
 
-/* Reads on from the end of the list's head. */
-TLI_INLINE bool read_node(const tli_decoder *decoder, tli_scanner *scanner, const uint8_t *base,
-                          uint64_t items, const uint8_t *at, const uint8_t *end,
-                          tli_node_head *head)
-{
-    const tli_schema *schema = decoder->schema;
-    uint64_t number;
-    if (!read_head(scanner, TLI_UNSIGNED, "a node's layout", &at, end, &number))
-        return false;
-    const tli_layout *layout =
-        number < schema->layouts.count ? schema->layouts.items[number] : NULL;
-    head->layout = layout;
-    if (TLI_UNLIKELY(!layout))
-        return tli_fail(decoder->error, TL_ERR_MALFORMED, "layout %" PRIu64 " is not declared",
-                        number);
-    if (TLI_UNLIKELY(items != TLI_NODE_ITEMS + layout->shape.field_count))
-        return tli_fail(decoder->error, TL_ERR_MALFORMED,
-                        "the node and its layout differ in field count");
-    if (!read_place(scanner, schema->limits, &at, end, head) ||
-        !read_head(scanner, TLI_UNSIGNED, "a node's id", &at, end, &number))
-        return false;
-    head->id = number;
-    head->fields = (uint32_t)(at - base);
-    if (TLI_LIKELY(layout->runs && tli_stencil_match(scanner, layout->runs, at, end) == end))
-        return true;
-    scanner->references.count = head->references;
-    if (tli_failed(decoder->error) || !(at = scan_fields(decoder, scanner, layout, at, end)))
-        return false;
-    scanner->field = UINT32_MAX;
-    return at == end ||
-           tli_fail(decoder->error, TL_ERR_MALFORMED, "bytes follow the node's last field");
-}
-
-static bool read_declaration(const tli_decoder *decoder, tli_batch *batch, size_t nodes,
-                             const uint8_t *at, const uint8_t *end)
+static bool read_declaration(const tli_decoder *decoder, tli_batch *batch, const uint8_t *at,
+                             const uint8_t *end)
 {
     if (decoder->read_only)
         return tli_fail(decoder->error, TL_ERR_MALFORMED, "a declaration is out of place");
@@ -117,7 +154,7 @@ static bool read_declaration(const tli_decoder *decoder, tli_batch *batch, size_
     return tli_record_parse(&scope, TLI_MAX_NESTING, at, end, &record) &&
            tli_schema_declare(decoder->schema, &record) &&
            (decoder->schema->externals.count == externals ||
-            TLI_PUSH(decoder->memory, &batch->external_places, (uint32_t)nodes));
+            TLI_PUSH(decoder->memory, &batch->external_places, (uint32_t)batch->heads.count));
 }
 
 static bool make_room(const tli_decoder *decoder, tli_batch *batch)
@@ -126,60 +163,60 @@ static bool make_room(const tli_decoder *decoder, tli_batch *batch)
                            : tli_fail(decoder->error, TL_ERR_MEMORY, "no room for nodes");
 }
 
-static void fail_in_node(tli_scanner *scanner, const tli_node_head *head, size_t index)
+static bool fail_in_node(tl_error *error, const tli_batch *batch, const tli_node_head *head,
+                         const char *field)
 {
-    const tl_layout *shape = head->layout ? &head->layout->shape : NULL;
-    bool in_field = shape && head->fields && scanner->field < shape->field_count;
-    tli_error_set_node(scanner->error, index + 1, head->id, shape ? shape->class_name : "node",
-                       in_field ? shape->fields[scanner->field].name : NULL);
-    /* Salvage shows the nodes before this one, and the last must not get its references. */
-    scanner->references.count = head->references;
+    tli_error_set_node(error, batch->heads.count + 1, head->id,
+                       head->layout ? head->layout->shape.class_name : "node", field);
+    return false;
 }
 
-static void read_records(const tli_decoder *decoder, tli_scanner *scanner, tli_batch *batch,
-                         const uint8_t *start)
+/* Returns its end; null on failure. */
+static const uint8_t *read_record(const tli_decoder *decoder, tli_scanner *scanner,
+                                  tli_batch *batch, const uint8_t *start)
 {
-    const uint8_t *const base = batch->bytes.items;
-    const uint8_t *const last = base + batch->bytes.count;
-    const uint64_t node_size = decoder->schema->limits->node_size;
-    uint32_t most_depth = UINT32_MAX;
-    for (const uint8_t *end; start < last; start = end) {
-        const uint8_t *item = start + 2;
-        if (TLI_LIKELY(*start == 24 && start[1] <= last - item))
-            end = item + start[1];
-        else if (!(item = start, end = tli_record_open(scanner, &item, last)))
-            return;
-        size_t count = batch->heads.count;
-        if (TLI_UNLIKELY(count + 2 > batch->heads.capacity) && !make_room(decoder, batch))
-            return;
-        tli_node_head *head = &batch->heads.items[count];
-        *head = (tli_node_head){.offset = (uint32_t)(start - base),
-                                .size = (uint32_t)(end - start),
-                                .references = (uint32_t)scanner->references.count};
-        const uint8_t *at = item;
-        uint64_t items;
-        bool good = read_head(scanner, TLI_LIST, "a record", &at, end, &items);
-        if (TLI_UNLIKELY(good && *at >> 5 == TLI_TEXT && !tli_record_is_node(item, end))) {
-            if (!read_declaration(decoder, batch, count, item, end))
-                return;
-            continue;
-        }
-        if (TLI_UNLIKELY((size_t)(end - item) > node_size))
-            good = tli_fail_limit(decoder->error, "the node's size", "node_size", node_size);
-        good = good && read_node(decoder, scanner, base, items, at, end, head);
-        if (TLI_UNLIKELY(good && head->depth > most_depth) && !decoder->any_depths) {
-            scanner->field = UINT32_MAX;
-            good = tli_fail_depth(decoder->error, head->depth, most_depth);
-        }
-        if (TLI_UNLIKELY(!good)) {
-            fail_in_node(scanner, head, count);
-            return;
-        }
-        most_depth = head->depth + 1;
-        batch->deepest = TLI_MAX(batch->deepest, head->depth);
-        batch->entities += head->id != 0;
-        batch->heads.count = count + 1;
+    const uint8_t *base = batch->bytes.items;
+    const uint8_t *at = start;
+    const uint8_t *end = tli_record_open(scanner, &at, base + batch->bytes.count);
+    if (!end || !tli_record_is_node(at, end))
+        return end && read_declaration(decoder, batch, at, end) ? end : NULL;
+    tli_node_head head = {.offset = (uint32_t)(start - base),
+                          .size = (uint32_t)(end - start),
+                          .references = (uint32_t)scanner->references.count};
+    at = read_start(decoder->schema, scanner, at, end, &head);
+    const char *field = at ? read_fields(decoder, scanner, head.layout, at, end) : NULL;
+    if (!at || tli_failed(decoder->error) ||
+        (batch->heads.count + 2 > batch->heads.capacity && !make_room(decoder, batch))) {
+        /* Salvage shows the nodes before this one, and the last must not get its references. */
+        scanner->references.count = head.references;
+        fail_in_node(decoder->error, batch, &head, field);
+        return NULL;
     }
+    head.fields = (uint32_t)(at - base);
+    batch->heads.items[batch->heads.count++] = head;
+    return end;
+}
+
+/* Takes the batch's totals, and checks that each node has a parent. */
+static bool survey(const tli_decoder *decoder, tli_batch *batch)
+{
+    const tli_node_head *heads = batch->heads.items;
+    uint32_t deepest = 0;
+    uint32_t entities = 0;
+    uint32_t most = UINT32_MAX;
+    for (size_t i = 0; i < batch->heads.count; i++) {
+        if (TLI_UNLIKELY(heads[i].depth > most) && !decoder->any_depths) {
+            batch->heads.count = i;
+            tli_fail_depth(decoder->error, heads[i].depth, most);
+            return fail_in_node(decoder->error, batch, &heads[i], NULL);
+        }
+        most = heads[i].depth + 1;
+        deepest = TLI_MAX(deepest, heads[i].depth);
+        entities += heads[i].id != 0;
+    }
+    batch->deepest = deepest;
+    batch->entities = entities;
+    return true;
 }
 
 bool tli_batch_decode(const tli_decoder *decoder, tli_batch *batch, size_t start)
@@ -195,11 +232,17 @@ bool tli_batch_decode(const tli_decoder *decoder, tli_batch *batch, size_t start
                            .memory = decoder->memory,
                            .inline_heads = true};
     memset(batch->bytes.items + batch->bytes.count, TLI_BREAK_BYTE, TLI_SLACK);
-    read_records(decoder, &scanner, batch, batch->bytes.items + start);
+    const uint8_t *end = batch->bytes.items + batch->bytes.count;
+    for (const uint8_t *at = batch->bytes.items + start; at && at < end;) {
+        if (!decoder->schema->has_gaps)
+            at = match_nodes(decoder->schema, &scanner, batch, at);
+        if (at < end)
+            at = read_record(decoder, &scanner, batch, at);
+    }
     batch->references = scanner.references;
     batch->heads.items[batch->heads.count] =
         (tli_node_head){.references = (uint32_t)batch->references.count};
-    return !tli_failed(decoder->error);
+    return !tli_failed(decoder->error) && survey(decoder, batch);
 }
 
 void tli_batch_release(tli_memory *memory, tli_batch *batch)

@@ -28,6 +28,7 @@ static tli_layout *complete(tli_memory *memory, tli_arena *arena, const tl_layou
     if (!layout || !names_are_distinct(memory, shape, status))
         return NULL;
     layout->shape = *shape;
+
     layout->shape.struct_size = 0; /* A caller of any release may copy it. */
     return layout;
 }
@@ -258,6 +259,8 @@ void tli_schema_learn(tli_schema *schema, const tli_layout *seen, const uint8_t 
         layout->runs = layout->stencil->runs.items;
     else
         give_up_stencil(schema, layout);
+
+    layout->bound = NULL;
     /* What is given up is not taken off, so that the budget bounds the work too. */
     schema->stencil_size += memory->used > before ? memory->used - before : 0;
 }

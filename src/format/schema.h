@@ -14,6 +14,8 @@ typedef struct tli_layout {
     uint32_t lessons; /* How often it has changed. */
     tli_stencil *stencil;
     const tli_run *runs; /* The stencil's, or null. */
+
+    void *bound; /* The user's: what it has made of the stencil. It is nulled when that changes. */
 } tli_layout;
 
 /* A deep copy, which lasts as long as `arena`. A repeated field name fails with `status`. */

@@ -1,23 +1,39 @@
 #include "load/bind.h"
 
+#include "load/names.h"
+
 typedef struct binder {
     const tli_binding *binding;
     const tli_pattern *pattern;
     tli_plan *plan;
     uint32_t field;
-    uint32_t pass; /* Bytes since the last move. */
+    uint32_t pass; /* Bytes of the run so far. */
     bool in_array;
     bool needs_path; /* Something inside the field does. */
 } binder;
 
 static const tli_token anything = {.form = TLI_FORM_ANY};
 
+/* One that ends the run. */
 static void add_move(binder *bind, tli_move move)
 {
-    move.pass = bind->pass;
+    move.start = bind->pass;
     move.field = bind->field;
     bind->pass = 0;
     (void)TLI_PUSH(bind->binding->memory, &bind->plan->moves, move);
+}
+
+/* Like holes are brought together, since a short loop for each kind is predicted far better than
+ * one switch for all. */
+static void sort_holes(tli_move *moves, size_t count)
+{
+    for (size_t i = 1; i < count; i++) {
+        tli_move move = moves[i];
+        size_t to = i;
+        for (; move.code > TLI_MOVE_END && to > 0 && moves[to - 1].code > move.code; to--)
+            moves[to] = moves[to - 1];
+        moves[to] = move;
+    }
 }
 
 static const tli_token *token_at(const binder *bind, uint16_t n)
@@ -93,31 +109,72 @@ static void bind_list(binder *bind, const tli_token *token, tli_move move)
     bind->in_array = in_array;
 }
 
-/* Whether the token's hole holds just what the memory does, so that nothing in it can be wrong. */
-static bool is_word(const tli_token *token, unsigned code)
+/* The move that takes the number out of the token's hole, if every one that it can hold fits. */
+static unsigned integer_move(const tli_token *token, const tl_field *field)
 {
-    return code == TL_F32 ? token->type == TL_TYPE_F32
-                          : code == TL_U32 && token->type == TL_TYPE_INT && token->mask == 0xff &&
-                                token->bytes[0] == 26;
+    bool may_be_negative = !(token->mask & 0x20) || token->bytes[0] >> 5 == TLI_NEGATIVE;
+    size_t bits = token->hole ? 8U * token->hole - !token->is_full : 4;
+    if (bits > 8 * field->size - (field->kind == TL_KIND_INT) ||
+        (may_be_negative && (field->kind != TL_KIND_INT || !token->hole)))
+        return 0;
+    if (may_be_negative || TLI_MAX(token->hole, 1) != field->size)
+        return TLI_MOVE_INTEGER;
+    return field->size == 8 ? TLI_MOVE_64 : TLI_MOVE_8 + (unsigned)field->size / 2;
 }
 
-static bool is_whole_array(const tli_token *token, const tli_op *op)
+/* The move for a token of fixed size, or zero if its values need a closer look. */
+static unsigned hole_move(const tli_token *token, tli_move move)
 {
-    return token->type == TL_TYPE_PACKED && !op->field->count_type &&
-           tli_tag_element(token->bytes[token->tag_size - 1]) == op->item_code &&
-           token->hole <= op->field->count * op->field->size;
+    const tl_field *field = move.op->field;
+    switch (token->type) {
+    case TL_TYPE_BOOL:
+        return move.code == TLI_CODE_BOOL ? TLI_MOVE_BOOL : 0;
+    case TL_TYPE_INT:
+        return move.code <= TL_I64 ? integer_move(token, field) : 0;
+    case TL_TYPE_F32:
+        return move.code == TL_F32 ? TLI_MOVE_32 : 0;
+    case TL_TYPE_F64:
+        return move.code == TL_F64 ? TLI_MOVE_64 : 0;
+    case TL_TYPE_NAME:
+        return move.code == TLI_CODE_ENUM || move.code == TLI_CODE_CATALOG ? TLI_MOVE_NAME : 0;
+    case TL_TYPE_PACKED:
+        return move.code == TLI_CODE_ARRAY && !field->count_type &&
+                       token->hole <= field->count * field->size &&
+                       tli_tag_element(token->bytes[token->tag_size - 1]) == move.op->item_code
+                   ? TLI_MOVE_NUMBERS
+                   : 0;
+    default:
+        if (!tli_is_reference(token->type) ||
+            (move.code != TLI_CODE_LINK && move.code != TLI_CODE_NEED))
+            return 0;
+        return move.declared && move.code == TLI_CODE_NEED && !field->weak &&
+                       field->as == TL_AS_POINTER && !field->null_value
+                   ? TLI_MOVE_NEED
+                   : TLI_MOVE_REFERENCE;
+    }
+}
+
+static void add_hole(binder *bind, const tli_token *token, tli_move move, unsigned code)
+{
+    move.code = (uint8_t)code;
+    move.shift = (uint8_t)(64 - 8 * TLI_MIN(TLI_MAX(token->hole, 1), 8));
+    move.width = (uint8_t)move.op->field->size;
+    move.start = bind->pass;
+    move.hole = bind->pass + token->size - !token->hole;
+    move.field = bind->field;
+    move.size = code == TLI_MOVE_NAME ? tli_meaning_key(move.op) : token->hole;
+    bind->needs_path |= code == TLI_MOVE_REFERENCE && !move.declared;
+    skip(bind, token);
+    (void)TLI_PUSH(bind->binding->memory, &bind->plan->moves, move);
 }
 
 /* `move` would load the value whatever it is. This adds something quicker if the token allows. */
 static void bind_value(binder *bind, const tli_token *token, tli_move move)
 {
     bool is_array = move.code == TLI_CODE_ARRAY;
-    if (token->form == TLI_FORM_FIXED &&
-        (is_array ? is_whole_array(token, move.op) : is_word(token, move.code))) {
-        skip(bind, token);
-        move.code = is_array ? TLI_MOVE_NUMBERS : TLI_MOVE_WORD;
-        move.size = token->hole;
-        add_move(bind, move);
+    unsigned code = token->form == TLI_FORM_FIXED ? hole_move(token, move) : 0;
+    if (code) {
+        add_hole(bind, token, move, code);
     } else if (is_array && token->type == TL_TYPE_LIST && token->first &&
                token->form != TLI_FORM_ANY && !move.op->field->on_link) {
         bind_list(bind, token, move);
@@ -154,7 +211,7 @@ bool tli_bind(const tli_binding *binding, tli_plan *plan, const tli_layout *layo
     while (end > 0 && !plan->matches[end - 1].op && end - 1 != plan->first_unknown)
         end--;
     plan->moves.count = 0;
-    plan->lessons = layout->lessons;
+
     for (const tli_token *token = &anything; plan->has_table && bind.field < end; bind.field++) {
         if (bind.pattern)
             token = token_at(&bind, bind.field ? token->next : bind.pattern->first);
@@ -168,5 +225,6 @@ bool tli_bind(const tli_binding *binding, tli_plan *plan, const tli_layout *layo
     }
     if (plan->has_table)
         add_move(&bind, (tli_move){.code = TLI_MOVE_END});
+    sort_holes(plan->moves.items, plan->moves.count);
     return !tli_failed(binding->memory->error);
 }

@@ -11,7 +11,7 @@ typedef struct tli_binding {
     bool follows_paths; /* For kept data, which moves do not. */
 } tli_binding;
 
-/* Call it again whenever the layout has had more lessons than the plan knows of. */
+/* Call it again whenever the layout's stencil has changed. */
 bool tli_bind(const tli_binding *binding, tli_plan *plan, const tli_layout *layout);
 
 #endif

@@ -7,9 +7,14 @@
 
 /* ---- Whether the node can be created ---- */
 
-static tli_plan *make_plan(tl_loader *loader, const tli_layout *layout)
+static tli_plan *plan_for(tl_loader *loader, const tli_layout *layout)
 {
     tl_call *call = &loader->call;
+    while (loader->plans.count <= layout->number)
+        if (!TLI_PUSH(call->memory, &loader->plans, NULL))
+            return NULL;
+    if (loader->plans.items[layout->number])
+        return loader->plans.items[layout->number];
     const char *name = layout->shape.class_name;
     uint32_t number = tl_registry_find(call->registry, name);
     const tli_class *of = number ? tli_registry_class(call->registry, number) : NULL;
@@ -30,10 +35,10 @@ static tli_plan *make_plan(tl_loader *loader, const tli_layout *layout)
 }
 
 /* Brings the node's plan up to date with its layout and its parent. False if it is left out. */
-static TLI_NOINLINE bool prepare(tl_loader *loader, const tli_layout *layout,
-                                 const tli_class *above)
+static TLI_NOINLINE bool prepare(tl_loader *loader, const tli_layout *layout)
 {
     tli_current *node = &loader->node;
+    const tli_class *above = node->above;
     const tl_registry *registry = loader->call.registry;
     loader->fault.status = TL_OK;
     if (loader->schedule.stage == TLI_DOOMED) {
@@ -44,7 +49,7 @@ static TLI_NOINLINE bool prepare(tl_loader *loader, const tli_layout *layout,
         node->left_out = node->parent->class_number;
         return false;
     }
-    tli_plan *plan = node->plan = node->plan ? node->plan : make_plan(loader, layout);
+    tli_plan *plan = node->plan = plan_for(loader, layout);
     if (!plan || plan->class_number > TLI_MOST_CLASSES) {
         node->left_out = plan ? plan->class_number : 0;
         return false;
@@ -52,8 +57,9 @@ static TLI_NOINLINE bool prepare(tl_loader *loader, const tli_layout *layout,
     tli_binding binding = {loader->call.memory, &loader->reader->schema.names,
                            loader->options.unknown_fields == TL_UNKNOWN_SKIP,
                            loader->options.kept != NULL};
-    if (plan->lessons != layout->lessons && !tli_bind(&binding, plan, layout))
+    if (!layout->bound && !tli_bind(&binding, plan, layout))
         return false;
+    loader->reader->schema.layouts.items[layout->number]->bound = plan;
     uint32_t wanted = above ? above->child_class : 0;
     const tli_part *part = wanted ? tli_class_part(plan->of, wanted) : NULL;
     if (wanted && !part) {
@@ -61,20 +67,16 @@ static TLI_NOINLINE bool prepare(tl_loader *loader, const tli_layout *layout,
                  above->description.name, tli_class_name(registry, wanted));
         return tli_interrupt_with_fault(loader);
     }
-    plan->child_class = wanted;
-    plan->child_shift = part ? part->shift : 0;
+    if (part) {
+        plan->child_class = wanted;
+        plan->child_shift = part->shift;
+    }
     return true;
 }
 
-static TLI_NOINLINE bool refuse_duplicate(tl_loader *loader, uint64_t id)
-{
-    loader->fault.status = TL_OK;
-    tli_schedule_fail_duplicate(&loader->schedule, &loader->fault, id);
-    return tli_interrupt_with_fault(loader);
-}
-
-/* The node is not created now: it waits, is left out, or has failed. `cell` is its claim. */
-static TLI_NOINLINE void turn_back(tl_loader *loader, tli_cell cell, const tli_class *above)
+/* The node is not created now: it waits, is left out, or has failed. `cell` is its claim. Returns
+ * whether the next node may follow at once. */
+static TLI_NOINLINE bool turn_back(tl_loader *loader, tli_cell cell)
 {
     tl_call *call = &loader->call;
     tli_current *node = &loader->node;
@@ -85,25 +87,25 @@ static TLI_NOINLINE void turn_back(tl_loader *loader, tli_cell cell, const tli_c
     if (!had_failed && node->left_out == TLI_DROPPED && !loader->options.lenient)
         tli_fail_with(call->error, &loader->fault);
     if (call->error->status == TL_ERR_CANCELLED)
-        return;
+        return false;
     if (tli_failed(call->error)) {
         tli_schedule_place_error(schedule, call->error, tli_blamed(call));
         if (!had_failed && call->error->status == TL_ERR_MISSING)
             tli_schedule_explain(schedule);
-        return;
+        return false;
     }
     if (node->left_out)
         schedule->waits.count = 0;
     if (node->left_out == TLI_KEPT && !loader->attacher.unattached_class &&
         !tli_await_kept_needs(loader))
-        return;
+        return false;
     if (loader->attacher.unattached_class)
         tli_discard_newest(&loader->attacher);
     if (!schedule->waits.count) {
         tli_leave_out_node(loader, cell);
     } else {
         uint32_t turn = tli_schedule_turn(schedule, node->parent);
-        if (turn || !tli_wants_children(&loader->attacher, node->parent, above) ||
+        if (turn || !tli_wants_children(&loader->attacher, node->parent, node->above) ||
             (turn = tli_reserve_turn(&loader->attacher, node->parent)))
             tli_schedule_hold(schedule, node->parent, turn);
     }
@@ -111,23 +113,34 @@ static TLI_NOINLINE void turn_back(tl_loader *loader, tli_cell cell, const tli_c
     loader->browser.level = loader->browser.levels.items;
     loader->keeper.tally.node = 0;
     call->interrupted = call->has_blame = false;
+    return !loader->attacher.line && !tli_failed(call->error);
+}
+
+static TLI_NOINLINE bool refuse_duplicate(tl_loader *loader, uint64_t id)
+{
+    loader->fault.status = TL_OK;
+    tli_schedule_fail_duplicate(&loader->schedule, &loader->fault, id);
+    tli_interrupt_with_fault(loader);
+    return turn_back(loader, (tli_cell){NULL, NULL});
 }
 
 /* ---- Making its object ---- */
 
 /* Without a registry, links are only checked. */
-static bool check_links(tl_loader *loader, const tli_batch *batch, const tli_node_head *head)
+static TLI_NOINLINE bool verify_node(tl_loader *loader, const tli_cursor *cursor, tli_cell cell)
 {
+    const tli_batch *batch = cursor->batch;
+    const tli_node_head *head = cursor->head;
     for (uint32_t i = head->references; i < head[1].references; i++) {
         const tl_reference *link = &batch->references.items[i];
         loader->browser.field = link->field;
         if (link->type == TL_TYPE_LINK &&
-            !tli_find_ready(loader, &loader->node.plan->matches[link->field], link->id, 0,
-                            &(tl_object){0}) &&
+            !tli_find_ready(loader, &loader->node.plan->matches[link->field], link->id, 0) &&
             !tli_defer_link(loader, NULL, link->id, NULL, 0))
-            return false;
+            return turn_back(loader, cell);
     }
-    return true;
+    return tli_schedule_made(&loader->schedule, loader->node.parent, cell, 0, 0,
+                             head->layout->shape.ready_after_children);
 }
 
 static TLI_NOINLINE bool fail_unclosed(tl_loader *loader)
@@ -144,6 +157,7 @@ static bool read_the_rest(tl_loader *loader, const tli_plan *plan)
     tl_call *call = &loader->call;
     const tli_class *of = plan->of;
     const tli_browser *browser = tli_loader_browser(loader);
+    loader->node.base = NULL;
     for (const tli_part *part = of->parts; of->visits && part < of->parts + of->part_count;
          part++) {
         if (!part->of->description.visit)
@@ -166,29 +180,27 @@ static bool read_the_rest(tl_loader *loader, const tli_plan *plan)
            (browser->level->next == browser->level->count || tli_leave_out_fields(loader));
 }
 
-TLI_INLINE bool read_table(tl_loader *loader, const tli_plan *plan, const uint8_t *fields,
-                           uint64_t id)
+TLI_INLINE bool read_table(tl_loader *loader, const tli_plan *plan, tl_object object,
+                           const uint8_t *fields, uint64_t id)
 {
     const tli_class *of = plan->of;
-    char *base = tli_call_locate(&loader->call, of, loader->node.object);
+    char *base = tli_call_locate(&loader->call, of, object);
     if (TLI_UNLIKELY(!base)) {
         if (!of->locate.of) /* There is nothing to discard. */
             loader->attacher.unattached_class = NULL;
         return false;
     }
-    if (of->id_size == 4 && id > UINT32_MAX)
-        return tli_fail(loader->call.error, TL_ERR_RANGE,
-                        "the id does not fit its field of 32 bits");
-    if (of->id_size)
+    if (of->id_size) {
+        if (of->id_size == 4 && id > UINT32_MAX)
+            return tli_fail(loader->call.error, TL_ERR_RANGE,
+                            "the id does not fit its field of 32 bits");
         tli_store_bits(base + of->id_offset, of->id_size == 4 ? 4 : 8, id);
+    }
     loader->node.base = base;
-    fields = tli_fill_struct(loader, plan->moves.items, fields, base, 1, 0);
-    loader->node.base = NULL;
-    return fields != NULL;
+    return tli_fill_struct(loader, plan->moves.items, fields, base) != NULL;
 }
 
-TLI_INLINE bool make_object(tl_loader *loader, const tli_plan *plan, const tli_batch *batch,
-                            const tli_node_head *head)
+TLI_INLINE bool make_object(tl_loader *loader, const tli_plan *plan, const tli_cursor *cursor)
 {
     tl_call *call = &loader->call;
     const tli_class *of = plan->of;
@@ -200,111 +212,107 @@ TLI_INLINE bool make_object(tl_loader *loader, const tli_plan *plan, const tli_b
      */
     TLI_PREFETCH(tl_pointer(object + 512));
     TLI_PREFETCH(tl_pointer(object + 576));
-    bool made = tli_call_ok(call);
-    loader->attacher.unattached_class = made || object ? of : NULL;
+    loader->attacher.unattached_class = of;
     loader->attacher.unattached = object;
-
+    if (TLI_UNLIKELY(!tli_call_ok(call))) {
+        loader->attacher.unattached_class = object ? of : NULL;
+        return false;
+    }
     /* A need that `visit` or `migrate` reveals can still turn the object back. */
-    uint32_t links = loader->links.words.last;
-    if (TLI_LIKELY(made &&
-                   (!plan->has_table ||
-                    read_table(loader, plan, batch->bytes.items + head->fields, head->id)) &&
-                   (!plan->browses || read_the_rest(loader, plan))))
+    loader->node.first_link = loader->links.words.last;
+    const tli_node_head *head = cursor->head;
+    if (TLI_LIKELY(
+            (!plan->has_table || read_table(loader, plan, object,
+                                            cursor->batch->bytes.items + head->fields, head->id)) &&
+            (!plan->browses || read_the_rest(loader, plan))))
         return true;
-    tli_take_back_links(&loader->links, links);
+    tli_take_back_links(&loader->links, loader->node.first_link);
     return false;
 }
 
 /* ---- The node ---- */
 
-/* Has the newest object, that of the node after `parent`, attached now or in its turn. */
-TLI_INLINE void hand_over(tl_loader *loader, const tli_plan *plan, const tli_ancestor *parent,
-                          const tli_class *above, uint32_t slot, bool may_attach)
+/* Has the newest object, that of the node after `parent`, attached now or in its turn. Returns
+ * whether the next node may follow at once. */
+TLI_INLINE bool hand_over(tl_loader *loader, const tli_plan *plan, const tli_ancestor *parent,
+                          uint32_t slot, bool may_attach)
 {
     tli_attacher *attacher = &loader->attacher;
     tli_schedule *schedule = &loader->schedule;
+    const tli_class *above = loader->node.above;
     if (!tli_wants_children(attacher, parent, above)) {
         attacher->unattached_class = NULL;
-    } else if (parent->family && tli_family_at(&schedule->families, parent->family)->first_turn) {
+        return true;
+    }
+    if (parent->family && tli_family_at(&schedule->families, parent->family)->first_turn) {
         tli_line_up(attacher, parent + 1, tli_schedule_turn(schedule, parent), slot);
-    } else if (TLI_LIKELY(may_attach)) {
-        tli_attach(attacher, above, parent->object, plan->of,
-                   attacher->unattached + plan->child_shift, slot);
-        if (TLI_UNLIKELY(tli_failed(loader->call.error)))
-            tli_end_attach(attacher, parent + 1);
-        else
-            attacher->unattached_class = NULL;
-    } else {
+        return !attacher->line && !tli_failed(loader->call.error);
+    }
+    if (TLI_UNLIKELY(!may_attach)) {
         attacher->due = parent + 1;
         attacher->due_slot = slot;
+        return false;
     }
+    tli_attach(attacher, above, parent->object, plan->of,
+               parent[1].object + (above && above->child_class ? plan->child_shift : 0), slot);
+    if (TLI_UNLIKELY(tli_failed(loader->call.error))) {
+        tli_end_attach(attacher, parent + 1);
+        return false;
+    }
+    attacher->unattached_class = NULL;
+    return true;
 }
 
-TLI_INLINE void load_node(tl_loader *loader, const tli_cursor *cursor, tli_ancestor *parent,
+/* Returns likewise. */
+TLI_INLINE bool load_node(tl_loader *loader, const tli_cursor *cursor, tli_ancestor *parent,
                           bool may_attach)
 {
     tli_schedule *schedule = &loader->schedule;
     const tli_node_head *head = cursor->head;
-    tli_plan *plan = loader->node.plan = loader->plans.items[head->layout->number];
-    const tli_class *above = parent->class_number - 1 < TLI_MOST_CLASSES
-                                 ? tli_registry_class(loader->call.registry, parent->class_number)
-                                 : NULL;
+    tli_plan *plan = loader->node.plan = head->layout->bound;
+    uint32_t wanted = parent->class_number;
     tli_cell cell = {NULL, NULL};
     loader->node.parent = parent;
+    loader->node.above = NULL;
     loader->node.shown = loader->node.browsed = false;
-
-    bool good = !head->id || (cell = tli_schedule_claim(schedule, head->id, cursor->number)).tag ||
-                refuse_duplicate(loader, head->id);
-    if (TLI_UNLIKELY(!plan || plan->lessons != head->layout->lessons ||
-                     schedule->stage == TLI_DOOMED ||
-                     plan->child_class != (above ? above->child_class : parent->class_number))) {
-        good = good && prepare(loader, head->layout, above);
+    if (wanted - 1 < TLI_MOST_CLASSES) {
+        loader->node.above = tli_registry_class(loader->call.registry, wanted);
+        wanted = loader->node.above->child_class;
+    }
+    if (head->id &&
+        TLI_UNLIKELY(!(cell = tli_schedule_claim(schedule, head->id, cursor->number)).tag))
+        return refuse_duplicate(loader, head->id);
+    if (TLI_UNLIKELY(!plan || (wanted && plan->child_class != wanted) ||
+                     schedule->stage == TLI_DOOMED)) {
+        if (!prepare(loader, head->layout))
+            return turn_back(loader, cell);
         plan = loader->node.plan;
     }
-    if (good && plan->waits) {
-        tli_require_needs(loader, plan, cursor->batch, head);
-        good = tli_call_ok(&loader->call);
-    }
-    const tli_class *of = good ? plan->of : NULL;
-    if (TLI_UNLIKELY(!good || !(of ? make_object(loader, plan, cursor->batch, head)
-                                   : check_links(loader, cursor->batch, head)))) {
-        turn_back(loader, cell, above);
-        return;
-    }
-    if (tli_schedule_made(schedule, parent, cell, plan->class_number, loader->node.object,
-                          of ? of->ready_after_children
-                             : head->layout->shape.ready_after_children) &&
-        of &&
-        (!of->finish.of || tli_defer_finish(&loader->finishes, loader->call.memory, parent + 1,
-                                            loader->node.finish_phase)))
-        hand_over(loader, plan, parent, above, head->slot, may_attach);
-}
-
-static bool make_room(tl_loader *loader)
-{
-    const tli_schema *schema = &loader->reader->schema;
-    while (loader->plans.count < schema->layouts.count)
-        if (!TLI_PUSH(loader->call.memory, &loader->plans, NULL))
-            return false;
-    while (loader->call.registry && loader->answers.latest.count < schema->names.count)
-        if (!TLI_PUSH(loader->call.memory, &loader->answers.latest, (tli_meaning){0}))
-            return false;
-    return true;
+    if (plan->waits && !tli_require_needs(loader, plan, cursor->batch, head))
+        return turn_back(loader, cell);
+    const tli_class *of = plan->of;
+    if (TLI_UNLIKELY(!of))
+        return verify_node(loader, cursor, cell);
+    if (TLI_UNLIKELY(!make_object(loader, plan, cursor)))
+        return turn_back(loader, cell);
+    return tli_schedule_made(schedule, parent, cell, of->class_number, loader->node.object,
+                             of->ready_after_children) &&
+           (!of->finish.of || tli_defer_finish(&loader->finishes, loader->call.memory, parent + 1,
+                                               loader->node.finish_phase)) &&
+           hand_over(loader, plan, parent, head->slot, may_attach);
 }
 
 void tli_load_nodes(tl_loader *loader, size_t most)
 {
     const tli_cursor *cursor = loader->schedule.cursor;
-    const bool may_attach = most > 1;
-    if (!make_room(loader))
-        return;
-    /* A node and its attach count as two. */
-    for (most -= most / 2; most > 0; most--) {
-        tli_ancestor *parent = tli_schedule_enter(&loader->schedule);
-        if (TLI_UNLIKELY(!parent))
+    while (loader->call.registry &&
+           loader->answers.latest.count < loader->reader->schema.names.count)
+        if (!TLI_PUSH(loader->call.memory, &loader->answers.latest, (tli_meaning){0}))
             return;
-        load_node(loader, cursor, parent, may_attach);
-        if (cursor->head == cursor->end || loader->attacher.line || tli_failed(loader->call.error))
+    /* A node and its attach count as two. */
+    for (size_t left = most - most / 2; left > 0 && cursor->head != cursor->end; left--) {
+        tli_ancestor *parent = tli_schedule_enter(&loader->schedule);
+        if (TLI_UNLIKELY(!parent || !load_node(loader, cursor, parent, most > 1)))
             return;
     }
 }

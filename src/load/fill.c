@@ -9,61 +9,96 @@ static TLI_NOINLINE const uint8_t *fill_list(tl_loader *loader, const tli_move *
     const char *base = loader->node.base;
     size_t count = (size_t)tli_argument_read(&at);
     char *items = tli_begin_array(loader, move->op, to, count);
-    if (!items || !count)
-        return items ? at : NULL;
+    if (!items)
+        return NULL;
     loader->node.base = field->count ? base : NULL;
-    at = tli_fill_struct(loader, move + 1, at, items, count, field->size);
+    for (; at && count > 0; count--, items += field->size)
+        at = tli_fill_struct(loader, move + 1, at, items);
     loader->node.base = base;
     return at;
 }
 
-/* Any move but the end. */
+/* A value that ends a run, or one in a hole that turned out to need more. */
 static TLI_NOINLINE const uint8_t *make_move(tl_loader *loader, const tli_move *move,
-                                             const uint8_t *at, char *to)
+                                             const uint8_t *at, char *base)
 {
     const tli_op *op = move->op;
-    loader->browser.field = move->field;
-    switch (move->code) {
-    case TLI_MOVE_NUMBERS:
-        tli_copy_numbers(to, at - move->size, move->size, op->field->size);
-        return at;
-    case TLI_MOVE_SKIP:
+    unsigned code = move->code > TLI_MOVE_END ? op->item_code : move->code;
+    if (code == TLI_MOVE_SKIP)
         return tli_item_end(at);
-    case TLI_MOVE_MARK:
+    if (code == TLI_MOVE_MARK)
         return tli_loader_browser(loader)->levels.items->at = at;
-    case TLI_MOVE_LIST:
-        at = fill_list(loader, move, at, to);
-        break;
-    default:
-        at = tli_get(loader, (tli_item){at, move->declared}, op, move->code, to,
-                     tli_member_path(loader->browser.levels.items->path, op->field->name));
-    }
-    if (!at)
+    char *to = base + move->offset;
+    tli_item item = {at, move->declared};
+    const uint8_t *end = tli_get_usual(loader, item, move->field, op, code, to);
+    if (TLI_LIKELY(end))
+        return end;
+    loader->browser.field = move->field;
+    end = code == TLI_MOVE_LIST
+              ? fill_list(loader, move, at, to)
+              : tli_get(loader, item, op, code, to,
+                        tli_member_path(loader->browser.levels.items->path, op->field->name));
+    if (!end)
         tli_blame_current_field(loader);
-    return at;
+    return end;
 }
 
-const uint8_t *tli_fill_struct(tl_loader *loader, const tli_move *first, const uint8_t *at,
-                               char *base, size_t count, size_t stride)
+TLI_INLINE uint64_t number_in(const uint8_t *run, const tli_move *move)
 {
-    for (const tli_move *move = first;; move++) {
-        for (at += move->pass; move->code == TLI_MOVE_WORD; at += (++move)->pass)
-            tli_store_bits(base + move->offset, 4, tli_load_be32(at - 4));
-        if (move->code == TLI_MOVE_END) {
-            if (--count == 0)
-                return at;
-            base += stride;
-            move = first - 1;
-            continue;
-        }
-        char *to = base + move->offset;
-        const uint8_t *end = tli_get_usual(loader, (tli_item){at, move->declared}, move->field,
-                                           move->op, move->code, to);
-        if (TLI_UNLIKELY(!end)) {
-            if (!(end = make_move(loader, move, at, to)))
-                return NULL;
-            move += move->code == TLI_MOVE_LIST ? move->size : 0;
-        }
-        at = end;
+    return tli_load_be64(run + move->hole) >> move->shift;
+}
+
+TLI_INLINE const tli_move *copy_holes(const tli_move *move, unsigned code, size_t width,
+                                      const uint8_t *run, char *base)
+{
+    for (; move->code == code; move++)
+        tli_store_bits(base + move->offset, width, tli_load_be(run + move->hole, width));
+    return move;
+}
+
+/* Returns the move that ends the run; null on failure. */
+TLI_INLINE const tli_move *fill_holes(tl_loader *loader, const tli_move *move, const uint8_t *run,
+                                      char *base)
+{
+    for (; move->code == TLI_MOVE_NEED; move++)
+        tli_store_bits(base + move->offset, sizeof(void *),
+                       number_in(run, move) ? loader->node.plan->matches[move->field].object : 0);
+    for (; move->code == TLI_MOVE_NAME; move++) {
+        const tli_meaning *meaning = &loader->answers.latest.items[number_in(run, move)];
+        if (TLI_LIKELY(meaning->key == move->size))
+            tli_store_bits(base + move->offset, move->width, meaning->value);
+        else if (!make_move(loader, move, run + move->start, base))
+            return NULL;
+    }
+    move = copy_holes(move, TLI_MOVE_8, 1, run, base);
+    move = copy_holes(move, TLI_MOVE_16, 2, run, base);
+    move = copy_holes(move, TLI_MOVE_32, 4, run, base);
+    if (move->code <= TLI_MOVE_END)
+        return move;
+    move = copy_holes(move, TLI_MOVE_64, 8, run, base);
+    for (; move->code == TLI_MOVE_INTEGER; move++)
+        tli_store_bits(base + move->offset, move->width,
+                       number_in(run, move) ^ (0 - (uint64_t)(run[move->start] >> 5)));
+    for (; move->code == TLI_MOVE_BOOL; move++)
+        *(bool *)(base + move->offset) = run[move->hole] & 1;
+    for (; move->code == TLI_MOVE_NUMBERS; move++)
+        tli_copy_numbers(base + move->offset, run + move->hole, move->size, move->width);
+    for (; move->code == TLI_MOVE_REFERENCE; move++)
+        if (!tli_set_reference(loader, number_in(run, move), move->field, move->op,
+                               base + move->offset) &&
+            !make_move(loader, move, run + move->start, base))
+            return NULL;
+    return move;
+}
+
+const uint8_t *tli_fill_struct(tl_loader *loader, const tli_move *move, const uint8_t *at,
+                               char *base)
+{
+    for (;; move += move->code == TLI_MOVE_LIST ? move->size + 1 : 1) {
+        if (move->code > TLI_MOVE_END && !(move = fill_holes(loader, move, at, base)))
+            return NULL;
+        at += move->start;
+        if (move->code == TLI_MOVE_END || !(at = make_move(loader, move, at, base)))
+            return at;
     }
 }

@@ -4,9 +4,9 @@
 
 #include "load/state.h"
 
-/* Loads `count` structs, `stride` bytes apart, with the moves from `first` to their end. Returns
- * where that leaves `at`; null if the node has failed or is left out. */
-const uint8_t *tli_fill_struct(tl_loader *loader, const tli_move *first, const uint8_t *at,
-                               char *base, size_t count, size_t stride);
+/* Makes the moves up to their end. Returns where that leaves `at`; null if the node has failed or
+ * is left out. */
+const uint8_t *tli_fill_struct(tl_loader *loader, const tli_move *move, const uint8_t *at,
+                               char *base);
 
 #endif

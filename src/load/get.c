@@ -74,12 +74,14 @@ static bool get_reference(tl_loader *loader, tl_value value, const tli_op *op, c
     tli_store_bits(to, field->size, field->null_value);
     if (!id)
         return true;
-    tl_object object = 0;
     tli_match *match = &loader->node.plan->matches[loader->browser.field];
-    if (field->kind == TL_KIND_NEED ? tli_require(loader, id, op->target, field->weak, &object)
-                                    : !loader->options.delay_links && !field->on_link &&
-                                          tli_find_ready(loader, match, id, op->target, &object))
-        return tli_store_reference(call->error, to, field->size, field->as, id, object);
+    tl_object object = 0;
+    bool is_ready = field->kind == TL_KIND_LINK && !loader->options.delay_links &&
+                    !field->on_link && tli_find_ready(loader, match, id, op->target);
+    if (is_ready ||
+        (field->kind == TL_KIND_NEED && tli_require(loader, id, op->target, field->weak, &object)))
+        return tli_store_reference(call->error, to, field->size, field->as, id,
+                                   is_ready ? match->object : object);
     /* A weak need that stays null goes with the links only in case its target is kept. */
     if (!tli_call_ok(call) || (field->kind == TL_KIND_NEED && !(path && has_owner)))
         return tli_may_go_on(loader);
@@ -198,7 +200,7 @@ static const uint8_t *get_union(tl_loader *loader, tli_item item, const tli_op *
     tl_text name;
     size_t index = SIZE_MAX;
     uint32_t *guess = &(uint32_t){0};
-    if (tli_load_be32(item.at) == (0xd90000a1U | TLI_TAG_STRUCT << 8)) {
+    if (tli_load_be(item.at, 4) == (0xd90000a1U | TLI_TAG_STRUCT << 8)) {
         item.at += 4;
         uint64_t key = tli_argument_read(&item.at);
         name = loader->browser.names->items[key];

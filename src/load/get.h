@@ -50,7 +50,7 @@ TLI_INLINE const uint8_t *tli_get_float(const uint8_t *at, size_t size, char *to
     if (TLI_UNLIKELY(*at != TLI_F32))
         return NULL;
     float narrow;
-    tli_store_bits(size == 4 ? (void *)to : &narrow, 4, tli_load_be32(at + 1));
+    tli_store_bits(size == 4 ? (void *)to : &narrow, 4, tli_load_be(at + 1, 4));
     if (size == 8)
         memcpy(to, &(double){narrow}, 8);
     return at + 5;
@@ -61,13 +61,12 @@ TLI_INLINE bool tli_pass_tag(tli_item *item, tl_type first, tl_type last, uint32
 {
     if (TLI_LIKELY(item->declared >= first && item->declared <= last))
         return *item->at != TLI_UNDEFINED;
-    uint32_t tag = (tli_load_be32(item->at) >> 8) - (0xd90000 + first_tag);
+    uint64_t tag = tli_load_be(item->at, 3) - (0xd90000 + first_tag);
     item->at += 3;
     return tag <= (uint32_t)(last - first);
 }
 
-TLI_INLINE const uint8_t *tli_get_name(tl_loader *loader, tli_item item, const tli_op *op,
-                                       bool is_enum, char *to)
+TLI_INLINE const uint8_t *tli_get_name(tl_loader *loader, tli_item item, const tli_op *op, char *to)
 {
     if (TLI_UNLIKELY(!tli_pass_tag(&item, TL_TYPE_NAME, TL_TYPE_NAME, TLI_TAG_NAME)))
         return NULL;
@@ -76,8 +75,7 @@ TLI_INLINE const uint8_t *tli_get_name(tl_loader *loader, tli_item item, const t
     const tli_meaning *meaning = &loader->answers.latest.items[name];
     uint64_t value = meaning->value;
     if (op->source) {
-        if (TLI_UNLIKELY(meaning->source != op->source ||
-                         (!is_enum && value > tli_mask(field->size))))
+        if (TLI_UNLIKELY(meaning->key != tli_meaning_key(op)))
             return NULL;
     } else {
         const tl_enum_value *guess =
@@ -91,27 +89,26 @@ TLI_INLINE const uint8_t *tli_get_name(tl_loader *loader, tli_item item, const t
     return item.at;
 }
 
-TLI_INLINE const uint8_t *tli_get_reference(tl_loader *loader, tli_item item, uint32_t saved_field,
-                                            const tli_op *op, bool is_link, char *to)
+TLI_INLINE bool tli_set_reference(tl_loader *loader, uint64_t id, uint32_t saved_field,
+                                  const tli_op *op, char *to)
 {
-    if (TLI_UNLIKELY(!tli_pass_tag(&item, TL_TYPE_LINK, TL_TYPE_WEAK_NEED, TLI_TAG_LINK)))
-        return NULL;
     const tl_field *field = op->field;
-    uint64_t id = tli_argument_read(&item.at);
+    bool is_link = op->item_code == TLI_CODE_LINK;
     uint64_t bits = field->null_value;
-    tl_object object;
+    tli_match *match = &loader->node.plan->matches[saved_field];
     if (id && !(is_link && (loader->options.delay_links || field->on_link)) &&
-        tli_find_ready(loader, &loader->node.plan->matches[saved_field], id, op->target, &object)) {
-        bits = field->as == TL_AS_ID ? id : object;
+        ((match->id == id && match->class_number == op->target) ||
+         tli_find_ready(loader, match, id, op->target))) {
+        bits = field->as == TL_AS_ID ? id : match->object;
         if (TLI_UNLIKELY(field->size != 8 && bits > UINT32_MAX))
-            return NULL;
+            return false;
     } else if (id) {
         loader->browser.field = saved_field;
         if (!is_link || loader->options.kept || !tli_defer_link(loader, op, id, to, 0))
-            return NULL;
+            return false;
     }
     tli_store_bits(to, field->size == 8 ? 8 : 4, bits);
-    return item.at;
+    return true;
 }
 
 /* A bool or a number. */
@@ -153,14 +150,14 @@ TLI_INLINE const uint8_t *tli_get_usual(tl_loader *loader, tli_item item, uint32
 {
     if (code <= TLI_CODE_BOOL)
         return tli_get_number(item, code, to);
-    if (code == TLI_CODE_NEED)
-        return tli_get_reference(loader, item, saved_field, op, false, to);
-    if (code == TLI_CODE_ENUM)
-        return tli_get_name(loader, item, op, true, to);
-    if (code == TLI_CODE_LINK)
-        return tli_get_reference(loader, item, saved_field, op, true, to);
-    if (code == TLI_CODE_CATALOG)
-        return tli_get_name(loader, item, op, false, to);
+    if (code == TLI_CODE_LINK || code == TLI_CODE_NEED)
+        return tli_pass_tag(&item, TL_TYPE_LINK, TL_TYPE_WEAK_NEED, TLI_TAG_LINK) &&
+                       tli_set_reference(loader, tli_argument_read(&item.at), saved_field, op, to)
+                   ? item.at
+                   : NULL;
+    if (code == TLI_CODE_ENUM || code == TLI_CODE_CATALOG)
+        return tli_get_name(loader, item, op, to);
+
     return code <= TLI_CODE_STRING ? tli_get_text(loader, item.at, op, to) : NULL;
 }
 

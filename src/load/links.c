@@ -82,8 +82,9 @@ bool tli_defer_link(tl_loader *loader, const tli_op *op, uint64_t id, const char
                             : field->on_link            ? TLI_TO_CALLBACK
                             : base                      ? TLI_TO_TABLE
                                                         : TLI_TO_ADDRESS;
-    uint64_t where = delivery == TLI_TO_CALLBACK ? field->cookie + loader->node.item
-                                                 : tl_object_of(to) - tl_object_of(base);
+    uint64_t where = delivery == TLI_TO_CALLBACK  ? field->cookie + loader->node.item
+                     : delivery == TLI_TO_NOWHERE ? 0
+                                                  : tl_object_of(to) - tl_object_of(base);
     uint32_t site = find_site(loader, field, op ? op->target : 0, delivery, where);
     if (!site)
         return false;

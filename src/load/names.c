@@ -82,6 +82,6 @@ bool tli_look_up_name(tli_answers *answers, tl_call *call, const tli_op *op, tl_
         return tli_value_fail(value, TL_ERR_RANGE, "the catalog's entry does not fit %zu bits",
                               8 * field->size);
     *found = latest->value = answer->value;
-    latest->source = op->source;
+    latest->key = op->source ? tli_meaning_key(op) : 0;
     return true;
 }

@@ -8,7 +8,7 @@
 /* What a name was last found to be. */
 typedef struct tli_meaning {
     uint64_t value;
-    uint32_t source;
+    uint32_t key;
     uint32_t
         guess; /* Its index in the last table that is no source, such as an enum from `visit`. */
 } tli_meaning;
@@ -17,6 +17,12 @@ typedef struct tli_answers {
     TLI_ARRAY(tli_meaning) latest; /* By the name's number. */
     tli_map all;                   /* By that and the source. */
 } tli_answers;
+
+/* A meaning that has this key suits the op, whose field it is known to fit. */
+TLI_INLINE uint32_t tli_meaning_key(const tli_op *op)
+{
+    return op->source * 8 + (uint32_t)op->field->size;
+}
 
 /* The enum value or the catalog entry that `value`, a name or text, stands for in the op. */
 bool tli_look_up_name(tli_answers *answers, tl_call *call, const tli_op *op, tl_value value,

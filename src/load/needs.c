@@ -91,20 +91,21 @@ static void require_as_tabled(tl_loader *loader, tli_item item, const tli_op *op
     }
 }
 
-const tl_reference *tli_require_reference(tl_loader *loader, const tl_reference *reference,
-                                          const tl_reference *end)
+size_t tli_require_reference(tl_loader *loader, const tl_reference *reference, size_t count)
 {
-    const tli_match *match = &loader->node.plan->matches[reference->field];
+    tli_match *match = &loader->node.plan->matches[reference->field];
+    size_t others = 0;
     const tli_op *op = match->op;
     tl_object object;
     if (op && !op->members) {
-        tli_require(loader, reference->id, op->target, op->field->weak, &object);
+        match->id = 0; /* It may be ready for this node alone. */
+        tli_require(loader, reference->id, op->target, op->field->weak, &match->object);
     } else if (op) {
         tl_value value = tl_node_field(tli_loader_node(loader), reference->field);
         loader->browser.field = reference->field;
         require_as_tabled(loader, (tli_item){value.private_data, TL_TYPE_ANY}, op, op->code);
-        while (reference + 1 < end && reference[1].field == reference->field)
-            reference++;
+        while (others + 1 < count && reference[others + 1].field == reference->field)
+            others++;
     } else if (match->waiting == TLI_WAIT_TO_KEEP) {
         await_kept_need(loader, reference->id);
     } else if (tli_schedule_find(&loader->schedule, reference->id, &(uint32_t){0}, &object) !=
@@ -115,5 +116,5 @@ const tl_reference *tli_require_reference(tl_loader *loader, const tl_reference 
     }
     if (!tli_may_go_on(loader))
         tli_blame(&loader->call, tli_loader_field_name(loader, reference->field));
-    return reference;
+    return others;
 }

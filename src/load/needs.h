@@ -5,45 +5,49 @@
 
 #include "load/state.h"
 
-/* Gives entity `id` as a `target`, if it is ready and is one. `match` remembers it. */
+/* Has `match` remember entity `id` as a `target`, if it is ready and is one. */
 TLI_INLINE bool tli_find_ready(const tl_loader *loader, tli_match *match, uint64_t id,
-                               uint32_t target, tl_object *object)
+                               uint32_t target)
 {
-    if (match->id != id) {
-        tli_cell cell = tli_ids_find(&loader->schedule.queue.ids, id);
-        if (TLI_UNLIKELY(tli_cell_state(cell) != TLI_READY))
+    tli_cell cell = tli_ids_find(&loader->schedule.queue.ids, id);
+    if (TLI_UNLIKELY(!cell.tag))
+        return false;
+    tl_object object = *cell.value;
+    if (*cell.tag != tli_ready_tag(target)) {
+        uint32_t actual = tli_cell_class(cell);
+        if (tli_cell_state(cell) != TLI_READY || actual > TLI_MOST_CLASSES ||
+            !tli_cast(loader->call.registry, actual, target, &object))
             return false;
-        match->id = id;
-        match->object = *cell.value;
-        match->class_number = tli_cell_class(cell);
+        target = target ? target : actual;
     }
-    *object = match->object;
-    return TLI_LIKELY(match->class_number == target) ||
-           (match->class_number <= TLI_MOST_CLASSES && target <= TLI_MOST_CLASSES &&
-            tli_cast(loader->call.registry, match->class_number, target, object));
+    match->id = id;
+    match->object = object;
+    match->class_number = target;
+    return true;
 }
 
 /* Gives entity `id` as a `target`. A weak need that cannot be met gives false and no interruption.
  */
 bool tli_require(tl_loader *loader, uint64_t id, uint32_t target, bool weak, tl_object *object);
-/* Takes a closer look at a reference of the node. Returns the last that this has dealt with. */
-const tl_reference *tli_require_reference(tl_loader *loader, const tl_reference *reference,
-                                          const tl_reference *end);
+/* Takes a closer look at the first of `count` references of the node. Returns how many of the
+ * others that has dealt with. */
+size_t tli_require_reference(tl_loader *loader, const tl_reference *reference, size_t count);
 
-TLI_INLINE void tli_require_needs(tl_loader *loader, tli_plan *plan, const tli_batch *batch,
+/* False if the node cannot be created now. */
+TLI_INLINE bool tli_require_needs(tl_loader *loader, tli_plan *plan, const tli_batch *batch,
                                   const tli_node_head *head)
 {
-    if (head->references == head[1].references)
-        return;
-    const tl_reference *end = batch->references.items + head[1].references;
-    for (const tl_reference *reference = batch->references.items + head->references;
-         reference < end; reference++) {
+    bool looked_closer = false;
+    for (size_t i = head->references; i < head[1].references; i++) {
+        const tl_reference *reference = &batch->references.items[i];
         tli_match *match = &plan->matches[reference->field];
-        tl_object object;
         if (reference->type >= match->least_need &&
-            TLI_UNLIKELY(!tli_find_ready(loader, match, reference->id, match->target, &object)))
-            reference = tli_require_reference(loader, reference, end);
+            TLI_UNLIKELY(!tli_find_ready(loader, match, reference->id, match->target))) {
+            i += tli_require_reference(loader, reference, head[1].references - i);
+            looked_closer = true;
+        }
     }
+    return !looked_closer || tli_call_ok(&loader->call);
 }
 
 /* What is kept must not hide a circle, or it could never be saved again. So a node waits for its

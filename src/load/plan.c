@@ -59,7 +59,7 @@ static void find_needs(tli_match *match, const tli_op *op)
         find_needs(match, &op->members[i]);
     if (op->field->kind != TL_KIND_NEED)
         return;
-    /* Where they have several targets, no class will do. */
+    /* Where they have several targets, no entity of the file will do. */
     match->target =
         !match->waiting || match->target == op->target ? op->target : TLI_MOST_CLASSES + 1;
     match->waiting = TLI_WAIT_AS_TABLED;
@@ -88,7 +88,7 @@ tli_plan *tli_plan_make(tli_memory *memory, tli_arena *arena, const tl_registry 
     *plan = (tli_plan){.of = of,
                        .class_number = of ? of->class_number : 0,
                        .matches = matches,
-                       .lessons = UINT32_MAX,
+
                        .has_table = of && (of->op_count || of->id_size)};
     if (of && !compare_versions(memory, arena, registry, plan, layout))
         return NULL;

@@ -6,21 +6,35 @@
 #include "classes/registry.h"
 #include "format/schema.h"
 
-/* What a move can do besides loading one value by its tli_code. */
+/* A move with a tli_code loads one such value, whatever it looks like, and goes on from its end.
+ * So do the first four here. The rest take holes from the run that lies before the next of those,
+ * and are sorted in this order. */
 enum {
-    TLI_MOVE_WORD = TLI_CODE_ARRAY + 1, /* Takes the four bytes that were just passed. */
-    TLI_MOVE_NUMBERS,                   /* Likewise, `size` bytes of a packed array. */
-    TLI_MOVE_LIST,                      /* The `size` moves after it load each item. */
+    TLI_MOVE_LIST = TLI_CODE_ARRAY + 1, /* The `size` moves after it load each item. */
     TLI_MOVE_SKIP,
     TLI_MOVE_MARK, /* Here is the first field that the table leaves to `visit`. */
-    TLI_MOVE_END
+    TLI_MOVE_END,
+
+    TLI_MOVE_NEED, /* A pointer, which was found when the node's needs were. */
+    TLI_MOVE_NAME, /* `size` is the key of its meanings. */
+    TLI_MOVE_8,
+    TLI_MOVE_16,
+    TLI_MOVE_32,
+    TLI_MOVE_64,
+    TLI_MOVE_INTEGER, /* Widened or signed. */
+    TLI_MOVE_BOOL,
+    TLI_MOVE_NUMBERS, /* `size` bytes of a packed array. */
+    TLI_MOVE_REFERENCE
 };
 
 typedef struct tli_move {
     uint8_t code;
     uint8_t declared; /* As in tli_item. */
-    uint32_t pass;    /* Bytes that lie before it. */
-    uint32_t field;   /* The saved one that it is in. */
+    uint8_t shift;    /* A hole's number is the eight bytes at `hole`, shifted right. */
+    uint8_t width;    /* In memory. */
+    uint32_t hole;
+    uint32_t start; /* Of the value. Both count from the end of the last that was not in a run. */
+    uint32_t field; /* The saved one that it is in. */
     uint32_t size;
     size_t offset; /* In the struct, or in a list's item. */
     const tli_op *op;
@@ -38,7 +52,7 @@ typedef enum tli_waiting {
 typedef struct tli_match {
     /* The entity that was last found ready for it, which spares a need a second look-up. */
     uint64_t id;
-    tl_object object;
+    tl_object object; /* As a `class_number`. */
     uint32_t class_number;
 
     uint32_t target;    /* A need on such an entity is met without a closer look. */
@@ -52,7 +66,7 @@ typedef struct tli_match {
 typedef struct tli_plan {
     const tli_class *of; /* Null if there is no such class. */
     uint32_t class_number;
-    uint32_t lessons; /* Those of the layout that the moves know of. */
+
     tli_match *matches;
     TLI_ARRAY(tli_move) moves;
     uint32_t first_unknown; /* Or the count of fields. */

@@ -26,13 +26,15 @@
 typedef struct tli_current {
     tli_plan *plan;
     tli_ancestor *parent;
+    const tli_class *above; /* The parent's class, if it has one. */
     tl_object object;
-    const char *base; /* Its struct, while that is what values are stored in. */
+    const char *base; /* Its struct, while that is what links are stored in. */
     int32_t finish_phase;
-    bool shown;        /* The reader's node is this one. */
-    bool browsed;      /* And so is the browser's. */
-    uint32_t left_out; /* TLI_SKIPPED, TLI_KEPT or TLI_DROPPED, if it cannot be created. */
-    size_t item;       /* The index in its array of the value at hand. */
+    uint32_t first_link; /* Its place in the log of links. */
+    bool shown;          /* The reader's node is this one. */
+    bool browsed;        /* And so is the browser's. */
+    uint32_t left_out;   /* TLI_SKIPPED, TLI_KEPT or TLI_DROPPED, if it cannot be created. */
+    size_t item;         /* The index in its array of the value at hand. */
 } tli_current;
 
 typedef enum tli_phase {
