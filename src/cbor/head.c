@@ -132,7 +132,7 @@ const char *tli_head_decode(const uint8_t *at, const uint8_t *end, tli_head *hea
     return NULL;
 }
 
-const uint8_t *tli_item_end(const uint8_t *at)
+const uint8_t *tli_container_end(const uint8_t *at)
 {
     for (uint64_t left = 1; left > 0; left--) {
         unsigned major = *at >> 5;

@@ -86,7 +86,16 @@ TLI_INLINE bool tli_head_read(const uint8_t *at, const uint8_t *end, tli_head *h
 }
 
 /* The end of the checked item at `at`. */
-const uint8_t *tli_item_end(const uint8_t *at);
+const uint8_t *tli_container_end(const uint8_t *at);
+
+TLI_INLINE const uint8_t *tli_item_end(const uint8_t *at)
+{
+    unsigned major = *at >> 5;
+    if (major >= TLI_LIST && major <= TLI_TAG)
+        return tli_container_end(at);
+    uint64_t argument = tli_argument_read(&at);
+    return major == TLI_BYTES || major == TLI_TEXT ? at + argument : at;
+}
 
 /* The writers return the end of what they wrote. `width` is 1, 2, 4 or 8. */
 TLI_INLINE uint8_t *tli_wide_write(uint8_t *at, unsigned major, uint64_t argument, size_t width)

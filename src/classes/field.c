@@ -48,10 +48,10 @@ static const char *kind_problem(const tl_field *field)
 
 const char *tli_field_problem(const tl_field *field)
 {
+    if (TLI_LIKELY(tli_field_is_single(field)))
+        return kind_problem(field);
     if (field->reserved[0] | field->reserved[1])
         return "it sets an option of a later release, in `reserved`";
-    if (TLI_LIKELY(!tli_field_is_array(field) && !field->capacity_type))
-        return kind_problem(field);
     if (field->count_type > TL_I64 || field->capacity_type > TL_I64)
         return "a list's count and capacity must be integers";
     if (field->capacity_type && (field->count || !field->count_type))
@@ -112,32 +112,57 @@ static bool overlap(span a, span b)
            (a.offset < b.offset ? b.offset - a.offset < a.size : a.offset - b.offset < b.size);
 }
 
-/* A file could give one integer two values, and the game would then read what is not there. */
-static bool is_saved_twice(const tl_field *fields, size_t count, size_t index, span integer)
+static span shifted(span part, size_t base)
 {
-    for (size_t i = 0; integer.size && i < count; i++)
-        if (i != index &&
-            (overlap(integer, storage_of(&fields[i])) || overlap(integer, guard_of(&fields[i]))))
-            return true;
-    return false;
+    return (span){base + part.offset, part.size};
 }
 
-const char *tli_table_problem(const tl_field *fields, size_t count, size_t index, size_t room,
-                              bool are_cases)
+/* Whether loading the field, in a struct at `base`, writes to the integer. */
+static bool writes_to(const tl_field *field, size_t base, span integer)
+{
+    for (size_t i = 0; field->kind == TL_KIND_UNION && i < field->field_count; i++)
+        if (writes_to(&field->fields[i], base, integer))
+            return true;
+    return overlap(integer, shifted(storage_of(field), base)) ||
+           overlap(integer, shifted(guard_of(field), base));
+}
+
+bool tli_fields_clash(const tl_field *field, size_t base, const tl_field *other, size_t other_base)
+{
+    for (size_t i = 0; field->kind == TL_KIND_UNION && i < field->field_count; i++)
+        if (tli_fields_clash(&field->fields[i], base, other, other_base))
+            return true;
+    return writes_to(other, other_base, shifted(guard_of(field), base)) ||
+           writes_to(other, other_base, shifted(capacity_of(field), base));
+}
+
+const char *tli_table_problem(const tl_field *holder, const tl_field *fields, size_t index,
+                              size_t room)
 {
     const tl_field *field = &fields[index];
+    bool is_case = holder && holder->kind == TL_KIND_UNION;
     if (!lies_within(storage_of(field), room) || !lies_within(guard_of(field), room) ||
         !lies_within(capacity_of(field), room))
         return "it lies outside the struct";
-    if (!are_cases && (field->when || field->kind == TL_KIND_EMPTY))
-        return "it is a case, but its table is not that of a TL_UNION";
-    if (!are_cases && (is_saved_twice(fields, count, index, guard_of(field)) ||
-                       is_saved_twice(fields, count, index, capacity_of(field))))
-        return "its count, capacity or tag is saved with it, so no other field may have that "
-               "member";
-    for (size_t i = 0; are_cases && i < index; i++)
-        if (fields[i].when == field->when)
+    if (field->kind == TL_KIND_ID && (holder || tli_field_is_array(field)))
+        return "an id must be a plain field of its class";
+    if (is_case ? !tli_enum_fits(field->when, holder->size)
+                : field->when || field->kind == TL_KIND_EMPTY)
+        return is_case ? "its `when` does not fit the union's tag"
+                       : "it is a case, but its table is not that of a TL_UNION";
+    if ((is_case && writes_to(field, 0, storage_of(holder))) ||
+        (field->count_type && (overlap(guard_of(field), storage_of(field)) ||
+                               overlap(capacity_of(field), storage_of(field)))))
+        return TLI_CLASH;
+    for (const tl_field *other = fields; holder && other < field; other++) {
+        if (strcmp(other->name, field->name) == 0)
+            return "the struct has two members of this name";
+        if (is_case && !((uint64_t)(other->when ^ field->when) & tli_mask(holder->size)))
             return "two cases of the union have one tag; give each its own in `when`";
+        if (!is_case &&
+            (tli_fields_clash(field, 0, other, 0) || tli_fields_clash(other, 0, field, 0)))
+            return TLI_CLASH;
+    }
     return NULL;
 }
 

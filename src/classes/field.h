@@ -56,6 +56,13 @@ TLI_INLINE bool tli_field_is_array(const tl_field *field)
     return field->count || field->count_type;
 }
 
+/* It is no array, and has no option of a list or of a later release. */
+TLI_INLINE bool tli_field_is_single(const tl_field *field)
+{
+    return !field->count &&
+           !(field->count_type | field->capacity_type | field->reserved[0] | field->reserved[1]);
+}
+
 TLI_INLINE bool tli_field_has_members(const tl_field *field)
 {
     return field->kind == TL_KIND_STRUCT || field->kind == TL_KIND_UNION;
@@ -93,9 +100,16 @@ TLI_INLINE tl_type tli_code_type(unsigned code, const tl_field *field)
 /* What is wrong with the field itself, or null. This leaves out what tli_enum_problem finds. */
 const char *tli_field_problem(const tl_field *field);
 const char *tli_enum_problem(const tl_field *field);
-/* What is wrong with field `index` among the others of its table, of a struct of `room` bytes. */
-const char *tli_table_problem(const tl_field *fields, size_t count, size_t index, size_t room,
-                              bool are_cases);
+/* What is wrong with field `index` after those before it, which are sound and have their `name`.
+ * They lie in `room` bytes, and belong to the struct or union `holder`, or to a class for null. */
+const char *tli_table_problem(const tl_field *holder, const tl_field *fields, size_t index,
+                              size_t room);
+/* Whether `other` writes to the count, capacity or tag of `field`. A file could then give that two
+ * values, and the game would read what is not there. Each lies in a struct at its `base`. */
+bool tli_fields_clash(const tl_field *field, size_t base, const tl_field *other, size_t other_base);
+#define TLI_CLASH                                                                                  \
+    "a count, capacity or tag is saved with its list or union, so no other field may have that "   \
+    "member"
 
 /* Steps through names separated by '|'. `*list` may be null. */
 bool tli_next_alias(const char **list, tl_text *alias);

@@ -92,25 +92,6 @@ static bool copy_values(tl_registry *registry, const tl_class *owner, tl_field *
            TLI_PUSH(&registry->memory, &registry->enums, (tli_enum){values, field->value_count});
 }
 
-/* `holder` is the struct or union that the table belongs to, or null for a class. */
-static const char *problem_in_table(const tl_field *holder, const tl_field *fields, size_t count,
-                                    size_t index, size_t room)
-{
-    const tl_field *field = &fields[index];
-    bool are_cases = holder && holder->kind == TL_KIND_UNION;
-    const char *problem = tli_field_name(field) ? tli_field_problem(field) : "a field has no name";
-    if (problem || (problem = tli_table_problem(fields, count, index, room, are_cases)))
-        return problem;
-    if (field->kind == TL_KIND_ID && (holder || tli_field_is_array(field)))
-        return "an id must be a plain field of its class";
-    if (are_cases && !tli_enum_fits(field->when, holder->size))
-        return "its `when` does not fit the union's tag";
-    for (size_t i = 0; holder && i < index; i++)
-        if (strcmp(tli_field_name(&fields[i]), tli_field_name(field)) == 0)
-            return "the struct has two members of this name";
-    return NULL;
-}
-
 /* A checked copy of a table, of a struct of `room` bytes; null on failure. */
 static const tl_field *copy_fields(tl_registry *registry, const tl_class *owner,
                                    const tl_field *holder, size_t room, int depth)
@@ -122,16 +103,19 @@ static const tl_field *copy_fields(tl_registry *registry, const tl_class *owner,
         tl_field *field = &fields[i];
         *field = table[i];
         field->name = tli_field_name(field);
-        const char *problem = depth < DEEPEST_STRUCT
-                                  ? problem_in_table(holder, table, count, i, room)
-                                  : "structs nest too deep; does one contain itself?";
+        const char *problem = depth == DEEPEST_STRUCT
+                                  ? "structs nest too deep; does one contain itself?"
+                              : field->name ? tli_field_problem(field)
+                                            : "a field has no name";
         size_t inner_room = field->kind == TL_KIND_UNION ? room : field->size;
         if ((problem && !mistake(registry, owner->name, field->name, problem)) ||
             !adopt(registry, &field->member) || !adopt(registry, &field->name) ||
             !adopt(registry, &field->was) || !adopt(registry, &field->target) ||
             (field->kind == TL_KIND_ENUM && !copy_values(registry, owner, field)) ||
             (tli_field_has_members(field) &&
-             !(field->fields = copy_fields(registry, owner, field, inner_room, depth + 1))))
+             !(field->fields = copy_fields(registry, owner, field, inner_room, depth + 1))) ||
+            ((problem = tli_table_problem(holder, fields, i, room)) &&
+             !mistake(registry, owner->name, field->name, problem)))
             return NULL;
     }
     return fields;

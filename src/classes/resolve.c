@@ -159,10 +159,14 @@ static bool add_op(tl_registry *registry, tli_class *of, tli_op *ops, const tl_f
         of->has_plain_id = !of->identify.of && !of->locate.of;
         return true;
     }
-    for (size_t i = 0; i < of->op_count; i++)
-        if (strcmp(ops[i].field->name, field->name) == 0)
+    for (const tli_op *other = ops; other < ops + of->op_count; other++) {
+        if (strcmp(other->field->name, field->name) == 0)
             return mistake(registry, of, field->name, "with its bases it has two fields called",
                            field->name);
+        if (tli_fields_clash(field, base, other->field, other->base) ||
+            tli_fields_clash(other->field, other->base, field, base))
+            return mistake(registry, of, field->name, TLI_CLASH "; see", other->field->name);
+    }
     ops[of->op_count].base = base;
     return compile(registry, of, field, &ops[of->op_count++]);
 }

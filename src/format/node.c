@@ -23,7 +23,7 @@ void tli_node_release(tli_node *node, tli_memory *memory)
     TLI_ARRAY_RELEASE(memory, &node->starts);
 }
 
-static void find_starts(tli_node *node)
+void tli_node_find_starts(tli_node *node)
 {
     const uint8_t *base = node->batch->bytes.items;
     const uint8_t *at = base + node->head->fields;
@@ -42,11 +42,9 @@ tl_value tl_node_field(const tl_node *shown, size_t index)
         return (tl_value){0};
     if (index >= shown->layout->field_count)
         return (tl_value){.private_field = UINT32_MAX, .private_scope = &node->scope};
-    if (node->starts.count == 0)
-        find_starts(node);
-    const uint8_t *base = node->batch->bytes.items;
-    return tli_value_make(&node->scope, (uint32_t)index, shown->layout->fields[index].type,
-                          base + node->starts.items[index], base + node->starts.items[index + 1]);
+    const uint8_t *start = tli_node_field_start(node, index);
+    return tli_value_make(&node->scope, (uint32_t)index, shown->layout->fields[index].type, start,
+                          tli_node_field_start(node, index + 1));
 }
 
 size_t tli_layout_find(const tl_layout *layout, const char *name)

@@ -39,6 +39,15 @@ TLI_INLINE const tl_node *tli_node_show(tli_node *node, const tli_batch *batch,
     return &node->node;
 }
 
+void tli_node_find_starts(tli_node *node);
+
+TLI_INLINE const uint8_t *tli_node_field_start(tli_node *node, size_t index)
+{
+    if (node->starts.count == 0)
+        tli_node_find_starts(node);
+    return node->batch->bytes.items + node->starts.items[index];
+}
+
 /* The index of the field called `name`, or the count of fields. */
 size_t tli_layout_find(const tl_layout *layout, const char *name);
 

@@ -208,14 +208,14 @@ bool tli_bind(const tli_binding *binding, tli_plan *plan, const tli_layout *layo
                    .pattern = layout->stencil ? &layout->stencil->pattern : NULL,
                    .plan = plan};
     size_t end = layout->shape.field_count;
-    while (end > 0 && !plan->matches[end - 1].op && end - 1 != plan->first_unknown)
+    while (end > 0 && !plan->matches[end - 1].op && end - 1 != plan->questions.first_field)
         end--;
     plan->moves.count = 0;
 
     for (const tli_token *token = &anything; plan->has_table && bind.field < end; bind.field++) {
         if (bind.pattern)
             token = token_at(&bind, bind.field ? token->next : bind.pattern->first);
-        if (bind.field == plan->first_unknown)
+        if (bind.field == plan->questions.first_field)
             add_move(&bind, (tli_move){.code = TLI_MOVE_MARK});
         if (plan->matches[bind.field].op)
             bind_field(&bind, token, plan->matches[bind.field].op,

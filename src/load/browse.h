@@ -1,16 +1,9 @@
-/* Finding the values of the current node by name or in turn, and noting which were read. Asking in
- * saved order costs one comparison for each. */
+/* Finding the values in a container by name or in turn, and noting which were read. Asking in saved
+ * order costs one comparison for each. */
 #ifndef TLI_BROWSE_H
 #define TLI_BROWSE_H
 
-#include "classes/call.h"
-#include "format/batch.h"
-
-/* A checked value. */
-typedef struct tli_item {
-    const uint8_t *at; /* Null if there is none. */
-    tl_type declared;  /* The type of a whole field, or TL_TYPE_ABSENT. */
-} tli_item;
+#include "load/asking.h"
 
 typedef struct tli_member {
     tl_text name;
@@ -20,70 +13,42 @@ typedef struct tli_member {
     bool read;
 } tli_member;
 
-/* The node's fields, or an open container. */
+/* An open container. */
 typedef struct tli_level {
     const uint8_t *at; /* The next value, or its key. Whoever reads one moves this to its end. */
     uint32_t next;
-    uint32_t count;
     uint32_t in_order; /* The count, or zero once a member was taken out of order. */
-    tl_type type;      /* TL_TYPE_ABSENT for the node. */
-    const uint8_t *first;
+    uint32_t count;
+    tl_type type;
     const uint8_t *end; /* Null until the members are listed. */
     uint64_t path;
+    const uint8_t *first;
     TLI_ARRAY(tli_member) members;
     tli_strings names; /* Of very many members. */
 } tli_level;
 
 typedef struct tli_browser {
-    tli_level *level; /* The innermost. */
+    tli_level *level; /* The innermost, or null. */
     TLI_ARRAY(tli_level) levels;
-    const tl_layout *layout;
-    uint32_t field; /* The one that is being read. */
     const tli_names *names;
-    tl_call *call;
+    tli_memory *memory;
 } tli_browser;
 
-bool tli_browser_init(tli_browser *browser, tl_call *call, const tli_names *names, uint64_t path);
 void tli_browser_release(tli_browser *browser);
 
-/* Starts on a node. The fields before `next`, which is at `at`, count as read. */
-TLI_INLINE void tli_browse_node(tli_browser *browser, const tl_layout *layout, const uint8_t *first,
-                                uint32_t next)
-{
-    tli_level *level = browser->levels.items;
-    browser->layout = layout;
-    level->first = level->at = first;
-    level->end = NULL;
-    level->next = next;
-    level->count = level->in_order = (uint32_t)layout->field_count;
-}
-
-TLI_INLINE bool tli_browser_is_inside(const tli_browser *browser)
-{
-    return browser->level != browser->levels.items;
-}
-
-/* Takes the next value, if that is the one called `name`. */
-TLI_INLINE tli_item tli_browse_next(tli_browser *browser, const char *name)
+/* Takes the next value of the innermost container, if that is the one called `name`. */
+TLI_INLINE const uint8_t *tli_browse_next(const tli_browser *browser, const char *name)
 {
     tli_level *level = browser->level;
-    uint32_t next = level->next;
-    tli_item none = {NULL, TL_TYPE_ABSENT};
-    if (TLI_UNLIKELY(next >= level->in_order))
-        return none;
-    tli_item item = {level->at, TL_TYPE_ABSENT};
-    const char *saved = NULL;
-    if (level->type == TL_TYPE_ABSENT) {
-        saved = browser->layout->fields[next].name;
-        item.declared = browser->layout->fields[next].type;
-        browser->field = next;
-    } else if (level->type == TL_TYPE_STRUCT) {
-        saved = browser->names->items[tli_argument_read(&item.at)].data;
-    }
-    if (TLI_UNLIKELY(saved && name ? strcmp(saved, name) != 0 : saved != name))
-        return none;
-    level->next = next + 1;
-    return item;
+    const uint8_t *at = level->at;
+    if (TLI_UNLIKELY(
+            level->next >= level->in_order ||
+            (level->type == TL_TYPE_STRUCT
+                 ? !name || strcmp(browser->names->items[tli_argument_read(&at)].data, name) != 0
+                 : name != NULL)))
+        return NULL;
+    level->next++;
+    return at;
 }
 
 /* What to look for. A member of a `table` does not get an earlier name that is another's. */
@@ -95,23 +60,39 @@ typedef struct tli_query {
     bool peek; /* It does not count as read. */
 } tli_query;
 
-/* These take any value: in the innermost level, or among the node's fields whatever is open. */
-tli_item tli_browse(tli_browser *browser, const tli_query *query);
-tli_item tli_browse_fields(tli_browser *browser, const tli_query *query);
+/* Finds a value of the innermost container, which unless it peeks is not the next; null if there is
+ * none. */
+const uint8_t *tli_browse(tli_browser *browser, const tli_query *query);
+bool tli_browser_deepen(tli_browser *browser);
+/* Lists the members of the innermost level, whose keys are text unless they are numbers. */
+bool tli_list_members(const tli_browser *browser, bool keys_are_numbers);
 
-/* Opens the value as a `type`, and gives its items or pairs. False, with no error, if it is none.
- */
-bool tli_browse_into(tli_browser *browser, tli_item item, tl_type type, uint64_t path,
-                     size_t *count);
-
-/* Whether the innermost level may have members that were not read, from number `*index` on. If so,
- * it moves `*index` to the first. */
-const tli_member *tli_browse_unread(tli_browser *browser, size_t *index);
+/* Opens the value as a `type`. False, with no error, if it is none. */
+TLI_INLINE bool tli_browse_into(tli_browser *browser, const uint8_t *at, tl_type type,
+                                uint64_t path)
+{
+    bool has_tag = type == TL_TYPE_STRUCT && *at >> 5 == TLI_TAG;
+    if ((has_tag && tli_argument_read(&at) != TLI_TAG_STRUCT) ||
+        *at >> 5 != (type == TL_TYPE_LIST ? TLI_LIST : TLI_MAP))
+        return false;
+    size_t depth = browser->level ? (size_t)(browser->level - browser->levels.items) + 1 : 0;
+    if (TLI_UNLIKELY(depth == browser->levels.count) && !tli_browser_deepen(browser))
+        return false;
+    tli_level *level = browser->level = &browser->levels.items[depth];
+    level->count = level->in_order = (uint32_t)tli_argument_read(&at) << (type == TL_TYPE_MAP);
+    level->first = level->at = at;
+    level->end = NULL;
+    level->next = 0;
+    level->type = type;
+    level->path = path;
+    return has_tag || type != TL_TYPE_STRUCT || tli_list_members(browser, false);
+}
 
 /* Closes the innermost container, whatever is unread in a struct, and returns its end. */
 TLI_INLINE const uint8_t *tli_browse_out(tli_browser *browser)
 {
-    const tli_level *level = browser->level--;
+    tli_level *level = browser->level;
+    browser->level = level == browser->levels.items ? NULL : level - 1;
     return level->end ? level->end : level->at;
 }
 

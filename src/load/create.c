@@ -110,7 +110,7 @@ static TLI_NOINLINE bool turn_back(tl_loader *loader, tli_cell cell)
             tli_schedule_hold(schedule, node->parent, turn);
     }
     node->left_out = 0;
-    loader->browser.level = loader->browser.levels.items;
+    loader->browser.level = NULL;
     loader->keeper.tally.node = 0;
     call->interrupted = call->has_blame = false;
     return !loader->attacher.line && !tli_failed(call->error);
@@ -133,7 +133,7 @@ static TLI_NOINLINE bool verify_node(tl_loader *loader, const tli_cursor *cursor
     const tli_node_head *head = cursor->head;
     for (uint32_t i = head->references; i < head[1].references; i++) {
         const tl_reference *link = &batch->references.items[i];
-        loader->browser.field = link->field;
+        loader->asker.field = link->field;
         if (link->type == TL_TYPE_LINK &&
             !tli_find_ready(loader, &loader->node.plan->matches[link->field], link->id, 0) &&
             !tli_defer_link(loader, NULL, link->id, NULL, 0))
@@ -152,12 +152,14 @@ static TLI_NOINLINE bool fail_unclosed(tl_loader *loader)
 }
 
 /* What the table leaves: `visit`, `migrate`, and the fields that neither reads. */
-static bool read_the_rest(tl_loader *loader, const tli_plan *plan)
+static bool read_the_rest(tl_loader *loader, const tli_plan *plan, const uint8_t *fields)
 {
     tl_call *call = &loader->call;
     const tli_class *of = plan->of;
-    const tli_browser *browser = tli_loader_browser(loader);
+
     loader->node.base = NULL;
+    if (!plan->has_table)
+        loader->asker.at = fields;
     for (const tli_part *part = of->parts; of->visits && part < of->parts + of->part_count;
          part++) {
         if (!part->of->description.visit)
@@ -165,8 +167,8 @@ static bool read_the_rest(tl_loader *loader, const tli_plan *plan)
         tli_call_begin(call, TLI_IN_VISIT, of, part->of);
         part->of->description.visit(call, call->user, loader->node.object + part->shift);
         call->was = NULL;
-        if (TLI_UNLIKELY(tli_browser_is_inside(browser) || !tli_call_ok(call)))
-            return tli_browser_is_inside(browser) && fail_unclosed(loader);
+        if (TLI_UNLIKELY(loader->browser.level || !tli_call_ok(call)))
+            return loader->browser.level && fail_unclosed(loader);
     }
     for (size_t i = 0; plan->migrates && i < of->part_count && tli_call_ok(call); i++) {
         const tl_class *part = &of->parts[i].of->description;
@@ -177,7 +179,7 @@ static bool read_the_rest(tl_loader *loader, const tli_plan *plan)
     }
     call->callback = TLI_IN_OTHER;
     return tli_call_ok(call) &&
-           (browser->level->next == browser->level->count || tli_leave_out_fields(loader));
+           (loader->asker.next == plan->questions.enough || tli_leave_out_fields(loader));
 }
 
 TLI_INLINE bool read_table(tl_loader *loader, const tli_plan *plan, tl_object object,
@@ -205,6 +207,8 @@ TLI_INLINE bool make_object(tl_loader *loader, const tli_plan *plan, const tli_c
     tl_call *call = &loader->call;
     const tli_class *of = plan->of;
     loader->node.finish_phase = of->phase;
+    loader->asker.next = plan->questions.list.items;
+
     tli_call_begin(call, TLI_IN_CREATE, of, of->create.of);
     tl_object object = loader->node.object = of->create.of->description.create(call, call->user);
     call->callback = TLI_IN_OTHER;
@@ -224,7 +228,8 @@ TLI_INLINE bool make_object(tl_loader *loader, const tli_plan *plan, const tli_c
     if (TLI_LIKELY(
             (!plan->has_table || read_table(loader, plan, object,
                                             cursor->batch->bytes.items + head->fields, head->id)) &&
-            (!plan->browses || read_the_rest(loader, plan))))
+            (!plan->browses ||
+             read_the_rest(loader, plan, cursor->batch->bytes.items + head->fields))))
         return true;
     tli_take_back_links(&loader->links, loader->node.first_link);
     return false;
@@ -274,7 +279,7 @@ TLI_INLINE bool load_node(tl_loader *loader, const tli_cursor *cursor, tli_ances
     tli_cell cell = {NULL, NULL};
     loader->node.parent = parent;
     loader->node.above = NULL;
-    loader->node.shown = loader->node.browsed = false;
+    loader->node.shown = false;
     if (wanted - 1 < TLI_MOST_CLASSES) {
         loader->node.above = tli_registry_class(loader->call.registry, wanted);
         wanted = loader->node.above->child_class;

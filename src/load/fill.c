@@ -27,17 +27,16 @@ static TLI_NOINLINE const uint8_t *make_move(tl_loader *loader, const tli_move *
     if (code == TLI_MOVE_SKIP)
         return tli_item_end(at);
     if (code == TLI_MOVE_MARK)
-        return tli_loader_browser(loader)->levels.items->at = at;
+        return loader->asker.at = at;
     char *to = base + move->offset;
     tli_item item = {at, move->declared};
     const uint8_t *end = tli_get_usual(loader, item, move->field, op, code, to);
     if (TLI_LIKELY(end))
         return end;
-    loader->browser.field = move->field;
+    loader->asker.field = move->field;
     end = code == TLI_MOVE_LIST
               ? fill_list(loader, move, at, to)
-              : tli_get(loader, item, op, code, to,
-                        tli_member_path(loader->browser.levels.items->path, op->field->name));
+              : tli_get(loader, item, op, code, to, tli_loader_path(loader, op->field->name));
     if (!end)
         tli_blame_current_field(loader);
     return end;

@@ -74,7 +74,7 @@ static bool get_reference(tl_loader *loader, tl_value value, const tli_op *op, c
     tli_store_bits(to, field->size, field->null_value);
     if (!id)
         return true;
-    tli_match *match = &loader->node.plan->matches[loader->browser.field];
+    tli_match *match = &loader->node.plan->matches[loader->asker.field];
     tl_object object = 0;
     bool is_ready = field->kind == TL_KIND_LINK && !loader->options.delay_links &&
                     !field->on_link && tli_find_ready(loader, match, id, op->target);
@@ -121,32 +121,37 @@ static bool convert(tl_loader *loader, tl_value value, const tli_op *op, char *t
 
 /* ---- Structs and unions ---- */
 
-bool tli_get_begin(tl_loader *loader, tli_item item, tl_type type, uint64_t path, size_t *count)
+tli_item tli_find_field_item(tl_loader *loader, const char *name, const char *was,
+                             tli_taking taking)
 {
-    return tli_browse_into(&loader->browser, item, type, path, count) ||
-           tli_value_mismatch(tli_loader_value(loader, item), tl_type_name(type));
+    const tl_layout *layout = &tli_loader_head(loader)->layout->shape;
+    bool follows = false;
+    uint32_t field =
+        tli_ask(&loader->asker, &loader->node.plan->questions, loader->call.memory, layout,
+                (tli_question){.name = name, .was = was, .taking = taking}, &follows);
+    if (field == layout->field_count)
+        return (tli_item){NULL, TL_TYPE_ABSENT};
+    loader->asker.field = field;
+    return follows && taking != TLI_READ ? (tli_item){loader->asker.at, layout->fields[field].type}
+                                         : tli_loader_item(loader, field);
 }
 
-const uint8_t *tli_get_end(tl_loader *loader)
+void tli_get_the_unread(tl_loader *loader)
 {
-    tli_browser *browser = &loader->browser;
-    const tli_level *level = browser->level;
-    if (level->next < level->count && level->type != TL_TYPE_STRUCT)
+    const tli_level *level = loader->browser.level;
+    if (level->type != TL_TYPE_STRUCT)
         tli_fail(loader->call.error, TL_ERR_TYPE, "`visit` reads fewer items than were saved");
-    const tli_member *unread;
-    for (size_t i = 0; level->next < level->count && tli_may_go_on(loader) &&
-                       (unread = tli_browse_unread(browser, &i));
-         i++)
-        tli_leave_out_member(loader, unread, level->path);
-    const uint8_t *end = tli_browse_out(browser);
-    return tli_may_go_on(loader) ? end : NULL;
+    for (size_t i = level->next;
+         i < level->count && tli_may_go_on(loader) && tli_list_members(&loader->browser, true); i++)
+        if (!level->members.items[i].read)
+            tli_leave_out_member(loader, &level->members.items[i], level->path);
 }
 
 static const uint8_t *get_struct(tl_loader *loader, tli_item item, const tli_op *op, char *to,
                                  uint64_t path)
 {
     tli_browser *browser = &loader->browser;
-    if (!tli_get_begin(loader, item, TL_TYPE_STRUCT, path, &(size_t){0}))
+    if (!tli_get_begin(loader, item, TL_TYPE_STRUCT, path))
         return NULL;
     for (size_t i = 0; i < op->field->field_count && tli_may_go_on(loader); i++) {
         tli_op room;
@@ -154,9 +159,9 @@ static const uint8_t *get_struct(tl_loader *loader, tli_item item, const tli_op 
         if (!member)
             break;
         const char *name = tli_field_name(member->field);
-        tli_item found = tli_browse_next(browser, name);
+        tli_item found = {tli_browse_next(browser, name), TL_TYPE_ABSENT};
         if (!found.at)
-            found =
+            found.at =
                 tli_browse(browser, &(tli_query){name, member->field->was, op->field, i, false});
         if (found.at) {
             const uint8_t *end = tli_get(loader, found, member, member->code,
@@ -190,6 +195,20 @@ static void clear(const tl_field *field, char *items, size_t count)
     memset(items, 0, count * field->size);
     for (size_t i = 0; i < count && set_nulls(field, items + i * field->size);)
         i++;
+}
+
+/* Makes a case of a union in the struct at `holder` empty. */
+static void clear_case(const tl_field *field, char *holder)
+{
+    if (field->count || !field->count_type)
+        clear(field, holder + field->offset, TLI_MAX(field->count, 1));
+    else
+        memcpy(holder + field->offset, (void *)&(char *){NULL}, sizeof(char *));
+    memset(holder + field->count_offset, 0, tl_element_size(field->count_type));
+    memset(holder + field->capacity_offset, 0, tl_element_size(field->capacity_type));
+    for (size_t i = 0; field->kind == TL_KIND_UNION && i < field->field_count; i++)
+        if (field->fields[i].when == 0)
+            clear_case(&field->fields[i], holder);
 }
 
 /* A union is a struct with one member, which has the name of its case. */
@@ -235,10 +254,7 @@ static const uint8_t *get_union(tl_loader *loader, tli_item item, const tli_op *
     const tl_field *payload = chosen->field;
     char *holder = tag - field->offset;
     if (tli_load_bits(tag, field->size) != ((uint64_t)payload->when & tli_mask(field->size))) {
-        if (payload->count || !payload->count_type)
-            clear(payload, holder + payload->offset, TLI_MAX(payload->count, 1));
-        if (payload->count_type)
-            tli_begin_array(loader, chosen, holder + payload->offset, 0);
+        clear_case(payload, holder);
         tli_store_bits(tag, field->size, (uint64_t)payload->when);
     }
     item.declared = TL_TYPE_ABSENT;
@@ -344,7 +360,7 @@ const uint8_t *tli_get(tl_loader *loader, tli_item item, const tli_op *op, unsig
         return get_union(loader, item, op, to, path);
     const uint8_t *end = code == TLI_CODE_LINK && !loader->attacher.unattached_class
                              ? NULL
-                             : tli_get_usual(loader, item, loader->browser.field, op, code, to);
+                             : tli_get_usual(loader, item, loader->asker.field, op, code, to);
     if (end || tli_failed(loader->call.error))
         return end;
     tl_value value = tli_loader_value(loader, item);

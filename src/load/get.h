@@ -11,9 +11,26 @@ const uint8_t *tli_get(tl_loader *loader, tli_item item, const tli_op *op, unsig
                        uint64_t path);
 /* Makes the op's array hold `count` items, and returns the first; null on failure. */
 char *tli_begin_array(tl_loader *loader, const tli_op *op, char *to, size_t count);
+/* The node's field, by the questions of its plan. */
+tli_item tli_find_field_item(tl_loader *loader, const char *name, const char *was,
+                             tli_taking taking);
+/* Deals with what was not read of the innermost container. */
+void tli_get_the_unread(tl_loader *loader);
+
 /* These open and close a container for the browser. */
-bool tli_get_begin(tl_loader *loader, tli_item item, tl_type type, uint64_t path, size_t *count);
-const uint8_t *tli_get_end(tl_loader *loader);
+TLI_INLINE bool tli_get_begin(tl_loader *loader, tli_item item, tl_type type, uint64_t path)
+{
+    return tli_browse_into(&loader->browser, item.at, type, path) ||
+           tli_value_mismatch(tli_loader_value(loader, item), tl_type_name(type));
+}
+
+TLI_INLINE const uint8_t *tli_get_end(tl_loader *loader)
+{
+    if (TLI_UNLIKELY(loader->browser.level->next < loader->browser.level->count))
+        tli_get_the_unread(loader);
+    const uint8_t *end = tli_browse_out(&loader->browser);
+    return tli_may_go_on(loader) ? end : NULL;
+}
 
 /* ---- The usual values. Null means only that tli_get has to be asked. ---- */
 
@@ -103,7 +120,7 @@ TLI_INLINE bool tli_set_reference(tl_loader *loader, uint64_t id, uint32_t saved
         if (TLI_UNLIKELY(field->size != 8 && bits > UINT32_MAX))
             return false;
     } else if (id) {
-        loader->browser.field = saved_field;
+        loader->asker.field = saved_field;
         if (!is_link || loader->options.kept || !tli_defer_link(loader, op, id, to, 0))
             return false;
     }

@@ -50,21 +50,25 @@ static void keep_or_refuse(tl_loader *loader, const char *what, tl_text name, tl
 
 bool tli_leave_out_fields(tl_loader *loader)
 {
-    tli_browser *browser = &loader->browser;
-    const tli_match *matches = loader->node.plan->matches;
-    const tli_member *unread;
-    for (size_t i = 0;
-         loader->options.unknown_fields != TL_UNKNOWN_SKIP && !tli_failed(loader->call.error);
-         i++) {
-        for (i = TLI_MAX(i, browser->level->next);
-             i < browser->level->count && !matches[i].is_unknown;)
-            i++;
-        if (!(unread = tli_browse_unread(browser, &i)))
-            break;
-        browser->field = (uint32_t)i;
-        if (matches[i].is_unknown && *unread->at != TLI_UNDEFINED)
-            keep_or_refuse(loader, "field", unread->name,
-                           (tli_item){unread->at, browser->layout->fields[i].type}, TLI_NODE_PATH);
+    tli_plan *plan = loader->node.plan;
+    const tl_layout *layout = &tli_loader_head(loader)->layout->shape;
+    for (const tli_question *asked = plan->questions.list.items; asked < loader->asker.next;
+         asked++)
+        if (asked->field < layout->field_count && asked->taking != TLI_PEEK)
+            plan->matches[asked->field].was_read = true;
+    plan->questions.enough = loader->asker.next;
+    for (uint32_t i = 0; i < layout->field_count; i++) {
+        bool is_left = plan->matches[i].is_unknown && !plan->matches[i].was_read;
+        plan->matches[i].was_read = false;
+        if (!is_left || loader->options.unknown_fields == TL_UNKNOWN_SKIP ||
+            tli_failed(loader->call.error))
+            continue;
+        tli_item item = tli_loader_item(loader, loader->asker.field = i);
+        plan->questions.enough = NULL;
+        if (*item.at != TLI_UNDEFINED)
+            keep_or_refuse(loader, "field",
+                           (tl_text){layout->fields[i].name, strlen(layout->fields[i].name)}, item,
+                           TLI_NODE_PATH);
     }
     return !tli_failed(loader->call.error);
 }

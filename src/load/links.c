@@ -45,7 +45,7 @@ TLI_INLINE uint32_t find_site(tl_loader *loader, const tl_field *field, uint32_t
                               tli_delivery delivery, uint64_t where)
 {
     tli_links *links = &loader->links;
-    uint32_t *first = &loader->node.plan->matches[loader->browser.field].first_site;
+    uint32_t *first = &loader->node.plan->matches[loader->asker.field].first_site;
     for (uint32_t n = *first; n; n = links->sites.items[n - 1].next) {
         const tli_site *site = &links->sites.items[n - 1];
         if (site->delivery == delivery && site->target == target && site->size == field->size &&
@@ -56,7 +56,7 @@ TLI_INLINE uint32_t find_site(tl_loader *loader, const tl_field *field, uint32_t
         return tli_fail(loader->call.error, TL_ERR_LIMIT,
                         "more than 2^21 different fields hold links");
     tli_site site = {tli_loader_head(loader)->layout->shape.class_name,
-                     tli_loader_field_name(loader, loader->browser.field),
+                     tli_loader_field_name(loader, loader->asker.field),
                      field->on_link,
                      where,
                      loader->node.plan->class_number,

@@ -24,8 +24,6 @@ static void take_kept(tl_loader *loader)
     loader->options.kept = keeps && !tli_failed(loader->call.error) ? kept : NULL;
     tli_keeper_init(&loader->keeper, loader->options.kept, loader->call.registry,
                     loader->call.memory);
-    tli_browser_init(&loader->browser, &loader->call, &loader->reader->schema.names,
-                     loader->options.kept ? TLI_NODE_PATH : 0);
 }
 
 tl_loader *tl_loader_open_source(const tl_source *source, tl_registry *registry, void *user,
@@ -55,6 +53,7 @@ tl_loader *tl_loader_open_source(const tl_source *source, tl_registry *registry,
                              .loader = loader};
     reader->node.scope.place = blame_field;
     reader->node.scope.owner = loader;
+    loader->browser = (tli_browser){.names = &reader->schema.names, .memory = &reader->memory};
     loader->links.words = TLI_POOL(uint64_t);
     tli_attacher_init(&loader->attacher, &loader->call, &loader->schedule, &loader->options);
     tli_finishes_init(&loader->finishes);
@@ -93,9 +92,13 @@ static bool release_some(tl_loader *loader)
         tli_pool_release_page(memory, &loader->attacher.turns) ||
         tli_schedule_release_block(&loader->schedule))
         return true;
-    for (size_t i = 0; i < loader->plans.count; i++)
-        if (loader->plans.items[i])
+    for (size_t i = 0; i < loader->plans.count; i++) {
+        if (loader->plans.items[i]) {
             TLI_ARRAY_RELEASE(memory, &loader->plans.items[i]->moves);
+            TLI_ARRAY_RELEASE(memory, &loader->plans.items[i]->questions.list);
+        }
+    }
+    tli_strings_release(memory, &loader->asker.words);
     TLI_ARRAY_RELEASE(memory, &loader->plans);
     TLI_ARRAY_RELEASE(memory, &loader->links.sites);
     TLI_ARRAY_RELEASE(memory, &loader->answers.latest);

@@ -69,23 +69,23 @@ static void require_as_tabled(tl_loader *loader, tli_item item, const tli_op *op
 {
     tli_browser *browser = &loader->browser;
     const tl_field *field = op->field;
-    size_t count;
     if (code == TLI_CODE_NEED) {
         tl_value value = tli_loader_value(loader, item);
         if (tli_is_reference(value.type) && tl_value_id(value))
             tli_require(loader, tl_value_id(value), op->target, field->weak, &(tl_object){0});
     } else if (code == TLI_CODE_ARRAY && op->item_code >= TLI_CODE_NEED &&
                *item.at >> 5 == TLI_LIST) {
-        for (count = (size_t)tli_argument_read(&item.at); count > 0;
+        for (size_t count = (size_t)tli_argument_read(&item.at); count > 0;
              count--, item.at = tli_item_end(item.at))
             require_as_tabled(loader, (tli_item){item.at, TL_TYPE_ABSENT}, op, op->item_code);
     } else if (code != TLI_CODE_ARRAY && op->members &&
-               tli_browse_into(browser, item, TL_TYPE_STRUCT, 0, &count)) {
+               tli_browse_into(browser, item.at, TL_TYPE_STRUCT, 0)) {
         for (size_t i = 0; i < field->field_count; i++) {
             const tli_op *member = &op->members[i];
             tli_query query = {member->field->name, member->field->was, field, i, true};
-            if (member->item_code >= TLI_CODE_NEED && (item = tli_browse(browser, &query)).at)
-                require_as_tabled(loader, item, member, member->code);
+            if (member->item_code >= TLI_CODE_NEED && (item.at = tli_browse(browser, &query)))
+                require_as_tabled(loader, (tli_item){item.at, TL_TYPE_ABSENT}, member,
+                                  member->code);
         }
         tli_browse_out(browser);
     }
@@ -101,9 +101,8 @@ size_t tli_require_reference(tl_loader *loader, const tl_reference *reference, s
         match->id = 0; /* It may be ready for this node alone. */
         tli_require(loader, reference->id, op->target, op->field->weak, &match->object);
     } else if (op) {
-        tl_value value = tl_node_field(tli_loader_node(loader), reference->field);
-        loader->browser.field = reference->field;
-        require_as_tabled(loader, (tli_item){value.private_data, TL_TYPE_ANY}, op, op->code);
+        loader->asker.field = reference->field;
+        require_as_tabled(loader, tli_loader_item(loader, reference->field), op, op->code);
         while (others + 1 < count && reference[others + 1].field == reference->field)
             others++;
     } else if (match->waiting == TLI_WAIT_TO_KEEP) {

@@ -92,8 +92,12 @@ tli_plan *tli_plan_make(tli_memory *memory, tli_arena *arena, const tl_registry 
                        .has_table = of && (of->op_count || of->id_size)};
     if (of && !compare_versions(memory, arena, registry, plan, layout))
         return NULL;
-    if (of)
+    if (of && !TLI_RESERVE(memory, &plan->questions.list, 1))
+        return NULL;
+    if (of) {
+        *plan->questions.list.items = (tli_question){0};
         match_ops(plan, layout);
+    }
     for (uint32_t i = 0; i < layout->field_count; i++) {
         tli_match *match = &matches[i];
         if (match->op)
@@ -102,9 +106,10 @@ tli_plan *tli_plan_make(tli_memory *memory, tli_arena *arena, const tl_registry 
             match_the_rest(plan, match, &layout->fields[i], keeps_fields);
         match->least_need = !match->waiting ? UINT8_MAX : match->op ? TL_TYPE_LINK : TL_TYPE_NEED;
         plan->waits |= match->waiting != TLI_WAIT_FOR_NOTHING;
-        plan->first_unknown += plan->first_unknown == i && !match->is_unknown;
+        plan->questions.first_field +=
+            plan->has_table && plan->questions.first_field == i && !match->is_unknown;
+        plan->browses |= match->is_unknown;
     }
-    plan->browses =
-        of && (of->visits || plan->migrates || plan->first_unknown < layout->field_count);
+    plan->browses = of && (plan->browses || of->visits || plan->migrates);
     return plan;
 }

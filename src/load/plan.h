@@ -3,8 +3,8 @@
 #ifndef TLI_PLAN_H
 #define TLI_PLAN_H
 
-#include "classes/registry.h"
 #include "format/schema.h"
+#include "load/asking.h"
 
 /* A move with a tli_code loads one such value, whatever it looks like, and goes on from its end.
  * So do the first four here. The rest take holes from the run that lies before the next of those,
@@ -59,6 +59,7 @@ typedef struct tli_match {
     uint8_t least_need; /* A reference of a lower tl_type is none. */
     uint8_t waiting;
     bool is_unknown; /* Neither in the table nor retired. */
+    bool was_read;
     uint32_t first_site;
     const tli_op *op; /* Null if the table lacks the field. */
 } tli_match;
@@ -69,7 +70,7 @@ typedef struct tli_plan {
 
     tli_match *matches;
     TLI_ARRAY(tli_move) moves;
-    uint32_t first_unknown; /* Or the count of fields. */
+    tli_questions questions; /* Their first field is the one that the table marks. */
     bool waits;
     bool has_table;
     bool migrates;

@@ -6,7 +6,7 @@
  *     needs.c     what a node waits for
  *     fill.c      a plan's moves at work
  *     get.c       one value into its field, and names.c: enums and catalog entries
- *     browse.c    finding values by name or in turn
+ *     asking.c    finding fields by name, and browse.c: the values inside them
  *     left_out.c  what is skipped, kept or dropped
  *     attach.c    attaching in saved order, and discarding
  *     links.c     links that are filled at the end
@@ -32,9 +32,9 @@ typedef struct tli_current {
     int32_t finish_phase;
     uint32_t first_link; /* Its place in the log of links. */
     bool shown;          /* The reader's node is this one. */
-    bool browsed;        /* And so is the browser's. */
-    uint32_t left_out;   /* TLI_SKIPPED, TLI_KEPT or TLI_DROPPED, if it cannot be created. */
-    size_t item;         /* The index in its array of the value at hand. */
+
+    uint32_t left_out; /* TLI_SKIPPED, TLI_KEPT or TLI_DROPPED, if it cannot be created. */
+    size_t item;       /* The index in its array of the value at hand. */
 } tli_current;
 
 typedef enum tli_phase {
@@ -49,6 +49,7 @@ typedef enum tli_phase {
 struct tl_loader {
     tl_call call; /* First, so that a call is its loader. */
     tli_current node;
+    tli_asker asker;
     tli_browser browser;
     tli_attacher attacher;
     tli_answers answers;
@@ -75,11 +76,6 @@ TLI_INLINE const tli_node_head *tli_loader_head(const tl_loader *loader)
     return loader->schedule.cursor->head;
 }
 
-TLI_INLINE const uint8_t *tli_loader_fields(const tl_loader *loader)
-{
-    return loader->schedule.cursor->batch->bytes.items + tli_loader_head(loader)->fields;
-}
-
 TLI_INLINE const tl_node *tli_loader_node(tl_loader *loader)
 {
     const tli_cursor *cursor = loader->schedule.cursor;
@@ -89,13 +85,22 @@ TLI_INLINE const tl_node *tli_loader_node(tl_loader *loader)
     return &loader->reader->node.node;
 }
 
-TLI_INLINE tli_browser *tli_loader_browser(tl_loader *loader)
+/* The node's field at `index`. */
+TLI_INLINE tli_item tli_loader_item(tl_loader *loader, uint32_t index)
 {
-    if (!loader->node.browsed)
-        tli_browse_node(&loader->browser, &tli_loader_head(loader)->layout->shape,
-                        tli_loader_fields(loader), loader->node.plan->first_unknown);
-    loader->node.browsed = true;
-    return &loader->browser;
+    const tl_node *node = tli_loader_node(loader);
+    return (tli_item){tli_node_field_start(&loader->reader->node, index),
+                      node->layout->fields[index].type};
+}
+
+/* Where the value called `name` lies, for kept data. In a container it has just been taken. */
+TLI_INLINE uint64_t tli_loader_path(const tl_loader *loader, const char *name)
+{
+    const tli_level *level = loader->browser.level;
+    if (TLI_LIKELY(!loader->options.kept))
+        return 0;
+    return level && !name ? tli_item_path(level->path, level->next - 1)
+                          : tli_member_path(level ? level->path : TLI_NODE_PATH, name);
 }
 
 /* The name that the current class has for a saved field. */
@@ -108,7 +113,7 @@ TLI_INLINE const char *tli_loader_field_name(const tl_loader *loader, uint32_t f
 /* Names the field that is being read as the one at fault. Returns false. */
 TLI_INLINE bool tli_blame_current_field(tl_loader *loader)
 {
-    return tli_blame(&loader->call, tli_loader_field_name(loader, loader->browser.field));
+    return tli_blame(&loader->call, tli_loader_field_name(loader, loader->asker.field));
 }
 
 /* A `create` that has to wait may go on asking, so that all its needs are awaited together. */
@@ -121,7 +126,7 @@ TLI_INLINE bool tli_may_go_on(const tl_loader *loader)
 TLI_INLINE tl_value tli_loader_value(tl_loader *loader, tli_item item)
 {
     const uint8_t *end = item.at ? tli_item_end(item.at) : NULL;
-    return tli_value_make(&loader->reader->node.scope, item.at ? loader->browser.field : UINT32_MAX,
+    return tli_value_make(&loader->reader->node.scope, item.at ? loader->asker.field : UINT32_MAX,
                           item.at ? item.declared : TL_TYPE_ANY, item.at, end);
 }
 

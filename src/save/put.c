@@ -76,7 +76,7 @@ bool tli_array_items(tl_error *error, const tl_field *field, const char **from, 
                         "the list's count is %" PRIu64 ", which is more than it can hold", stored);
     *count = (size_t)stored;
     if (!field->count)
-        memcpy((void *)from, *from, sizeof *from);
+        memcpy((void *)from, *from, sizeof(char *));
     return *from || !stored ||
            tli_fail(error, TL_ERR_RANGE, "the list's count is %" PRIu64 ", but its pointer is null",
                     stored);
@@ -97,7 +97,7 @@ uint8_t *tli_varying_write(tl_saver *saver, uint8_t *at, const tli_op *op, unsig
         return NULL;
     }
     if (code == TLI_CODE_STRING) {
-        memcpy((void *)&from, from, sizeof from);
+        memcpy((void *)&from, from, sizeof(char *));
         if (from)
             return tli_text_write(out, at, from, strlen(from));
     } else if (code == TLI_CODE_CATALOG) {

@@ -21,15 +21,13 @@ tl_value tl_call_field(tl_call *call, const char *name)
     if (!loader)
         return (tl_value){0};
     const tli_class *of = loader->node.plan->of;
-    tli_query query = {.name = name};
+    const char *was = NULL;
     for (const tli_op *op = of->ops; name && op < of->ops + of->op_count; op++)
         if (op->field->was && strcmp(op->field->name, name) == 0)
-            query.was = op->field->was;
-    /* `visit` may be inside another field. */
-    tli_browser *browser = tli_loader_browser(loader);
-    uint32_t field = browser->field;
-    tl_value value = tli_loader_value(loader, tli_browse_fields(browser, &query));
-    browser->field = field;
+            was = op->field->was;
+    uint32_t field = loader->asker.field; /* `visit` may be inside it. */
+    tl_value value = tli_loader_value(loader, tli_find_field_item(loader, name, was, TLI_READ));
+    loader->asker.field = field;
     return value;
 }
 
@@ -50,7 +48,7 @@ bool tl_call_await(tl_call *call, uint64_t id, const char *target, tl_object *ob
 /* In `visit`, tl_call_put will come in the same order. Elsewhere the table will save the field. */
 static uint64_t path_of(tl_loader *loader, const tl_field *field)
 {
-    uint32_t saved = loader->browser.field;
+    uint32_t saved = loader->asker.field;
     if (loader->call.callback != TLI_IN_VISIT)
         return tli_member_path(TLI_NODE_PATH, tli_field_name(field));
     return tli_item_path(
@@ -72,13 +70,13 @@ bool tl_call_get(tl_call *call, tl_value value, const tl_field *field, void *bas
     tli_item item = {value.private_data, TL_TYPE_ABSENT};
     if (*item.at >> 5 == TLI_UNSIGNED)
         item.declared = value.type;
-    uint32_t outer = loader->browser.field;
-    loader->browser.field = value.private_field;
+    uint32_t outer = loader->asker.field;
+    loader->asker.field = value.private_field;
     if (!tli_get(loader, item, &op, op.code, (char *)base + field->offset,
                  loader->options.kept ? path_of(loader, field) : 0) ||
         !tli_may_go_on(loader))
         tli_blame_current_field(loader);
-    loader->browser.field = outer;
+    loader->asker.field = outer;
     return tli_call_ok(call);
 }
 

@@ -45,42 +45,58 @@ static tl_out *out_for(tl_saver *saver, const char *name)
 
 /* ---- Loading ---- */
 
-/* Where the value called `name`, which has just been taken, lies. */
-TLI_INLINE uint64_t loading_path(const tl_loader *loader, const char *name)
+static TLI_NOINLINE tli_item search(tl_loader *loader, const char *name, const char *was,
+                                    tli_taking taking)
 {
-    const tli_level *level = loader->browser.level;
-    return name ? tli_member_path(level->path, name) : tli_item_path(level->path, level->next - 1);
-}
-
-static TLI_NOINLINE tli_item search(tl_loader *loader, const char *name, const char *was, bool peek)
-{
-    tl_call *call = &loader->call;
-    tli_item item = tli_browse(&loader->browser,
-                               &(tli_query){name, call->was ? call->was : was, NULL, 0, peek});
-    if (tli_failed(call->error) && tli_browser_is_inside(&loader->browser))
+    was = loader->call.was ? loader->call.was : was;
+    if (!loader->browser.level)
+        return tli_find_field_item(loader, name, was, taking);
+    tli_item item = {
+        tli_browse(&loader->browser, &(tli_query){name, was, NULL, 0, taking == TLI_PEEK}),
+        TL_TYPE_ABSENT};
+    if (tli_failed(loader->call.error))
         tli_blame_current_field(loader);
     return item;
 }
 
-/* The value called `name`, or none if it is absent. */
+/* The value called `name`, which may be absent. */
 TLI_INLINE tli_item take(tl_loader *loader, const char *name, const char *was)
 {
-    tli_item item = tli_browse_next(&loader->browser, name);
+    tli_item item = loader->browser.level
+                        ? (tli_item){tli_browse_next(&loader->browser, name), TL_TYPE_ABSENT}
+                        : tli_ask_again(&loader->asker, name);
     if (TLI_UNLIKELY(!item.at))
-        item = search(loader, name, was, false);
+        item = search(loader, name, was, TLI_TAKE);
     loader->call.was = NULL;
-    if (item.at && TLI_UNLIKELY(*item.at == TLI_UNDEFINED) && item.declared) {
-        loader->browser.level->at = item.at + 1;
-        item.at = NULL;
-    }
     return item;
 }
 
-/* Ends a value that was taken, and has been read up to `end` unless that is null. */
+/* A value that was taken has been read up to `end`. */
+TLI_INLINE bool pass(tl_loader *loader, const uint8_t *end)
+{
+    *(loader->browser.level ? &loader->browser.level->at : &loader->asker.at) = end;
+    return true;
+}
+
+/* Whether there is a value to read. A field that is absent is passed. */
+TLI_INLINE bool is_there(tl_loader *loader, tli_item item)
+{
+    return item.at &&
+           !(TLI_UNLIKELY(*item.at == TLI_UNDEFINED) && item.declared && pass(loader, item.at + 1));
+}
+
+/* The same as `pass`, unless something has failed. */
 TLI_INLINE bool loaded(tl_loader *loader, const uint8_t *end)
 {
-    loader->browser.level->at = end;
-    return TLI_LIKELY(end && tli_call_ok(&loader->call)) || tli_blame_current_field(loader);
+    return TLI_LIKELY(end && tli_call_ok(&loader->call)) ? pass(loader, end)
+                                                         : tli_blame_current_field(loader);
+}
+
+static TLI_NOINLINE bool load_unusual(tl_loader *loader, tli_item item, const char *name,
+                                      const tli_op *op, void *to)
+{
+    return is_there(loader, item) &&
+           loaded(loader, tli_get(loader, item, op, op->code, to, tli_loader_path(loader, name)));
 }
 
 static tl_value take_value(tl_loader *loader, const char *name)
@@ -90,75 +106,89 @@ static tl_value take_value(tl_loader *loader, const char *name)
 
 static bool loaded_value(tl_loader *loader, tl_value value)
 {
-    return value.type != TL_TYPE_ABSENT &&
-           loaded(loader, (const uint8_t *)value.private_data + value.private_size);
+    bool good = value.private_data &&
+                loaded(loader, (const uint8_t *)value.private_data + value.private_size);
+    return good && value.type != TL_TYPE_ABSENT;
 }
 
 /* ---- Fields ---- */
 
-/* Saves or loads the op's field, which lies `at`. */
-TLI_INLINE bool visit_op(tl_call *call, const char *name, const tli_op *op, unsigned code, char *at)
+/* These take the op's code as a constant where they can, so that only its own branch remains. */
+TLI_INLINE bool load_op(tl_loader *loader, const char *name, const tli_op *op, unsigned code,
+                        char *to)
 {
-    if (call->saver) {
-        tl_saver *saver = call->saver;
-        uint64_t path = saving_path(saver, name);
-        if (code != TLI_CODE_ENUM && code != TLI_CODE_LINK && code != TLI_CODE_NEED)
-            return tli_put(saver, name, op, code, at, path) || fail_to_save(saver, name);
-        uint8_t *to = tli_put_enter(saver, name, tli_code_type(code, op->field));
-        if (to)
-            to = code == TLI_CODE_ENUM
-                     ? tli_enum_write(saver, to, op, tli_load_bits(at, op->field->size),
-                                      saver->writer->out.open.count)
-                     : tli_reference_write(saver, to, op, at, path);
-        return saved(saver, name, to);
-    }
-    tl_loader *loader = call->loader;
     tli_item item = take(loader, name, op->field->was);
-    if (!item.at)
-        return false;
-    const uint8_t *end = tli_get_usual(loader, item, loader->browser.field, op, code, at);
-    if (TLI_UNLIKELY(!end))
-        return loaded(loader, tli_get(loader, item, op, code, at, loading_path(loader, name)));
-    loader->browser.level->at = end;
-    return true;
+    const uint8_t *end =
+        item.at ? tli_get_usual(loader, item, loader->asker.field, op, code, to) : NULL;
+    return TLI_LIKELY(end) ? pass(loader, end) : load_unusual(loader, item, name, op, to);
 }
 
-bool tl_visit_field(tl_call *call, const tl_field *field, void *base)
+TLI_INLINE bool save_op(tl_saver *saver, const char *name, const tli_op *op, unsigned code,
+                        const char *from)
+{
+    uint64_t path = code > TLI_CODE_CATALOG ? saving_path(saver, name) : 0;
+    if (code != TLI_CODE_ENUM && code != TLI_CODE_LINK && code != TLI_CODE_NEED)
+        return tli_put(saver, name, op, code, from, path) || fail_to_save(saver, name);
+    uint8_t *at = tli_put_enter(saver, name, tli_code_type(code, op->field));
+    if (at && code == TLI_CODE_ENUM)
+        at = tli_enum_write(saver, at, op, tli_load_bits(from, op->field->size),
+                            saver->writer->out.open.count);
+    else if (at)
+        at = tli_reference_write(saver, at, op, from, path);
+    return saved(saver, name, at);
+}
+
+TLI_INLINE bool visit_op(tl_call *call, const char *name, const tli_op *op, unsigned code, char *at)
+{
+    return call->saver ? save_op((tl_saver *)call, name, op, code, at)
+                       : load_op((tl_loader *)call, name, op, code, at);
+}
+
+static TLI_NOINLINE bool visit_any(tl_call *call, const tl_field *field, void *base)
 {
     tli_op op;
-    if (!may_visit(call))
-        return false;
     if (!tli_call_compile(call, field, &op))
         return tli_blame(call, field ? tli_field_name(field) : NULL);
     return visit_op(call, tli_field_name(field), &op, op.code, (char *)base + field->offset);
 }
 
-TLI_INLINE bool visit_pointer(tl_call *call, const char *name, tl_kind kind, void *pointer,
+bool tl_visit_field(tl_call *call, const tl_field *field, void *base)
+{
+    if (!may_visit(call))
+        return false;
+    /* An enum has no other call, and needs nothing looked up. */
+    if (!field || field->kind != TL_KIND_ENUM || !tli_field_is_single(field) || !field->values ||
+        !tli_number_code(TL_KIND_UINT, field->size))
+        return visit_any(call, field, base);
+    tli_op op = {.field = field, .code = TLI_CODE_ENUM, .item_code = TLI_CODE_ENUM};
+    return visit_op(call, tli_field_name(field), &op, TLI_CODE_ENUM, (char *)base + field->offset);
+}
+
+TLI_INLINE bool visit_pointer(tl_call *call, const char *name, uint8_t code, void *pointer,
                               const char *target)
 {
     static const tl_field link = {.kind = TL_KIND_LINK, .size = sizeof(void *)};
     static const tl_field need = {.kind = TL_KIND_NEED, .size = sizeof(void *)};
-    uint8_t code = kind == TL_KIND_LINK ? TLI_CODE_LINK : TLI_CODE_NEED;
     uint32_t number;
     if (!may_visit(call))
         return false;
     if (!tli_call_class_number(call, target, &number))
         return tli_blame(call, name);
-    tli_op op = {.field = kind == TL_KIND_LINK ? &link : &need,
-                 .target = number,
-                 .code = code,
-                 .item_code = code};
+    const tli_op op = {.field = code == TLI_CODE_LINK ? &link : &need,
+                       .target = number,
+                       .code = code,
+                       .item_code = code};
     return visit_op(call, name, &op, code, pointer);
 }
 
 bool tl_visit_link(tl_call *call, const char *name, void *pointer, const char *target)
 {
-    return visit_pointer(call, name, TL_KIND_LINK, pointer, target);
+    return visit_pointer(call, name, TLI_CODE_LINK, pointer, target);
 }
 
 bool tl_visit_need(tl_call *call, const char *name, void *pointer, const char *target)
 {
-    return visit_pointer(call, name, TL_KIND_NEED, pointer, target);
+    return visit_pointer(call, name, TLI_CODE_NEED, pointer, target);
 }
 
 /* ---- Plain values. A number needs no descriptor unless it has to be converted. ---- */
@@ -166,8 +196,13 @@ bool tl_visit_need(tl_call *call, const char *name, void *pointer, const char *t
 static TLI_NOINLINE bool visit_other(tl_call *call, const char *name, tl_kind kind, void *value,
                                      size_t size)
 {
+    static const tl_field none;
+    tl_field field = none; /* Copying it is quicker than clearing it. */
+    field.member = name;
+    field.kind = kind;
+    field.size = size;
     if (kind <= TL_KIND_BYTES)
-        return tl_visit_field(call, &(tl_field){.member = name, .kind = kind, .size = size}, value);
+        return may_visit(call) && visit_any(call, &field, value);
     tli_fail(call->error, TL_ERR_USAGE, "tl_visit_plain takes a kind up to TL_KIND_BYTES");
     return tli_blame(call, name);
 }
@@ -179,19 +214,14 @@ static TLI_NOINLINE bool convert_number(tl_loader *loader, tli_item item, unsign
                               : tli_is_signed(code) ? TL_KIND_INT
                                                     : TL_KIND_UINT,
                       .size = tl_element_size(code)};
-    return loaded(loader, tli_get(loader, item, &(tli_op){.field = &field}, code, to, 0));
+    return load_unusual(loader, item, NULL, &(tli_op){.field = &field, .code = (uint8_t)code}, to);
 }
 
 static TLI_NOINLINE bool load_number(tl_loader *loader, const char *name, unsigned code, void *to)
 {
     tli_item item = take(loader, name, NULL);
-    if (!item.at)
-        return false;
-    const uint8_t *end = tli_get_number(item, code, to);
-    if (TLI_UNLIKELY(!end))
-        return convert_number(loader, item, code, to);
-    loader->browser.level->at = end;
-    return true;
+    const uint8_t *end = item.at ? tli_get_number(item, code, to) : NULL;
+    return TLI_LIKELY(end) ? pass(loader, end) : item.at && convert_number(loader, item, code, to);
 }
 
 static TLI_NOINLINE bool save_number(tl_saver *saver, const char *name, unsigned code,
@@ -206,8 +236,8 @@ bool tl_visit_plain(tl_call *call, const char *name, tl_kind kind, void *value, 
     unsigned code = tli_number_code(kind, size);
     if (TLI_UNLIKELY(!code || call->callback != TLI_IN_VISIT || !tli_call_ok(call)))
         return visit_other(call, name, kind, value, size);
-    return call->saver ? save_number(call->saver, name, code, value)
-                       : load_number(call->loader, name, code, value);
+    return call->saver ? save_number((tl_saver *)call, name, code, value)
+                       : load_number((tl_loader *)call, name, code, value);
 }
 
 bool tl_visit_text(tl_call *call, const char *name, tl_text *text)
@@ -231,7 +261,7 @@ bool tl_visit_text(tl_call *call, const char *name, tl_text *text)
         return loaded(call->loader, item.at + text->size);
     }
     tl_value value = tli_loader_value(call->loader, item);
-    tl_text found = item.at ? tl_value_text(value) : *text;
+    tl_text found = value.type == TL_TYPE_ABSENT ? *text : tl_value_text(value);
     if (tli_call_ok(call))
         *text = found;
     return loaded_value(call->loader, value);
@@ -272,7 +302,7 @@ size_t tl_visit_count(tl_call *call, const char *name, size_t count)
 {
     if (!may_visit(call) || call->saver)
         return count;
-    tl_value value = tli_loader_value(call->loader, search(call->loader, name, NULL, true));
+    tl_value value = tli_loader_value(call->loader, search(call->loader, name, NULL, TLI_PEEK));
     size_t found = value.type == TL_TYPE_ABSENT ? count : tl_value_count(value);
     return tli_call_ok(call) ? found : count;
 }
@@ -305,7 +335,7 @@ bool tl_visit_packed(tl_call *call, const char *name, tl_element element, void *
     if (is_array && tl_value_count(value) != count)
         tli_value_fail(value, TL_ERR_RANGE, "%zu numbers were saved, and `visit` reads %zu",
                        tl_value_count(value), count);
-    else if (item.at)
+    else if (value.type != TL_TYPE_ABSENT)
         tl_value_unpack(value, element, numbers, count);
     return loaded_value(call->loader, value);
 }
@@ -319,8 +349,12 @@ TLI_INLINE bool begin(tl_call *call, const char *name, tl_type type, size_t *cou
                fail_to_save(call->saver, name);
     tl_loader *loader = call->loader;
     tli_item item = take(loader, name, NULL);
-    return item.at && (tli_get_begin(loader, item, type, loading_path(loader, name), count) ||
-                       tli_blame_current_field(loader));
+    if (!is_there(loader, item))
+        return false;
+    if (!tli_get_begin(loader, item, type, tli_loader_path(loader, name)))
+        return tli_blame_current_field(loader);
+    *count = loader->browser.level->count >> (type == TL_TYPE_MAP);
+    return true;
 }
 
 bool tl_visit_begin_list(tl_call *call, const char *name, size_t *count)
@@ -344,7 +378,7 @@ void tl_visit_end(tl_call *call)
         return;
     if (call->saver)
         tli_put_end(call->saver);
-    else if (tli_browser_is_inside(&call->loader->browser))
+    else if (call->loader->browser.level)
         loaded(call->loader, tli_get_end(call->loader));
     else
         tli_fail(call->error, TL_ERR_USAGE, "tl_visit_end with nothing open");

@@ -1,0 +1,59 @@
+#include "load/asking.h"
+
+static bool same_words(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+static const char *keep_word(tli_asker *asker, tli_memory *memory, const char *word)
+{
+    uint32_t number = word ? tli_strings_add(memory, &asker->words, word, strlen(word)) : 0;
+    return number ? asker->words.texts.items[number - 1].data : NULL;
+}
+
+/* Puts the question with its answer in place of the one at `index`, and of those after it. */
+static bool learn(tli_asker *asker, tli_questions *questions, tli_memory *memory,
+                  const tl_layout *layout, tli_question asked, size_t index)
+{
+    const tl_layout_field *fields = layout->fields;
+    bool in_order = asked.following < layout->field_count &&
+                    strcmp(fields[asked.following].name, asked.name) == 0;
+    size_t field = in_order ? asked.following : tli_layout_find(layout, asked.name);
+    bool by_name = field < layout->field_count;
+    for (size_t i = 0; asked.was && field == layout->field_count && i < field; i++)
+        if (tli_aliases_have(asked.was, (tl_text){fields[i].name, strlen(fields[i].name)}))
+            field = i;
+    asked.field = (uint32_t)field;
+    asked.name = by_name ? fields[field].name : keep_word(asker, memory, asked.name);
+    asked.was = keep_word(asker, memory, asked.was);
+    asked.quick = in_order && asked.taking == TLI_TAKE ? asked.name : NULL;
+    asked.declared = in_order ? fields[field].type : TL_TYPE_ABSENT;
+    if (asked.taking == TLI_TAKE && field < layout->field_count)
+        asked.following = asked.field + 1;
+
+    questions->list.count = index;
+    questions->enough = NULL;
+    bool good = TLI_RESERVE(memory, &questions->list, 2) && !tli_failed(memory->error);
+    if (good)
+        questions->list.items[questions->list.count++] = asked;
+    questions->list.items[questions->list.count] = (tli_question){0};
+    asker->next = &questions->list.items[index];
+    return good;
+}
+
+uint32_t tli_ask(tli_asker *asker, tli_questions *questions, tli_memory *memory,
+                 const tl_layout *layout, tli_question asked, bool *follows)
+{
+    const tli_question *known = asker->next;
+    size_t index = (size_t)(known - questions->list.items);
+    asked.following = index ? known[-1].following : questions->first_field;
+    if (!asked.name)
+        tli_fail(memory->error, TL_ERR_USAGE, "a field's name is null");
+    if (!asked.name ||
+        ((!known->name || known->taking != asked.taking || strcmp(known->name, asked.name) != 0 ||
+          !same_words(known->was, asked.was)) &&
+         !learn(asker, questions, memory, layout, asked, index)))
+        return (uint32_t)layout->field_count;
+    *follows = asker->next->field == asked.following;
+    return asker->next++->field;
+}
