@@ -21,26 +21,84 @@ static tl_bytes take_kind(tl_bytes *items, const char *kind)
     return take(items, forge_is_kind(*items, kind) ? first_item_size(*items) : 0);
 }
 
-tl_buffer draft_forge(tl_bytes items)
+static uint8_t first_byte(tl_bytes bytes)
 {
+    return *(const uint8_t *)bytes.data;
+}
+
+static void add_items(forge *maker, tl_bytes items)
+{
+    while (items.size > 0) {
+        if (first_byte(items) == DRAFT_END_CHUNK) {
+            take(&items, 1);
+            forge_end_chunk(maker);
+        } else if (first_byte(items) == DRAFT_VERBATIM) {
+            take(&items, 1);
+            forge_bytes(maker, take(&items, items.size));
+        } else {
+            forge_record(maker, take(&items, first_item_size(items)));
+        }
+    }
+}
+
+/* Adds the item again with another id, if it is a node. Returns the bytes added. */
+static size_t add_copy(forge *maker, tl_bytes item, uint64_t shift)
+{
+    const uint8_t *start = item.data;
+    const uint8_t *end = start + item.size;
+    tli_head head;
+    if (!tli_record_is_node(start, end) || tli_head_decode(start, end, &head) ||
+        head.major != TLI_LIST)
+        return 0;
+    const uint8_t *id = head.next;
+    id += first_item_size((tl_bytes){id, (size_t)(end - id)}); /* The layout. */
+    id += first_item_size((tl_bytes){id, (size_t)(end - id)}); /* The place. */
+    if (tli_head_decode(id, end, &head) || head.major != TLI_UNSIGNED)
+        return 0;
+    uint8_t *copy = memcpy(must_allocate(item.size + TLI_LONGEST_HEAD, 1), start, item.size);
+    uint8_t *at = tli_head_encode(copy + (id - start), TLI_UNSIGNED,
+                                  head.argument ? head.argument + shift : 0);
+    memcpy(at, head.next, (size_t)(end - head.next));
+    forge_record(maker, (tl_bytes){copy, (size_t)(at - copy) + (size_t)(end - head.next)});
+    free(copy);
+    return item.size;
+}
+
+static size_t add_copies(forge *maker, tl_bytes items, uint64_t shift)
+{
+    size_t added = 0;
+    while (items.size > 0 && first_byte(items) != DRAFT_VERBATIM) {
+        size_t size = first_byte(items) == DRAFT_END_CHUNK ? 1 : first_item_size(items);
+        added += add_copy(maker, take(&items, size), shift);
+    }
+    return added;
+}
+
+tl_buffer draft_forge_crowd(tl_bytes items, uint64_t entities)
+{
+    enum {
+        ID_STEP = 1009,
+        MOST_BYTES = 400000
+    };
     forge maker;
     forge_open(&maker, take_kind(&items, "header"));
     tl_bytes thumbnail = take_kind(&items, "thumbnail");
     if (thumbnail.size > 0)
         forge_lone_record(&maker, thumbnail);
-    while (items.size > 0) {
-        uint8_t first = *(const uint8_t *)items.data;
-        if (first == DRAFT_END_CHUNK) {
-            take(&items, 1);
-            forge_end_chunk(&maker);
-        } else if (first == DRAFT_VERBATIM) {
-            take(&items, 1);
-            forge_bytes(&maker, take(&items, items.size));
-        } else {
-            forge_record(&maker, take(&items, first_item_size(items)));
-        }
+    add_items(&maker, items);
+    size_t added = 0;
+    for (uint64_t shift = ID_STEP, before = 0;
+         maker.end.entities > before && maker.end.entities < entities && added < MOST_BYTES;
+         shift += ID_STEP) {
+        before = maker.end.entities;
+        added += add_copies(&maker, items, shift);
     }
     return forge_close(&maker);
+}
+
+tl_buffer draft_forge(tl_bytes items)
+{
+    return draft_forge_crowd(items, 0);
 }
 
 void draft_emit(seed_sink *emit, uint8_t mode, size_t chunk_items, tl_buffer save)

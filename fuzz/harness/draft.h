@@ -22,6 +22,9 @@ typedef struct draft {
 draft draft_parse(const uint8_t *data, size_t size);
 /* The save, with valid frames. */
 tl_buffer draft_forge(tl_bytes items);
+/* The same, followed by copies of its nodes with other ids, until there are `entities` or the save
+ * is large. References in the copies still lead to the originals. */
+tl_buffer draft_forge_crowd(tl_bytes items, uint64_t entities);
 
 /* Emits the draft of `save`, which it frees, with `mode` as its first choice. Every `chunk_items`
  * items end a chunk; zero for one chunk. */

@@ -100,6 +100,23 @@ static void change_number(editor *edit)
                  numbers[rng_below(&edit->random, TL_COUNT(numbers))]);
 }
 
+/* The value stays, and the node no longer matches its stencil. */
+static void change_width(editor *edit)
+{
+    tli_head token;
+    span old = pick_head(edit, ~0U, &token);
+    if (token.major > TLI_TAG || token.indefinite)
+        return;
+    if (token.major == TLI_TEXT || token.major == TLI_BYTES)
+        old.size -= (size_t)token.argument;
+    size_t width = (size_t)1 << rng_below(&edit->random, 4);
+    uint8_t head[TLI_LONGEST_HEAD];
+    const uint8_t *end = token.argument > tli_mask(width)
+                             ? tli_head_write(head, token.major, token.argument)
+                             : tli_wide_write(head, token.major, token.argument, width);
+    replace(edit, old, head, (size_t)(end - head));
+}
+
 /* Text, and so a name or a field's type, takes the place of other text more often than not. */
 static void copy_item(editor *edit)
 {
@@ -195,8 +212,9 @@ static void change_choice(editor *edit)
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed)
 {
     static void (*const changes[])(editor *) = {
-        change_number,    change_number, change_number, copy_item, copy_item,     invent_item,
-        resize_container, change_string, copy_record,   end_chunk, change_choice, drop_record};
+        change_number, change_number,    change_number, copy_item,   copy_item,
+        invent_item,   resize_container, change_string, copy_record, end_chunk,
+        change_choice, drop_record,      change_width};
     editor edit = {data, size, capacity, rng_from_seed(seed)};
     if (size <= DRAFT_CHOICES || size > capacity || rng_chance(&edit.random, 25))
         return LLVMFuzzerMutate(data, size, capacity);

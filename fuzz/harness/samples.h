@@ -8,7 +8,7 @@ typedef enum sample {
     SAMPLE_EMPTY,
     SAMPLE_HEADER,  /* Every member, a thumbnail and one node. */
     SAMPLE_VALUES,  /* A value of every type. */
-    SAMPLE_SCALARS, /* Short nodes with a field of every type, for the fast path. */
+    SAMPLE_SCALARS, /* Short nodes with a field of every type. */
     SAMPLE_ZOO,
     SAMPLE_COUNT
 } sample;

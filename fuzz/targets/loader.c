@@ -1,6 +1,7 @@
 /* The loader with real classes, on a draft: the zoo's, with kept unknown data and Lua tables, and
  * the town's. Each object is attached or discarded once. The callbacks and the outcome are the same
- * however the load is sliced. What loads can be saved, and that save loads as the same world. */
+ * however the load is sliced, and with or without stencils. What loads can be saved, and that save
+ * loads as the same world. */
 #include "harness/reading.h"
 #include "harness/samples.h"
 #include "harness/scripts.h"
@@ -13,6 +14,12 @@ typedef enum mode {
     MODE_TOWN_BY_VISITS,
     MODE_COUNT
 } mode;
+
+enum {
+    /* From here on, the first choice also has the draft's nodes repeated, which is slow. */
+    CROWDED = 252,
+    CROWD = 2000 /* Entities enough to grow the id table. */
+};
 
 /* Made once, because that takes longer than a load. */
 static tl_registry *classes_of(mode game)
@@ -59,6 +66,7 @@ typedef struct zoo_trial {
     size_t fail_at;
     delivery how;
     uint32_t step;
+    bool without_stencils;
 } zoo_trial;
 
 typedef struct zoo_outcome {
@@ -80,6 +88,8 @@ static zoo_outcome load_zoo(zoo_trial trial, tl_bytes file, tl_buffer *again)
     trial.options.jobs = job_runner_jobs(runner);
 
     tl_loader *loader = zoo_loader_open(&park, trial.classes, &source, trial.options);
+    if (trial.without_stencils)
+        deny_stencils(loader);
     for (double before = 0; zoo_loader_step(&park, loader, trial.step); job_runner_poll(runner)) {
         double progress = tl_loader_progress(loader);
         REQUIRE(progress >= before && progress <= 1, "progress went from %g to %g", before,
@@ -113,14 +123,33 @@ static void check_zoo_slices(zoo_trial trial, tl_bytes file, rng *choices)
     REQUIRE(whole.trace == sliced.trace, "a sliced load makes other callbacks");
 }
 
+/* Of two faults in one struct, either may be found first. */
+static void check_zoo_without_stencils(zoo_trial trial, tl_bytes file, const zoo_outcome *with,
+                                       tl_buffer saved)
+{
+    tl_buffer again = {0};
+    trial.without_stencils = true;
+    zoo_outcome without = load_zoo(trial, file, &again);
+    bool loaded = with->error.status == TL_OK;
+    REQUIRE(loaded == (without.error.status == TL_OK) && with->error.node == without.error.node,
+            "with stencils \"%s\", and without \"%s\"", with->error.message, without.error.message);
+    if (loaded) {
+        REQUIRE(with->trace == without.trace, "a load without stencils makes other callbacks");
+        require_same_bytes(saved, again, "a zoo loaded without stencils");
+    }
+    tl_buffer_release(&again);
+}
+
 static void check_zoo_saves(zoo_trial trial, tl_bytes file)
 {
     tl_buffer first = {0};
     tl_buffer second = {0};
-    if (load_zoo(trial, file, &first).error.status != TL_OK)
+    zoo_outcome outcome = load_zoo(trial, file, &first);
+    check_zoo_without_stencils(trial, file, &outcome, first);
+    if (outcome.error.status != TL_OK)
         return;
     trial.options = strict;
-    zoo_outcome outcome = load_zoo(trial, bytes_of(first), &second);
+    outcome = load_zoo(trial, bytes_of(first), &second);
     REQUIRE(outcome.error.status == TL_OK, "a save cannot be loaded: %s", outcome.error.message);
     if (!trial.saving.needs_first)
         require_same_bytes(first, second, "a zoo saved again");
@@ -188,8 +217,9 @@ static void check_town(mode game, tl_bytes file, rng *choices)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     draft input = draft_parse(data, size);
-    tl_buffer save = draft_forge(input.items);
-    mode game = (mode)rng_below(&input.choices, MODE_COUNT);
+    uint64_t choice = rng_below(&input.choices, 256);
+    tl_buffer save = draft_forge_crowd(input.items, choice >= CROWDED ? CROWD : 0);
+    mode game = (mode)(choice % MODE_COUNT);
     if (game < MODE_TOWN_BY_TABLES)
         check_zoo(game, bytes_of(save), &input.choices);
     else
@@ -217,11 +247,14 @@ void fuzz_seeds(seed_sink *emit)
 {
     sample_drafts(emit, MODE_ZOO);
     draft_emit(emit, MODE_MODDED_ZOO, 0, sample_save(SAMPLE_ZOO));
+    draft_emit(emit, CROWDED + MODE_MODDED_ZOO, 0, sample_save(SAMPLE_ZOO));
     draft_emit(emit, MODE_ZOO, 0, save_script());
     for (mode game = MODE_TOWN_BY_TABLES; game < MODE_COUNT; game++) {
         Town *town = town_generate(5, game, TOWN_SHUFFLED);
         REQUIRE(town, "there is no memory for a town");
         draft_emit(emit, (uint8_t)game, 0, save_town(game, town));
+        if (game == MODE_TOWN_BY_TABLES)
+            draft_emit(emit, (uint8_t)(CROWDED + game), 0, save_town(game, town));
         town_destroy(town);
     }
 }

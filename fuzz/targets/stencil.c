@@ -2,9 +2,11 @@
  * same values or the same error either way. The buffers have no more room than is promised, so that
  * a sanitizer sees a reader stray. */
 #include "format/batch.h"
+#include "harness/alike.h"
 #include "harness/reading.h"
 #include "harness/samples.h"
 #include "limits/forge.h"
+#include "limits/rewrite.h"
 
 static void check_writing(const tli_head *head)
 {
@@ -28,7 +30,7 @@ static void check_heads(tl_bytes bytes)
     uint8_t *copy = memcpy(must_allocate(bytes.size + 8, 1), bytes.data, bytes.size);
     const uint8_t *end = copy + bytes.size;
     for (const uint8_t *at = copy; at < end;) {
-        tli_head read;
+        tli_head read = {0};
         tli_head decoded;
         bool valid = !tli_head_decode(at, end, &decoded) && !decoded.indefinite;
         REQUIRE(tli_head_read(at, end, &read) == valid, "only one reader refuses the head %02x",
@@ -59,7 +61,6 @@ static void path_open(path *way, const tl_limits *limits, bool stencils, bool an
                   .decoder = {.schema = &way->schema,
                               .error = &way->error,
                               .memory = &way->memory,
-
                               .any_depths = any_depths}};
     tli_memory_init(&way->memory, NULL, UINT64_MAX, &way->error);
 }
@@ -195,4 +196,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 void fuzz_seeds(seed_sink *emit)
 {
     sample_drafts(emit, 0);
+    tl_buffer alike = alike_save();
+    for (widths style = WIDTHS_AS_SAVED; style < WIDTHS_COUNT; style++)
+        draft_emit(emit, 0, style % 2 ? 7 : 0, rewrite_save(alike, style, 1));
+    tl_buffer_release(&alike);
 }

@@ -2,6 +2,7 @@
 
 #include "format/header.h"
 #include "limits/forge.h"
+#include "load/state.h"
 #include "support/require.h"
 
 size_t first_item_size(tl_bytes bytes)
@@ -62,4 +63,9 @@ bool next_record(tl_bytes *records, tl_bytes *item)
 bool has_stencil(const tl_node *node)
 {
     return ((const tli_layout *)node->layout)->runs != NULL;
+}
+
+void deny_stencils(tl_loader *loader)
+{
+    loader->reader->schema.stencil_size = UINT32_MAX;
 }

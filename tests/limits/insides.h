@@ -14,5 +14,7 @@ bool next_record(tl_bytes *records, tl_bytes *item);
 
 /* Whether a reader without jobs has a stencil for the layout, at the end of the node's chunk. */
 bool has_stencil(const tl_node *node);
+/* Call it before the first step. The loader then reads every node field by field. */
+void deny_stencils(tl_loader *loader);
 
 #endif

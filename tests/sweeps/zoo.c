@@ -33,22 +33,47 @@ void zoo_adopt(Thing *parent, Thing *child, const char *slot)
     parent->last_child = child;
 }
 
+static void free_block(const zoo *park, void *block, size_t size)
+{
+    if (block && park->allocator)
+        park->allocator->release(park->allocator->user, block, size);
+    else
+        free(block);
+}
+
 static void free_string(const zoo *park, char *text)
 {
-    if (text && park->allocator)
-        park->allocator->release(park->allocator->user, text, strlen(text) + 1);
-    else
-        free(text);
+    free_block(park, text, text ? strlen(text) + 1 : 0);
+}
+
+static void empty_chore(const zoo *park, const Chore *chore)
+{
+    if (chore->errand == CHORE_PAINT)
+        free_string(park, chore->colour);
+    else if (chore->errand == CHORE_SWEEP)
+        free_string(park, chore->spot.label);
+    else if (chore->errand == CHORE_WEIGH)
+        free_block(park, chore->weights, chore->weight_count * sizeof *chore->weights);
+}
+
+static void empty_pen(const zoo *park, const Pen *pen)
+{
+    free_string(park, pen->sign);
+    free_string(park, pen->centre.label);
+    for (size_t i = 0; i < TL_COUNT(pen->corners); i++)
+        free_string(park, pen->corners[i].label);
+    empty_chore(park, &pen->today);
+    for (size_t i = 0; i < pen->chore_count; i++)
+        empty_chore(park, &pen->chores[i]);
+    free_block(park, pen->chores, pen->chore_capacity * sizeof *pen->chores);
+    free_block(park, pen->rations, (size_t)pen->ration_count * sizeof *pen->rations);
+    free_block(park, (void *)pen->suppliers, pen->supplier_count * sizeof(Thing *));
 }
 
 static void free_thing(zoo *park, Thing *thing)
 {
     if (is(thing, "Pen") || is(thing, "Lair")) {
-        Pen *pen = (Pen *)thing;
-        free_string(park, pen->sign);
-        free_string(park, pen->centre.label);
-        for (size_t i = 0; i < TL_COUNT(pen->corners); i++)
-            free_string(park, pen->corners[i].label);
+        empty_pen(park, (Pen *)thing);
     } else if (is(thing, "Keeper")) {
         free((void *)((Keeper *)thing)->motto.data);
         free((void *)((Keeper *)thing)->note.data);

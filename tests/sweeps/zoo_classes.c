@@ -133,6 +133,14 @@ static const tl_field spot_fields[] = {TL_FIELD(Spot, x, .was = "left"), TL_FIEL
                                        TL_LINK(Spot, near, "Thing"),
                                        TL_NEED(Spot, ground, "Thing", .was = "soil")};
 
+static const tl_field errands[] = {TL_EMPTY("none", .when = CHORE_NONE),
+                                   TL_FIELD(Chore, colour, .when = CHORE_PAINT, .was = "tint"),
+                                   TL_STRUCT(Chore, spot, spot_fields, .when = CHORE_SWEEP),
+                                   TL_LINK(Chore, stray, "Thing", .when = CHORE_FETCH),
+                                   TL_LIST(Chore, weights, weight_count, .when = CHORE_WEIGH)};
+
+static const tl_field chore_fields[] = {TL_UNION(Chore, errand, errands)};
+
 static const tl_field pen_fields[] = {
     TL_FIELD(Pen, sign, .was = "title"),
     TL_BYTES(Pen, key),
@@ -149,7 +157,12 @@ static const tl_field pen_fields[] = {
     TL_NEED(Pen, view, "Ticket", .as = TL_AS_ID),
     TL_CATALOG(Pen, floor, "floors"),
     TL_CATALOG(Pen, roof, "roofs"),
-    TL_CATALOG(Pen, fence, "fences")};
+    TL_CATALOG(Pen, fence, "fences"),
+    TL_STRUCT(Pen, today, chore_fields),
+    TL_STRUCT_LIST(Pen, chores, chore_count, chore_fields, TL_CAPACITY_IN(Pen, chore_capacity)),
+    TL_LIST(Pen, rations, ration_count),
+    TL_NEED_LIST(Pen, suppliers, supplier_count, "Thing"),
+    TL_LINKS(Pen, visitors, "Thing", TL_COUNTED_BY(Pen, visitor_count))};
 
 /* ---- Keeper ---- */
 

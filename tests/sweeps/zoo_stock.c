@@ -10,13 +10,17 @@ static void *add(zoo *park, Thing *parent, const char *slot, const char *class_n
     return thing;
 }
 
-static char *copy_string(const zoo *park, const char *text)
+static void *copy_block(const zoo *park, const void *data, size_t size)
 {
-    size_t size = strlen(text) + 1;
-    char *copy = park->allocator ? park->allocator->allocate(park->allocator->user, size)
+    void *copy = park->allocator ? park->allocator->allocate(park->allocator->user, size)
                                  : must_allocate(size, 1);
     REQUIRE(copy, "there is no memory to stock the zoo");
-    return memcpy(copy, text, size);
+    return memcpy(copy, data, size);
+}
+
+static char *copy_string(const zoo *park, const char *text)
+{
+    return copy_block(park, text, strlen(text) + 1);
 }
 
 static Animal *add_animal(zoo *park, Thing *parent, const char *slot)
@@ -63,6 +67,29 @@ static Keeper *add_keeper(zoo *park, Thing *parent, size_t note_size)
     return keeper;
 }
 
+static void add_lists(zoo *park, Pen *pen, Thing *keeper)
+{
+    static const float weights[] = {0.5F, 40};
+    static const int16_t rations[] = {3, -1, 500};
+    static const Chore idle[4] = {{.errand = CHORE_NONE}};
+    Chore *chores = pen->chores = copy_block(park, idle, sizeof idle);
+    pen->chore_count = pen->chore_capacity = TL_COUNT(idle);
+    chores[0].errand = CHORE_PAINT;
+    chores[0].colour = copy_string(park, "green");
+    chores[1].errand = CHORE_SWEEP;
+    chores[1].spot = (Spot){1, copy_string(park, "path"), keeper, park->gate};
+    chores[2].errand = CHORE_WEIGH;
+    chores[2].weights = copy_block(park, weights, sizeof weights);
+    chores[2].weight_count = TL_COUNT(weights);
+    pen->today = (Chore){CHORE_FETCH, .stray = keeper};
+    pen->rations = copy_block(park, rations, sizeof rations);
+    pen->ration_count = TL_COUNT(rations);
+    pen->suppliers = copy_block(park, (Thing *[]){NULL, park->gate}, 2 * sizeof(Thing *));
+    pen->supplier_count = 2;
+    pen->visitors[0] = keeper;
+    pen->visitor_count = 2;
+}
+
 /* The last tree of each group, which the first one needs. */
 static void add_home(zoo *park, Keeper *keeper)
 {
@@ -75,6 +102,7 @@ static void add_home(zoo *park, Keeper *keeper)
     pen->founder = (uint32_t)keeper->thing.id;
     pen->warden = &keeper->badge;
     pen->neighbours[1] = pen->corners[0].near = &keeper->thing;
+    add_lists(park, pen, &keeper->thing);
     keeper->pen = pen;
     keeper->boss = keeper->called[1] = keeper->wards[0] = &cub->thing;
     keeper->ward_count = 2;

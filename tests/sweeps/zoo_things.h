@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-/* Scalars alone, for the fast path. */
+/* Scalars alone. */
 typedef struct Animal {
     Thing thing;
     bool tame;
@@ -39,6 +39,25 @@ typedef struct Spot {
     Thing *ground;
 } Spot;
 
+typedef enum errand {
+    CHORE_NONE,
+    CHORE_PAINT,
+    CHORE_SWEEP,
+    CHORE_FETCH,
+    CHORE_WEIGH
+} errand;
+
+typedef struct Chore {
+    uint8_t errand;
+    uint8_t weight_count;
+    union {
+        char *colour;
+        Spot spot;
+        Thing *stray;
+        float *weights;
+    };
+} Chore;
+
 /* Every other kind of field. The modded edition's Lair is one too. */
 typedef struct Pen {
     Thing thing;
@@ -56,6 +75,15 @@ typedef struct Pen {
     uint32_t founder;
     uint64_t view;
     uint8_t floor, roof, fence;
+    Chore today;
+    Chore *chores;
+    uint8_t chore_count, chore_capacity;
+    int16_t *rations;
+    int32_t ration_count;
+    Thing **suppliers;
+    size_t supplier_count;
+    Thing *visitors[3];
+    int8_t visitor_count;
 } Pen;
 
 /* Described by `visit`. */
