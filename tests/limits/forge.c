@@ -96,6 +96,8 @@ void forge_open(forge *maker, tl_bytes header)
     *maker = (forge){.head.digest = TLI_FIRST_DIGEST, .length_width = 1};
     tli_memory_init(&maker->memory, NULL, UINT64_MAX, &maker->error);
     append_record(maker, header.size ? header : LITERAL("\202\146header\241\146format\1"));
+    /* The library's readers look past the end of what they read. */
+    must(maker, TLI_RESERVE(&maker->memory, &maker->chunk, TLI_SLACK));
     add_preamble(maker, content_of(maker));
     add_frame(maker);
 }
