@@ -20,7 +20,7 @@ bool tli_array_grow(tli_memory *memory, void *items, size_t *capacity, size_t co
 /* NOLINTBEGIN(bugprone-sizeof-expression) */
 /* Makes room for `more` items beyond the count; false on failure. */
 #define TLI_RESERVE(memory, array, more)                                                           \
-    ((array)->capacity - (array)->count >= (more) ||                                               \
+    (TLI_LIKELY((array)->capacity - (array)->count >= (more)) ||                                   \
      tli_array_grow(memory, (void *)&(array)->items, &(array)->capacity, (array)->count, more,     \
                     sizeof *(array)->items))
 

@@ -48,7 +48,7 @@ void tli_out_release(tl_out *out);
 
 TLI_INLINE void tli_out_start(tl_out *out, const tl_layout_field *fields, size_t field_count)
 {
-    out->start = out->bytes.count;
+
     out->fields = fields;
     out->field_count = (uint32_t)field_count;
     out->field = 0;
@@ -111,6 +111,7 @@ TLI_INLINE bool tli_out_finish(tl_out *out)
     if (!complete && !tli_out_complete(out))
         return false;
     out->accepting = false;
+    out->field_count = 0;
     return !tli_failed(out->error);
 }
 /* The field being put, or null. */

@@ -117,7 +117,7 @@ static bool write_node(tli_restorer *restorer, const tli_kept_node *node, uint32
         for (size_t i = 0; i < shape->field_count; i++)
             tli_put_mapped(&writer->out, node->fields[i], map_id, restorer);
     }
-    if (!tli_failed(&writer->error) && tli_writer_end(writer, 0))
+    if (!tli_failed(&writer->error) && tli_out_finish(&writer->out) && tli_writer_end(writer, 0))
         return true;
     if (!writer->packer.failed)
         tli_error_place(&writer->error, writer->nodes + 1, id, shape->class_name,

@@ -165,7 +165,7 @@ static bool read_the_rest(tl_loader *loader, const tli_plan *plan, const uint8_t
         if (!part->of->description.visit)
             continue;
         tli_call_begin(call, TLI_IN_VISIT, of, part->of);
-        part->of->description.visit(call, call->user, loader->node.object + part->shift);
+        part->of->description.visit(call, call->user, loader->attacher.unattached + part->shift);
         call->was = NULL;
         if (TLI_UNLIKELY(loader->browser.level || !tli_call_ok(call)))
             return loader->browser.level && fail_unclosed(loader);
@@ -174,7 +174,7 @@ static bool read_the_rest(tl_loader *loader, const tli_plan *plan, const uint8_t
         const tl_class *part = &of->parts[i].of->description;
         tli_call_begin(call, TLI_IN_MIGRATE, of, of->parts[i].of);
         if (part->migrate && plan->saved_versions[i] < part->version)
-            part->migrate(call, call->user, loader->node.object + of->parts[i].shift,
+            part->migrate(call, call->user, loader->attacher.unattached + of->parts[i].shift,
                           plan->saved_versions[i]);
     }
     call->callback = TLI_IN_OTHER;
@@ -210,14 +210,14 @@ TLI_INLINE bool make_object(tl_loader *loader, const tli_plan *plan, const tli_c
     loader->asker.next = plan->questions.list.items;
 
     tli_call_begin(call, TLI_IN_CREATE, of, of->create.of);
-    tl_object object = loader->node.object = of->create.of->description.create(call, call->user);
+    tl_object object = loader->attacher.unattached =
+        of->create.of->description.create(call, call->user);
     call->callback = TLI_IN_OTHER;
     /* Engines mostly allocate in a row. A store that misses would hold up all the stores behind it.
      */
     TLI_PREFETCH(tl_pointer(object + 512));
     TLI_PREFETCH(tl_pointer(object + 576));
     loader->attacher.unattached_class = of;
-    loader->attacher.unattached = object;
     if (TLI_UNLIKELY(!tli_call_ok(call))) {
         loader->attacher.unattached_class = object ? of : NULL;
         return false;
@@ -300,7 +300,7 @@ TLI_INLINE bool load_node(tl_loader *loader, const tli_cursor *cursor, tli_ances
         return verify_node(loader, cursor, cell);
     if (TLI_UNLIKELY(!make_object(loader, plan, cursor)))
         return turn_back(loader, cell);
-    return tli_schedule_made(schedule, parent, cell, of->class_number, loader->node.object,
+    return tli_schedule_made(schedule, parent, cell, of->class_number, loader->attacher.unattached,
                              of->ready_after_children) &&
            (!of->finish.of || tli_defer_finish(&loader->finishes, loader->call.memory, parent + 1,
                                                loader->node.finish_phase)) &&

@@ -37,8 +37,8 @@ static void keep_or_refuse(tl_loader *loader, const char *what, tl_text name, tl
 {
     if (loader->options.unknown_fields == TL_UNKNOWN_KEEP) {
         tli_keep_value(&loader->keeper,
-                       (tli_holder){loader->node.plan->class_number, loader->node.object}, path,
-                       name, tli_loader_value(loader, item), tli_loader_node(loader));
+                       (tli_holder){loader->node.plan->class_number, loader->attacher.unattached},
+                       path, name, tli_loader_value(loader, item), tli_loader_node(loader));
         return;
     }
     tli_fail(loader->call.error, TL_ERR_UNKNOWN,

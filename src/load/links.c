@@ -94,7 +94,7 @@ bool tli_defer_link(tl_loader *loader, const tli_op *op, uint64_t id, const char
     word |= (where != links->sites.items[site - 1].where ? HAS_WHERE : 0U) | (path ? HAS_PATH : 0U);
     links->last_owner_id = owner_id;
     links->owner_unknown = false;
-    return put_word(loader, id) && put_word(loader, loader->node.object) &&
+    return put_word(loader, id) && put_word(loader, loader->attacher.unattached) &&
            put_word(loader, word) && (!(word & NEW_OWNER) || put_word(loader, owner_id)) &&
            (!(word & HAS_WHERE) || put_word(loader, where)) && (!path || put_word(loader, path)) &&
            (delivery != TLI_TO_CALLBACK || put_word(loader, tl_object_of(field->data)));

@@ -27,8 +27,7 @@ typedef struct tli_current {
     tli_plan *plan;
     tli_ancestor *parent;
     const tli_class *above; /* The parent's class, if it has one. */
-    tl_object object;
-    const char *base; /* Its struct, while that is what links are stored in. */
+    const char *base;       /* Its struct, while that is what links are stored in. */
     int32_t finish_phase;
     uint32_t first_link; /* Its place in the log of links. */
     bool shown;          /* The reader's node is this one. */

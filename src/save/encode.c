@@ -44,8 +44,8 @@ static TLI_NOINLINE bool add_layouts(tl_saver *saver, const tli_class *of, tli_s
 
 /* ---- Filling a stencil. Each returns the end of what it wrote, or null. ---- */
 
-static uint8_t *fill_structs(tl_saver *saver, const uint8_t *bytes, const tli_fill *first,
-                             uint8_t *at, const char *base, size_t count, size_t stride);
+static uint8_t *fill_struct(tl_saver *saver, const uint8_t *bytes, const tli_fill *fill,
+                            uint8_t *at, const char *base);
 
 /* False if the number needs a wider one. */
 TLI_INLINE bool fill_hole(uint8_t *head, size_t width, uint64_t number)
@@ -63,21 +63,64 @@ TLI_INLINE bool fill_hole(uint8_t *head, size_t width, uint64_t number)
     return width == 8 || number >> (width ? 8 * width : 4) == 0;
 }
 
-TLI_INLINE bool fill_reference(tl_saver *saver, const tli_fill *fill, uint8_t *head,
-                               const char *from)
+static TLI_NOINLINE bool fill_reference(tl_saver *saver, const tli_fill *fill, uint8_t *run,
+                                        const char *base)
 {
-    const tli_op *op = fill->op;
-    tl_type type = tli_reference_type(op->field);
-    if (fill->code == TLI_FILL_ADDRESS && saver->ids_stay) {
-        uint64_t target = tli_load_bits(from, sizeof(void *));
-        return !target || tli_writer_log_late(
-                              saver->writer,
-                              tli_logged(target + fill->size, fill->field, type, op->target), head);
+    tli_logged_reference logged = fill->logged;
+    logged.id = tli_reference_id(saver, fill->op, base + fill->offset);
+    saver->wide_ids |= logged.id > UINT32_MAX;
+    return fill_hole(run + fill->hole, fill->width, logged.id) && !tli_failed(saver->call.error) &&
+           tli_writer_log(saver->writer, logged);
+}
+
+TLI_INLINE bool fill_address(tl_saver *saver, const tli_fill *fill, uint8_t *run, const char *base)
+{
+    tl_writer *writer = saver->writer;
+    tli_logged_reference logged = fill->logged;
+    logged.id = tli_load_bits(base + fill->offset, sizeof(void *));
+    if (!logged.id)
+        return true;
+    if (!saver->ids_stay)
+        return fill_reference(saver, fill, run, base);
+    logged.id += fill->size;
+    return tli_writer_log_late(writer, logged, run + fill->hole);
+}
+
+TLI_INLINE const tli_fill *copy_holes(const tli_fill *fill, unsigned code, size_t width,
+                                      uint8_t *run, const char *base)
+{
+    for (; fill->code == code; fill++)
+        tli_store_be(run + fill->hole + 1, tli_load_bits(base + fill->offset, width), width);
+    return fill;
+}
+
+/* Returns the fill after the run's holes, or the one that failed. */
+TLI_INLINE const tli_fill *fill_holes(tl_saver *saver, const tli_fill *fill, uint8_t *run,
+                                      const char *base)
+{
+    for (; fill->code == TLI_FILL_NAME; fill++) {
+        uint64_t value = tli_load_bits(base + fill->offset, fill->op->field->size);
+        uint32_t name = tli_name_of(&saver->names, &saver->call, saver->writer, fill->op, value);
+        if (TLI_UNLIKELY(!name || !fill_hole(run + fill->hole, fill->width, name - 1)))
+            return fill;
     }
-    uint64_t id = tli_reference_id(saver, op, from);
-    saver->wide_ids |= id > UINT32_MAX;
-    return fill_hole(head, fill->width, id) && !tli_failed(saver->call.error) &&
-           tli_writer_log(saver->writer, tli_logged(id, fill->field, type, op->target));
+    fill = copy_holes(fill, TLI_FILL_8, 1, run, base);
+    fill = copy_holes(fill, TLI_FILL_16, 2, run, base);
+    fill = copy_holes(fill, TLI_FILL_32, 4, run, base);
+    for (; fill->code == TLI_FILL_ADDRESS; fill++)
+        if (TLI_UNLIKELY(!fill_address(saver, fill, run, base)))
+            return fill;
+    if (fill->code <= TLI_FILL_END)
+        return fill;
+    for (fill = copy_holes(fill, TLI_FILL_64, 8, run, base); fill->code == TLI_FILL_NUMBER; fill++)
+        tli_number_write(run + fill->hole, fill->op->item_code, base + fill->offset);
+    for (; fill->code == TLI_FILL_BYTES; fill++) {
+        tli_copy_numbers(run + fill->hole, base + fill->offset, fill->size, fill->width);
+        saver->writer->out.has_opaque_bytes = true;
+    }
+    while (fill->code == TLI_FILL_REFERENCE && fill_reference(saver, fill, run, base))
+        fill++;
+    return fill;
 }
 
 static uint8_t *fill_list(tl_saver *saver, const uint8_t *bytes, const tli_fill *fill, uint8_t *at,
@@ -88,8 +131,9 @@ static uint8_t *fill_list(tl_saver *saver, const uint8_t *bytes, const tli_fill 
     if (!tli_array_items(saver->call.error, field, &from, &count) ||
         !(at = tli_room_at(&saver->writer->out, at, 0)))
         return NULL;
-    at = tli_head_write(at, TLI_LIST, count);
-    return count ? fill_structs(saver, bytes, fill + 1, at, from, count, field->size) : at;
+    for (at = tli_head_write(at, TLI_LIST, count); at && count > 0; count--, from += field->size)
+        at = fill_struct(saver, bytes, fill + 1, at, from);
+    return at;
 }
 
 static uint8_t *fill_union(tl_saver *saver, const uint8_t *bytes, const tli_fill *fill, uint8_t *at,
@@ -100,64 +144,38 @@ static uint8_t *fill_union(tl_saver *saver, const uint8_t *bytes, const tli_fill
     for (const tli_fill *each = fill + 1; each <= fill + fill->size; each += each->size + 1)
         if (each->hole == (uint32_t)tag &&
             ((uint64_t)each->op->field->when & tli_mask(size)) == tag)
-            return fill_structs(saver, bytes, each + 1, at, base, 1, 0);
+            return fill_struct(saver, bytes, each + 1, at, base);
     return NULL;
 }
 
-/* Saves `count` structs, `stride` bytes apart. Null with no error means that something in them has
- * no room in the stencil. */
-static uint8_t *fill_structs(tl_saver *saver, const uint8_t *bytes, const tli_fill *first,
-                             uint8_t *at, const char *base, size_t count, size_t stride)
+/* Null with no error means that something has no room in the stencil. */
+static uint8_t *fill_struct(tl_saver *saver, const uint8_t *bytes, const tli_fill *fill,
+                            uint8_t *at, const char *base)
 {
     tl_out *out = &saver->writer->out;
-    uint8_t *run = at;
-    const tli_fill *fill = first;
-    for (bool good = true; TLI_LIKELY(good); fill++) {
-        for (; fill->code <= TLI_CODE_BOOL; fill++)
-            tli_number_write(run + fill->hole, fill->code, base + fill->offset);
-        const char *from = base + fill->offset;
-        switch (fill->code) {
-        case TLI_FILL_END:
-            if (--count == 0)
-                return at;
-            base += stride;
-            fill = first - 1;
-            break;
-        case TLI_FILL_RUN:
-            good = (run = tli_room_at(out, at, fill->size)) != NULL;
-            for (size_t i = 0; good && i < fill->size; i += TLI_SLACK)
-                memcpy(run + i, bytes + fill->offset + i, TLI_SLACK);
-            at = good ? run + fill->size : NULL;
-            break;
-        case TLI_CODE_ENUM: {
-            uint64_t value = tli_load_bits(from, fill->op->field->size);
-            uint32_t name =
-                tli_name_of(&saver->names, &saver->call, saver->writer, fill->op, value);
-            good = name && fill_hole(run + fill->hole, fill->width, name - 1);
-            break;
+    while (TLI_LIKELY(at) && fill->code < TLI_FILL_END) {
+        const tli_fill *next = fill + 1;
+        if (TLI_LIKELY(fill->code == TLI_FILL_RUN)) {
+            uint8_t *run = tli_room_at(out, at, fill->size);
+            if (TLI_UNLIKELY(!run))
+                break;
+            memcpy(run, bytes + fill->offset, TLI_SLACK);
+            if (fill->size > TLI_SLACK)
+                memcpy(run, bytes + fill->offset, fill->size);
+            at = run + fill->size;
+            next = fill_holes(saver, next, run, base);
+        } else if (fill->code > TLI_FILL_RUN) {
+            at = fill->code == TLI_FILL_LIST
+                     ? fill_list(saver, bytes, fill, at, base + fill->offset)
+                     : fill_union(saver, bytes, fill, at, base);
+            next += fill->size;
+        } else {
+            at = tli_varying_write(saver, at, fill->op, fill->code, base + fill->offset);
         }
-        case TLI_FILL_ADDRESS:
-        case TLI_CODE_LINK:
-        case TLI_CODE_NEED:
-            good = fill_reference(saver, fill, run + fill->hole, from);
-            break;
-        case TLI_FILL_BYTES:
-            tli_copy_numbers(run + fill->hole, from, fill->size, fill->width);
-            out->has_opaque_bytes = true;
-            break;
-        case TLI_FILL_LIST:
-        case TLI_FILL_UNION:
-            at = fill->code == TLI_FILL_LIST ? fill_list(saver, bytes, fill, at, from)
-                                             : fill_union(saver, bytes, fill, at, base);
-            good = at != NULL;
-            fill += good ? fill->size : 0;
-            break;
-        default:
-            good = (at = tli_varying_write(saver, at, fill->op, fill->code, from)) != NULL;
-        }
+        fill = at ? next : fill;
     }
-    out->field = fill[-1].field;
-    return NULL;
+    out->field = fill->logged.field;
+    return fill->code == TLI_FILL_END ? at : NULL;
 }
 
 /* ---- The object ---- */
@@ -169,6 +187,7 @@ static TLI_NOINLINE bool put_table(tl_saver *saver, const tli_class *of, tli_sav
 {
     uint64_t path = saver->restorer.owner ? TLI_NODE_PATH : 0;
     tli_writer_rewind(saver->writer);
+    tli_out_start(&saver->writer->out, NULL, 0);
     saver->writer->branch = saved->bare;
     for (const tli_op *op = of->ops; op < of->ops + of->op_count; op++) {
         const tl_field *field = op->field;
@@ -176,38 +195,41 @@ static TLI_NOINLINE bool put_table(tl_saver *saver, const tli_class *of, tli_sav
                      tli_member_path(path, field->name)))
             return tli_blame(&saver->call, field->name);
     }
-    return true;
+    return tli_out_finish(&saver->writer->out);
 }
 
 TLI_INLINE bool write_table(tl_saver *saver, const tli_class *of, tli_saved_class *saved,
-                            const char *base)
+                            uint8_t *at, const char *base)
 {
     tl_writer *writer = saver->writer;
     tl_out *out = &writer->out;
     tli_save_stencil *stencil = &saved->stencil;
-    if (TLI_UNLIKELY(!stencil->fills.count) && !writer->dry &&
-        !tli_compile_stencil(stencil, writer, saver->call.registry, of, saver->wide_ids,
-                             !saver->options.reachable))
-        return false;
-    if (TLI_UNLIKELY(writer->dry || saver->restorer.owner || stencil->nests_too_deep))
-        return put_table(saver, of, saved, base);
-    uint8_t *end = fill_structs(saver, stencil->bytes.items, stencil->fills.items,
-                                out->bytes.items + out->bytes.count, base, 1, 0);
-    if (TLI_UNLIKELY(!end)) {
+    if (TLI_UNLIKELY(!stencil->fills.count || saver->has_extras)) {
+        if (!stencil->fills.count && !writer->dry && !stencil->nests_too_deep &&
+            !tli_compile_stencil(stencil, writer, saver->call.registry, of, saver->wide_ids,
+                                 !saver->options.reachable))
+            return false;
+        if (writer->dry || saver->restorer.owner || stencil->nests_too_deep)
+            return put_table(saver, of, saved, base);
+    }
+    if (TLI_UNLIKELY(
+            !(at = fill_struct(saver, stencil->bytes.items, stencil->fills.items, at, base)))) {
         stencil->fills.count = 0; /* Its holes are wider next time. */
         return tli_failed(out->error) ? tli_blame(&saver->call, of->ops[out->field].field->name)
                                       : put_table(saver, of, saved, base);
     }
-    out->bytes.count = (size_t)(end - out->bytes.items);
-    out->field = (uint32_t)of->op_count;
+    out->bytes.count = (size_t)(at - out->bytes.items);
     return true;
 }
 
-static bool visit(tl_saver *saver, const tli_known *known)
+/* What the table leaves: `visit`, and kept fields. */
+static TLI_NOINLINE bool write_the_rest(tl_saver *saver, const tli_known *known)
 {
     tl_call *call = &saver->call;
     const tli_class *of = known->of;
-    const tl_out *out = &saver->writer->out;
+    tl_out *out = &saver->writer->out;
+    tli_out_start(out, NULL, 0);
+    out->field = (uint32_t)of->op_count;
     for (const tli_part *part = of->parts;
          part < of->parts + of->part_count && !tli_failed(call->error); part++) {
         if (!part->of->description.visit)
@@ -219,7 +241,9 @@ static bool visit(tl_saver *saver, const tli_known *known)
                      "a container is still open; close it with tl_visit_end");
     }
     call->callback = TLI_IN_OTHER;
-    return !tli_failed(call->error);
+    return !tli_failed(call->error) &&
+           (!saver->restorer.owner || tli_restore_values(&saver->restorer, TLI_NODE_PATH)) &&
+           tli_out_finish(out);
 }
 
 bool tli_encode(tl_saver *saver, const tli_known *known, uint32_t depth, const char *slot)
@@ -230,9 +254,10 @@ bool tli_encode(tl_saver *saver, const tli_known *known, uint32_t depth, const c
     if ((TLI_UNLIKELY(!saved->table) && !add_layouts(saver, of, saved)) ||
         (of->op_count && !(base = tli_call_locate(&saver->call, of, known->object))))
         return false;
-    saver->wide_ids |= known->id > UINT32_MAX;
-    return tli_writer_begin(saver->writer, saved->table, depth, known->id, slot) &&
-           (!base || write_table(saver, of, saved, base)) && (!of->visits || visit(saver, known)) &&
-           (!saver->restorer.owner || tli_restore_values(&saver->restorer, TLI_NODE_PATH)) &&
+    if (known->id > UINT32_MAX)
+        saver->wide_ids = true;
+    uint8_t *at = tli_writer_begin(saver->writer, saved->table, depth, known->id, slot);
+    return at && (!base || write_table(saver, of, saved, at, base)) &&
+           (!(of->visits || saver->restorer.owner) || write_the_rest(saver, known)) &&
            tli_writer_end(saver->writer, of->class_number);
 }

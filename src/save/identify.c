@@ -29,7 +29,7 @@ uint64_t tli_new_id(tl_saver *saver)
     return *id;
 }
 
-static bool find_id(tl_saver *saver, tli_known *known, bool referred)
+bool tli_find_id(tl_saver *saver, tli_known *known, bool referred)
 {
     tl_call *call = &saver->call;
     const tli_class *of = known->of;
@@ -37,9 +37,10 @@ static bool find_id(tl_saver *saver, tli_known *known, bool referred)
         const char *base = tli_call_locate(call, of, known->object);
         if (!base)
             return false;
-        known->id = tli_load_bits(base + of->id_offset, of->id_size);
+        if ((known->id = tli_load_bits(base + of->id_offset, of->id_size)))
+            return true;
     }
-    if (!known->id && saver->options.automatic_ids && of->referable) {
+    if (saver->options.automatic_ids && of->referable) {
         tli_entry *entry =
             tli_map_add(call->memory, &saver->identities.objects, known->object, of->class_number);
         if (!entry)
@@ -92,7 +93,7 @@ bool tli_take_identity(tl_saver *saver, uint32_t declared, tl_object object, siz
                         known->of->description.name, tli_class_name(call->registry, declared));
     if (declared)
         saver->classes[number - 1].is_a = declared;
-    return known->id || find_id(saver, known, referred);
+    return known->id || tli_find_id(saver, known, referred);
 }
 
 uint64_t tli_refer(tl_saver *saver, uint32_t target, tl_object object, bool is_need)

@@ -15,6 +15,8 @@ enum {
 bool tli_take_identity(tl_saver *saver, uint32_t declared, tl_object object, size_t shift,
                        const tl_identity *identity, bool referred, tli_known *known);
 
+bool tli_find_id(tl_saver *saver, tli_known *known, bool referred);
+
 /* `declared` may be zero. With `referred`, the object must have an id. */
 TLI_INLINE bool tli_identify(tl_saver *saver, uint32_t declared, tl_object object, bool referred,
                              tli_known *known)
@@ -33,16 +35,16 @@ TLI_INLINE bool tli_identify(tl_saver *saver, uint32_t declared, tl_object objec
         identify(call, call->user, &identity);
     }
     /* The usual answer is a class's number or nothing, for an object whose id is at hand. */
-    size_t index =
-        (identity.class_number || identity.class_name ? identity.class_number : declared) - 1U;
-    if (index < registry->classes.count && (!declared || saver->classes[index].is_a == declared) &&
-        !shift && !identity.dead && !identity.external && !tli_failed(call->error)) {
+    size_t index = (identity.class_number ? identity.class_number
+                    : identity.class_name ? 0
+                                          : declared) -
+                   1U;
+    if (TLI_LIKELY(index < registry->classes.count &&
+                   (!declared || saver->classes[index].is_a == declared) &&
+                   !(shift | identity.dead | identity.external) && !tli_failed(call->error))) {
         *known = (tli_known){registry->classes.items[index], identity.object, identity.id};
-        if (!known->id && known->of->id_size && !known->of->locate.of && known->object)
-            known->id = tli_load_bits(
-                (const char *)tl_pointer(known->object) + known->of->id_offset, known->of->id_size);
-        if (known->id || !(referred || saver->has_extras || known->of->id_size))
-            return true;
+        return known->id || !(referred | saver->has_extras | known->of->id_size) ||
+               tli_find_id(saver, known, referred);
     }
     return tli_take_identity(saver, declared, object, shift, &identity, referred, known);
 }

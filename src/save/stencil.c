@@ -19,8 +19,17 @@ typedef struct compiler {
 /* Returns the count of fills with it. */
 static size_t add_fill(compiler *compile, tli_fill fill)
 {
-    fill.field = compile->field;
-    (void)TLI_PUSH(&compile->writer->memory, &compile->stencil->fills, fill);
+    fill.logged.field = compile->field;
+    if (!TLI_PUSH(&compile->writer->memory, &compile->stencil->fills, fill))
+        return 0;
+    /* Like holes are brought together, since a short loop for each kind is predicted far better
+     * than one switch for all. */
+    tli_fill *at = &compile->stencil->fills.items[compile->stencil->fills.count - 1];
+    for (; fill.code > TLI_FILL_END && !tli_failed(&compile->writer->error) &&
+           at[-1].code > fill.code;
+         at--)
+        at[0] = at[-1];
+    *at = fill;
     return compile->stencil->fills.count;
 }
 
@@ -142,12 +151,23 @@ static void add_raw(compiler *compile, tli_fill fill)
     add_fill(compile, fill);
 }
 
+static void add_number(compiler *compile, tli_fill fill)
+{
+    tl_type type = tli_number_type(fill.code);
+    size_t size = fill.op->field->size;
+    fill.code = type == TL_TYPE_BOOL || type == TL_TYPE_INT ? TLI_FILL_NUMBER
+                : size == 8                                 ? TLI_FILL_64
+                                                            : (uint8_t)(TLI_FILL_8 + size / 2);
+    add_hole(compile, fill, type, size);
+}
+
 static void add_enum(compiler *compile, tli_fill fill, size_t nesting)
 {
     enum {
         ROOM_FOR_OTHERS = 64
     };
     size_t most = compile->writer->names.texts.count + fill.op->field->value_count;
+    fill.code = TLI_FILL_NAME;
     if (nesting)
         add_head(compile, TLI_TAG, TLI_TAG_NAME);
     add_hole(compile, fill, TL_TYPE_NAME,
@@ -163,6 +183,8 @@ static void add_reference(compiler *compile, tli_fill fill, size_t nesting)
     const tli_class *target =
         fill.op->target ? tli_registry_class(compile->registry, fill.op->target) : NULL;
     size_t width = compile->wide_ids && !(field->as == TL_AS_ID && field->size == 4) ? 8 : 4;
+    fill.code = TLI_FILL_REFERENCE;
+    fill.logged = tli_logged(0, 0, tli_reference_type(field), fill.op->target);
     if (target && target->has_plain_id && compile->reads_ids && field->as == TL_AS_POINTER &&
         !field->null_value && target->id_offset <= UINT32_MAX) {
         fill.code = TLI_FILL_ADDRESS;
@@ -183,7 +205,7 @@ static void add_value(compiler *compile, const tli_op *op, unsigned code, size_t
     compile->stencil->nests_too_deep |=
         (is_list || is_struct) && nesting >= compile->writer->limits.nesting;
     if (code <= TLI_CODE_BOOL)
-        add_hole(compile, fill, tli_code_type(code, op->field), op->field->size);
+        add_number(compile, fill);
     else if (is_list)
         add_array(compile, fill, nesting);
     else if (is_struct)
@@ -212,5 +234,7 @@ bool tli_compile_stencil(tli_save_stencil *stencil, tl_writer *writer, const tl_
         add_value(&compile, op, op->code, op->base + op->field->offset, 0);
     }
     add_varying(&compile, (tli_fill){.code = TLI_FILL_END});
+    if (stencil->nests_too_deep)
+        stencil->fills.count = 0;
     return !tli_failed(&writer->error);
 }

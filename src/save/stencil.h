@@ -7,24 +7,33 @@
 #include "classes/registry.h"
 #include "stream/node_writer.h"
 
-/* What a fill can do besides putting a bool, a number, an enum or a reference, by its tli_code,
- * in a hole. Any other tli_code adds that value after the run. */
+/* A fill with a tli_code adds such a value after the run, and so do the first five here, or they
+ * begin a run. The rest fill its holes, and are sorted in this order. */
 enum {
     TLI_FILL_RUN = TLI_CODE_ARRAY + 1, /* Copies `size` of the stencil's bytes, from `offset`. */
-    TLI_FILL_ADDRESS,                  /* A pointer to a struct whose id is `size` bytes into it. */
-    TLI_FILL_BYTES,                    /* `size` of them, or of packed numbers. */
     TLI_FILL_LIST,                     /* The `size` fills after it save each item. */
     TLI_FILL_UNION,                    /* The `size` fills after it are its cases, */
-    TLI_FILL_CASE,                     /* and the `size` after this save one. */
-    TLI_FILL_END
+    TLI_FILL_CASE, /* and the `size` after this save the one whose tag is `hole`. */
+    TLI_FILL_END,
+
+    TLI_FILL_NAME,
+    TLI_FILL_8,
+    TLI_FILL_16,
+    TLI_FILL_32,
+    TLI_FILL_ADDRESS, /* A pointer to a struct whose id is `size` bytes into it. */
+    TLI_FILL_64,
+    TLI_FILL_NUMBER, /* One whose initial byte varies. */
+    TLI_FILL_BYTES,  /* `size` of them, or of packed numbers. */
+    TLI_FILL_REFERENCE
 };
 
 typedef struct tli_fill {
     uint8_t code;
-    uint8_t width;  /* Of an enum's or a reference's hole. */
-    uint32_t hole;  /* Where in the run its head lies, or its bytes. */
-    uint32_t field; /* The index of the class's op that it is in. */
+    uint8_t width; /* Of the hole, or of its numbers. */
+    uint32_t hole; /* Where in the run its head lies, or its bytes. */
     uint32_t size;
+    /* What is logged of a reference, but for its id. Every fill has its field there. */
+    tli_logged_reference logged;
     size_t offset; /* In the struct, or in a list's item. */
     const tli_op *op;
 } tli_fill;

@@ -41,15 +41,16 @@ static TLI_NOINLINE bool open_extras(tl_saver *saver, tli_open_object *open)
 TLI_INLINE bool next_child(tl_saver *saver, tli_open_object *open, tli_known *child)
 {
     tl_call *call = &saver->call;
-    const tli_class *of = open->known.of;
-    const tli_class *by = of->next_child.of;
-    for (tl_child *at = &open->child; by;) {
-        uint32_t declared = of->child_class;
+    tl_child *at = &open->child;
+    for (const tli_class *of = open->known.of; of->next_child.of;) {
         at->slot = at->class_name = NULL;
-        tli_call_begin(call, TLI_IN_OTHER, of, by);
-        if (!by->description.next_child(call, call->user, open->known.object + of->next_child.shift,
-                                        at) ||
-            tli_failed(call->error) ||
+        call->of = of;
+        call->by = of->next_child.of;
+        if (!call->by->description.next_child(call, call->user,
+                                              open->known.object + of->next_child.shift, at))
+            return false;
+        uint32_t declared = of->child_class;
+        if (TLI_UNLIKELY(tli_failed(call->error)) ||
             (at->class_name && !tli_call_class_number(call, at->class_name, &declared)) ||
             !tli_identify(saver, declared, at->object, false, child))
             return false;
@@ -66,25 +67,22 @@ TLI_INLINE bool next_child(tl_saver *saver, tli_open_object *open, tli_known *ch
     return false;
 }
 
-/* Closes the open objects that have no more children, and gives the next child of the innermost
- * that has. False at the end of the tree, and on failure. */
-TLI_INLINE bool next_object(tl_saver *saver, tli_known *next, const char **slot)
+/* Closes the open objects that have no more children, from `open` up, and gives the next child of
+ * the first that has. Returns that parent; null at the end of the tree, and on failure. */
+TLI_INLINE tli_open_object *next_object(tl_saver *saver, tli_open_object *open, tli_known *next)
 {
-    for (; saver->open.count; saver->open.count--) {
-        tli_open_object *open = &saver->open.items[saver->open.count - 1];
+    for (;; open--) {
         bool has_child = next_child(saver, open, next);
-        if (TLI_UNLIKELY(tli_failed(saver->call.error)) ||
-            (saver->restorer.kept &&
-             !tli_restore_trees(&saver->restorer, &open->kept, (uint32_t)saver->open.count,
-                                &open->children, !has_child)))
-            return false;
-        if (has_child) {
-            open->children++;
-            *slot = open->child.slot;
-            return true;
-        }
+        if (TLI_UNLIKELY((!has_child && tli_failed(saver->call.error)) ||
+                         (saver->restorer.kept && !tli_restore_trees(&saver->restorer, &open->kept,
+                                                                     (uint32_t)saver->open.count,
+                                                                     &open->children, !has_child))))
+            return NULL;
+        if (has_child)
+            return open;
+        if (--saver->open.count == 0)
+            return NULL;
     }
-    return false;
 }
 
 bool tli_save_tree(tl_saver *saver, tli_known root)
@@ -98,10 +96,12 @@ bool tli_save_tree(tl_saver *saver, tli_known root)
         open->number = saver->writer->nodes + 1;
         open->children = 0;
         open->child = (tl_child){0};
-        if ((saver->has_extras && !open_extras(saver, open)) ||
+        if ((TLI_UNLIKELY(saver->has_extras) && !open_extras(saver, open)) ||
             !tli_encode(saver, &open->known, (uint32_t)depth, slot) ||
-            !next_object(saver, &next, &slot))
+            !(open = next_object(saver, open, &next)))
             break;
+        open->children++;
+        slot = open->child.slot;
     }
     if (TLI_LIKELY(!tli_failed(saver->call.error)))
         return true;

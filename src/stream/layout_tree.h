@@ -15,7 +15,10 @@ typedef struct tli_branch {
     struct tli_branch *recent[2]; /* The children that were asked for last. */
     tli_layout *layout;           /* Made on first use, but at once for a root. */
     const tli_layout *declared;   /* The same, once the file has it and it has its number. */
-    const tli_layout *likely;     /* That of the last node that was begun here. */
+    /* The layout of the last node that was begun here, and how a short one with it starts. */
+    const tli_layout *likely;
+    uint8_t start[16];
+    size_t start_size;
 } tli_branch;
 
 typedef struct tli_layouts {

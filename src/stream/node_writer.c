@@ -239,7 +239,6 @@ void tli_writer_rewind(tl_writer *writer)
     writer->late_ids.count = first_late_id(writer);
     writer->log.references.count = writer->first_reference;
     writer->out.bytes.count = writer->out.start;
-    writer->out.field = 0;
 }
 
 /* Gives the open node another head, where it lies. */
@@ -288,10 +287,16 @@ bool tli_writer_place(tl_writer *writer, uint32_t class_number)
     }
     if (!writer->branch->declared && !declare_layout(writer))
         return false;
-    const tli_layout *layout = writer->begun->likely = writer->branch->declared;
-    uint8_t bytes[TLI_SLACK + TLI_LONGEST_HEAD];
-    uint8_t *end = tli_node_start_write(bytes, layout, writer->depth, writer->slot, writer->id);
-    tl_bytes start = {bytes, (size_t)(end - bytes)};
+    tli_branch *begun = writer->begun;
+    const tli_layout *layout = begun->likely = writer->branch->declared;
+    uint8_t bytes[TLI_SLACK + 2 * TLI_LONGEST_HEAD] = {24};
+    uint8_t *end = tli_head_write(bytes + 2, TLI_LIST, TLI_NODE_ITEMS + layout->shape.field_count);
+    end = tli_head_write(end, TLI_UNSIGNED, layout->number);
+    memcpy(begun->start, bytes, sizeof begun->start);
+    begun->start_size = (size_t)(end - bytes);
+    tl_bytes start = {
+        bytes + 2,
+        (size_t)(tli_place_write(end, writer->depth, writer->slot, writer->id) - bytes) - 2};
     size_t fields = writer->out.bytes.count - writer->out.start;
     if (start.size + fields > writer->limits.node_size)
         return tli_fail_limit(&writer->error, "the node's size", "node_size",
@@ -299,7 +304,8 @@ bool tli_writer_place(tl_writer *writer, uint32_t class_number)
     bool stays =
         writer->declared_size == writer->declarations.count && replace_head(writer, start, fields);
     /* A record that is larger than a chunk has one to itself. */
-    return (stays || move_node(writer, start, fields)) && tli_writer_count(writer, class_number) &&
+    return (stays || move_node(writer, start, fields)) &&
+           tli_writer_count(writer, layout, class_number) &&
            (writer->out.bytes.count <= TLI_CHUNK_SIZE || tli_writer_next_chunk(writer)) &&
            declare_externals(writer);
 }

@@ -39,7 +39,7 @@ struct tl_writer {
     uint64_t nodes;
     uint64_t nodes_before; /* The chunk. */
     uint64_t entities;
-    uint32_t deepest_next;
+
     uint32_t least_depth; /* Since the last node that was logged. */
     tli_log log;
     TLI_ARRAY(tli_late_id) late_ids;
@@ -89,13 +89,18 @@ TLI_INLINE bool tli_writer_log(tl_writer *writer, tli_logged_reference reference
 
 /* Reading the id of each reference's target is a cache miss, and most of the time in a save. So
  * the reference whose head is at `at` can be logged with the id's address, and those of a whole
- * chunk are read together. The head has the width of the id. */
+ * chunk are read together. The head has the width of the id.  */
 TLI_INLINE bool tli_writer_log_late(tl_writer *writer, tli_logged_reference reference,
                                     const uint8_t *at)
 {
-    tli_late_id late = {(uint32_t)writer->log.references.count,
-                        (uint32_t)(at - writer->out.bytes.items)};
-    return tli_writer_log(writer, reference) && TLI_PUSH(&writer->memory, &writer->late_ids, late);
+    if (TLI_UNLIKELY(!TLI_RESERVE(&writer->memory, &writer->log.references, 1) ||
+                     !TLI_RESERVE(&writer->memory, &writer->late_ids, 1)))
+        return false;
+    size_t index = writer->log.references.count++;
+    writer->log.references.items[index] = reference;
+    writer->late_ids.items[writer->late_ids.count++] =
+        (tli_late_id){(uint32_t)index, (uint32_t)(at - writer->out.bytes.items)};
+    return true;
 }
 
 /* Reads them now. One that is zero is an error, which has its place. */
@@ -103,66 +108,59 @@ bool tli_writer_read_late_ids(tl_writer *writer);
 /* Takes back the open node's fields. */
 void tli_writer_rewind(tl_writer *writer);
 
-/* What comes between a record's length and the fields. It takes less than TLI_SLACK bytes. */
-TLI_INLINE uint8_t *tli_node_start_write(uint8_t *at, const tli_layout *layout, uint32_t depth,
-                                         uint32_t slot, uint64_t id)
+/* What comes between a node's layout and its fields. */
+TLI_INLINE uint8_t *tli_place_write(uint8_t *at, uint32_t depth, uint32_t slot, uint64_t id)
 {
-    at = tli_head_write(at, TLI_LIST, TLI_NODE_ITEMS + layout->shape.field_count);
-    at = tli_head_write(at, TLI_UNSIGNED, layout->number);
     if (slot)
-        at = tli_head_write(at, TLI_LIST, 2);
-    at = tli_head_write(at, TLI_UNSIGNED, depth);
-    if (slot)
-        at = tli_head_write(at, TLI_UNSIGNED, slot - 1);
+        at = tli_head_write(tli_head_write(tli_head_write(at, TLI_LIST, 2), TLI_UNSIGNED, depth),
+                            TLI_UNSIGNED, slot - 1);
+    else
+        at = tli_head_write(at, TLI_UNSIGNED, depth);
     return tli_head_write(at, TLI_UNSIGNED, id);
 }
 
 bool tli_writer_check_limits(tl_writer *writer);
 
-/* Starts a node that has the fields of `branch`, which has a layout, and any that are put with
- * keys. The out takes only the latter. */
-TLI_INLINE bool tli_writer_begin(tl_writer *writer, tli_branch *branch, uint32_t depth, uint64_t id,
-                                 const char *slot)
+/* Starts a node with the fields of `branch`, which has a layout, and returns where they go; null on
+ * failure. To put them through the out, start that too, and finish it before the node's end. */
+TLI_INLINE uint8_t *tli_writer_begin(tl_writer *writer, tli_branch *branch, uint32_t depth,
+                                     uint64_t id, const char *slot)
 {
-    tl_out *out = &writer->out;
+    tli_bytes *chunk = &writer->out.bytes;
     uint32_t slot_number = slot ? tli_writer_name(writer, slot) + 1 : 0;
-    const tli_layout *assumed = branch->likely;
     writer->branch = writer->begun = branch;
-    writer->assumed = writer->dry ? NULL : assumed;
-    writer->start = out->bytes.count;
+    writer->assumed = branch->likely;
+    writer->start = chunk->count;
     writer->first_reference = writer->log.references.count;
     writer->depth = depth;
     writer->slot = slot_number;
     writer->id = id;
-    if (TLI_UNLIKELY(depth > writer->limits.depth || writer->entities == writer->limits.entities ||
-                     tli_failed(&writer->error)) &&
+    if (TLI_UNLIKELY(depth > writer->limits.depth ||
+                     (id && writer->entities == writer->limits.entities) ||
+                     (slot && tli_failed(&writer->error))) &&
         !tli_writer_check_limits(writer))
-        return false;
+        return NULL;
     /* A chunk has room to spare whenever no node is open. */
-    uint8_t *at = out->bytes.items + out->bytes.count;
-    *at = 24;
-    if (TLI_LIKELY(assumed))
-        at = tli_node_start_write(at + 2, assumed, depth, slot_number, id);
-    out->bytes.count = (size_t)(at - out->bytes.items);
-    tli_out_start(out, NULL, 0);
-    return true;
+    uint8_t *at = memcpy(chunk->items + chunk->count, branch->start, sizeof branch->start);
+    at = tli_place_write(at + branch->start_size, depth, slot_number, id);
+    writer->out.start = chunk->count = (size_t)(at - chunk->items);
+    return at;
 }
 
-TLI_INLINE bool tli_writer_count(tl_writer *writer, uint32_t class_number)
+TLI_INLINE bool tli_writer_count(tl_writer *writer, const tli_layout *layout, uint32_t class_number)
 {
     tli_log *log = &writer->log;
-    const tl_layout *shape = &writer->branch->declared->shape;
-    uint32_t least_depth = TLI_MIN(writer->least_depth, writer->depth);
+    uint32_t least_depth = writer->least_depth = TLI_MIN(writer->least_depth, writer->depth);
     writer->branch = NULL;
     writer->nodes++;
-    writer->entities += writer->id != 0;
-    writer->deepest_next = writer->depth + 1;
-    bool is_logged = writer->id || log->references.count > writer->first_reference;
-    writer->least_depth = is_logged ? UINT32_MAX : least_depth;
-    return !is_logged ||
-           TLI_PUSH(&writer->memory, &log->nodes,
-                    (tli_logged_node){shape, writer->id, writer->nodes, writer->depth, least_depth,
-                                      class_number, (uint32_t)log->references.count});
+    if (writer->id)
+        writer->entities++;
+    else if (log->references.count == writer->first_reference)
+        return true;
+    writer->least_depth = UINT32_MAX;
+    return TLI_PUSH(&writer->memory, &log->nodes,
+                    (tli_logged_node){&layout->shape, writer->id, writer->nodes, writer->depth,
+                                      least_depth, class_number, (uint32_t)log->references.count});
 }
 
 /* The rest of tli_writer_end for a node that is not where or what its head assumed. */
@@ -172,14 +170,14 @@ bool tli_writer_place(tl_writer *writer, uint32_t class_number);
 TLI_INLINE bool tli_writer_end(tl_writer *writer, uint32_t class_number)
 {
     tli_bytes *chunk = &writer->out.bytes;
-    if (TLI_UNLIKELY(!tli_out_finish(&writer->out)))
-        return false;
+
     size_t length = chunk->count - writer->start - 2;
     if (TLI_UNLIKELY(!writer->assumed || writer->assumed != writer->branch->declared ||
-                     length > writer->longest_short || chunk->count > TLI_CHUNK_SIZE))
+                     length > writer->longest_short || chunk->count > TLI_CHUNK_SIZE ||
+                     writer->dry))
         return tli_writer_place(writer, class_number);
     chunk->items[writer->start + 1] = (uint8_t)length;
-    return tli_writer_count(writer, class_number);
+    return tli_writer_count(writer, writer->assumed, class_number);
 }
 
 #endif

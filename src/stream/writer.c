@@ -49,6 +49,7 @@ tl_out *tl_writer_begin_node(tl_writer *writer, uint32_t layout, uint32_t depth,
     if (!tli_writer_usable(writer))
         return NULL;
     tl_error *error = &writer->error;
+    uint32_t deepest = writer->nodes ? writer->depth + 1 : 0;
     tli_branch *branch = layout - 1 < writer->layouts.branches.count
                              ? writer->layouts.branches.items[layout - 1]
                              : NULL;
@@ -56,8 +57,9 @@ tl_out *tl_writer_begin_node(tl_writer *writer, uint32_t layout, uint32_t depth,
         tli_fail(error, TL_ERR_USAGE, "the node was not ended before the next began");
     } else if (!branch || !branch->layout) {
         tli_fail(error, TL_ERR_USAGE, "%" PRIu32 " is no layout of this writer", layout);
-    } else if (tli_writer_begin(writer, branch, depth, id, slot) && depth > writer->deepest_next) {
-        tli_fail_depth(error, depth, writer->deepest_next);
+    } else if (tli_writer_begin(writer, branch, depth, id, slot) && depth > deepest) {
+        tli_out_start(&writer->out, NULL, 0);
+        tli_fail_depth(error, depth, deepest);
         error->status = TL_ERR_USAGE;
     } else if (!tli_failed(error)) {
         tli_out_start(&writer->out, branch->layout->shape.fields,
@@ -70,7 +72,8 @@ void tl_writer_end_node(tl_writer *writer)
 {
     if (tli_writer_usable(writer) && !writer->branch)
         tli_fail(&writer->error, TL_ERR_USAGE, "tl_writer_end_node with no node open");
-    else if (writer && !(tli_writer_usable(writer) && tli_writer_end(writer, 0)))
+    else if (writer && !(tli_writer_usable(writer) && tli_out_finish(&writer->out) &&
+                         tli_writer_end(writer, 0)))
         place_error(writer);
 }
 
