@@ -76,7 +76,7 @@ TLI_INLINE tl_type tli_reference_type(const tl_field *field)
 /* Whether an integer of `size` bytes, signed or not, can hold the value. */
 TLI_INLINE bool tli_enum_fits(int64_t value, size_t size)
 {
-    return size == 8 ||
+    return (uint64_t)value <= UINT8_MAX || size == 8 ||
            (value >= -((int64_t)1 << (8 * size - 1)) && value < (int64_t)1 << 8 * size);
 }
 

@@ -64,7 +64,8 @@ struct tli_class {
     bool ready_after_children;
     bool is_target; /* A table refers to this very class. */
     bool referable;
-    bool visits;
+    const tli_part
+        *visitors;     /* The parts that have a `visit`, and then one without a class; or null. */
     bool has_plain_id; /* A pointer to one leads straight to its id. */
 };
 

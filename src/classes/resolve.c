@@ -29,6 +29,7 @@ static tl_base base_at(const tl_class *description, size_t index)
 
 static bool resolve(tl_registry *registry, tli_class *of);
 
+/* There is room after them for the visitors. */
 static tli_part *list_parts(tl_registry *registry, tli_class *of)
 {
     const tl_class *description = &of->description;
@@ -48,7 +49,7 @@ static tli_part *list_parts(tl_registry *registry, tli_class *of)
         count += base->part_count;
     }
     tli_part *parts =
-        tli_arena_allocate(&registry->memory, &registry->resolved, count, sizeof *parts);
+        tli_arena_allocate(&registry->memory, &registry->resolved, 2 * count + 1, sizeof *parts);
     if (!parts)
         return NULL;
     for (size_t i = 0; i < base_count(description); i++) {
@@ -100,10 +101,8 @@ static void inherit(const tl_registry *registry, tli_class *of)
     of->phase = own->phase;
     for (size_t i = 0; !of->phase && i < base_count(own); i++)
         of->phase = class_named(registry, base_at(own, i).name)->phase;
-    for (size_t i = 0; i < of->part_count; i++) {
+    for (size_t i = 0; i < of->part_count; i++)
         of->ready_after_children |= of->parts[i].of->description.ready_after_children;
-        of->visits |= of->parts[i].of->description.visit != NULL;
-    }
 }
 
 static bool find_child_class(tl_registry *registry, tli_class *of)
@@ -199,8 +198,13 @@ static bool resolve(tl_registry *registry, tli_class *of)
     if (!parts)
         return false;
     inherit(registry, of);
-    for (size_t i = 0; i < of->part_count; i++)
+    for (size_t i = 0, count = 0; i < of->part_count; i++) {
         parts[i].shift = of->locate.of ? 0 : parts[i].offset;
+        if (parts[i].of->description.visit) {
+            of->visitors = parts + of->part_count;
+            parts[of->part_count + count++] = parts[i];
+        }
+    }
     of->state = TLI_RESOLVED;
     return find_child_class(registry, of) && compile_program(registry, of);
 }

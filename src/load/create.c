@@ -129,6 +129,7 @@ static TLI_NOINLINE bool refuse_duplicate(tl_loader *loader, uint64_t id)
 /* Without a registry, links are only checked. */
 static TLI_NOINLINE bool verify_node(tl_loader *loader, const tli_cursor *cursor, tli_cell cell)
 {
+    static const tl_field nowhere;
     const tli_batch *batch = cursor->batch;
     const tli_node_head *head = cursor->head;
     for (uint32_t i = head->references; i < head[1].references; i++) {
@@ -136,7 +137,7 @@ static TLI_NOINLINE bool verify_node(tl_loader *loader, const tli_cursor *cursor
         loader->asker.field = link->field;
         if (link->type == TL_TYPE_LINK &&
             !tli_find_ready(loader, &loader->node.plan->matches[link->field], link->id, 0) &&
-            !tli_defer_link(loader, NULL, link->id, NULL, 0))
+            !tli_defer_link(loader, &nowhere, 0, link->id, NULL, 0))
             return turn_back(loader, cell);
     }
     return tli_schedule_made(&loader->schedule, loader->node.parent, cell, 0, 0,
@@ -160,10 +161,7 @@ static bool read_the_rest(tl_loader *loader, const tli_plan *plan, const uint8_t
     loader->node.base = NULL;
     if (!plan->has_table)
         loader->asker.at = fields;
-    for (const tli_part *part = of->parts; of->visits && part < of->parts + of->part_count;
-         part++) {
-        if (!part->of->description.visit)
-            continue;
+    for (const tli_part *part = of->visitors; part && part->of; part++) {
         tli_call_begin(call, TLI_IN_VISIT, of, part->of);
         part->of->description.visit(call, call->user, loader->attacher.unattached + part->shift);
         call->was = NULL;

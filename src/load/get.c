@@ -33,17 +33,16 @@ TLI_INLINE bool store_text(tl_loader *loader, tl_text text, const tl_field *fiel
     return true;
 }
 
-const uint8_t *tli_get_text(tl_loader *loader, const uint8_t *at, const tli_op *op, char *to)
+const uint8_t *tli_get_text(tl_loader *loader, const uint8_t *at, const tl_field *field, char *to)
 {
-    if (*at == TLI_NULL && op->item_code == TLI_CODE_STRING) {
+    if (*at == TLI_NULL && field->kind == TL_KIND_STRING) {
         memcpy(to, (void *)&(char *){NULL}, sizeof(char *));
         return at + 1;
     }
     if (*at >> 5 != TLI_TEXT)
         return NULL;
     size_t size = (size_t)tli_argument_read(&at);
-    return !memchr(at, 0, size) &&
-                   store_text(loader, (tl_text){(const char *)at, size}, op->field, to)
+    return !memchr(at, 0, size) && store_text(loader, (tl_text){(const char *)at, size}, field, to)
                ? at + size
                : NULL;
 }
@@ -85,7 +84,7 @@ static bool get_reference(tl_loader *loader, tl_value value, const tli_op *op, c
     /* A weak need that stays null goes with the links only in case its target is kept. */
     if (!tli_call_ok(call) || (field->kind == TL_KIND_NEED && !(path && has_owner)))
         return tli_may_go_on(loader);
-    return tli_defer_link(loader, op, id, to, path);
+    return tli_defer_link(loader, field, op->target, id, to, path);
 }
 
 static bool convert(tl_loader *loader, tl_value value, const tli_op *op, char *to, uint64_t path)

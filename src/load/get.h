@@ -34,7 +34,7 @@ TLI_INLINE const uint8_t *tli_get_end(tl_loader *loader)
 
 /* ---- The usual values. Null means only that tli_get has to be asked. ---- */
 
-const uint8_t *tli_get_text(tl_loader *loader, const uint8_t *at, const tli_op *op, char *to);
+const uint8_t *tli_get_text(tl_loader *loader, const uint8_t *at, const tl_field *field, char *to);
 
 /* Gives the count of a packed array of `element`, and returns its first number. */
 TLI_INLINE const uint8_t *tli_packed_numbers(const uint8_t *at, tl_element element, size_t *count)
@@ -121,7 +121,8 @@ TLI_INLINE bool tli_set_reference(tl_loader *loader, uint64_t id, uint32_t saved
             return false;
     } else if (id) {
         loader->asker.field = saved_field;
-        if (!is_link || loader->options.kept || !tli_defer_link(loader, op, id, to, 0))
+        if (!is_link || loader->options.kept ||
+            !tli_defer_link(loader, field, op->target, id, to, 0))
             return false;
     }
     tli_store_bits(to, field->size == 8 ? 8 : 4, bits);
@@ -175,7 +176,7 @@ TLI_INLINE const uint8_t *tli_get_usual(tl_loader *loader, tli_item item, uint32
     if (code == TLI_CODE_ENUM || code == TLI_CODE_CATALOG)
         return tli_get_name(loader, item, op, to);
 
-    return code <= TLI_CODE_STRING ? tli_get_text(loader, item.at, op, to) : NULL;
+    return code <= TLI_CODE_STRING ? tli_get_text(loader, item.at, op->field, to) : NULL;
 }
 
 #endif

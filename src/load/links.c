@@ -72,11 +72,12 @@ TLI_INLINE uint32_t find_site(tl_loader *loader, const tl_field *field, uint32_t
     return *first;
 }
 
-bool tli_defer_link(tl_loader *loader, const tli_op *op, uint64_t id, const char *to, uint64_t path)
+bool tli_defer_link(tl_loader *loader, const tl_field *field, uint32_t target, uint64_t id,
+                    const char *to, uint64_t path)
 {
-    static const tl_field unchecked = {0};
+
     tli_links *links = &loader->links;
-    const tl_field *field = op ? op->field : &unchecked;
+
     const char *base = loader->node.base;
     tli_delivery delivery = field->kind != TL_KIND_LINK ? TLI_TO_NOWHERE
                             : field->on_link            ? TLI_TO_CALLBACK
@@ -85,7 +86,7 @@ bool tli_defer_link(tl_loader *loader, const tli_op *op, uint64_t id, const char
     uint64_t where = delivery == TLI_TO_CALLBACK  ? field->cookie + loader->node.item
                      : delivery == TLI_TO_NOWHERE ? 0
                                                   : tl_object_of(to) - tl_object_of(base);
-    uint32_t site = find_site(loader, field, op ? op->target : 0, delivery, where);
+    uint32_t site = find_site(loader, field, target, delivery, where);
     if (!site)
         return false;
     uint64_t owner_id = tli_loader_head(loader)->id;

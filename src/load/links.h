@@ -56,10 +56,10 @@ typedef struct tli_links {
     size_t ahead_index;
 } tli_links;
 
-/* Leaves a link in the current field for the end. It goes to `to`, or is only checked if the op is
- * null or a need's. */
-bool tli_defer_link(tl_loader *loader, const tli_op *op, uint64_t id, const char *to,
-                    uint64_t path);
+/* Leaves a reference in the current field for the end. It goes to `to` if the field is a link, and
+ * is otherwise only checked. */
+bool tli_defer_link(tl_loader *loader, const tl_field *field, uint32_t target, uint64_t id,
+                    const char *to, uint64_t path);
 
 /* Takes back those that were deferred since `words.last` was `mark`. */
 TLI_INLINE void tli_take_back_links(tli_links *links, uint32_t mark)

@@ -74,7 +74,7 @@ static void match_the_rest(tli_plan *plan, tli_match *match, const tl_layout_fie
         return;
     if (of && keeps && match->is_unknown && !plan->migrates)
         match->waiting = TLI_WAIT_TO_KEEP;
-    else if (!of || plan->migrates || (of->visits && match->is_unknown))
+    else if (!of || plan->migrates || (of->visitors && match->is_unknown))
         match->waiting = TLI_WAIT_AS_SAVED;
 }
 
@@ -110,6 +110,6 @@ tli_plan *tli_plan_make(tli_memory *memory, tli_arena *arena, const tl_registry 
             plan->has_table && plan->questions.first_field == i && !match->is_unknown;
         plan->browses |= match->is_unknown;
     }
-    plan->browses = of && (plan->browses || of->visits || plan->migrates);
+    plan->browses = of && (plan->browses || of->visitors || plan->migrates);
     return plan;
 }

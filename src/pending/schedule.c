@@ -10,7 +10,8 @@ void tli_schedule_init(tli_schedule *schedule, tl_reader *reader, uint64_t hold_
 {
     schedule->cursor = &schedule->stream;
     schedule->reader = reader;
-    schedule->memory = schedule->queue.ids.memory = &reader->memory;
+    schedule->memory = &reader->memory;
+    tli_queue_init(&schedule->queue, schedule->memory);
     schedule->holds = TLI_POOL(tli_hold);
     schedule->stream.number = 1;
     tli_store_init(&schedule->store, schedule->memory, &schedule->stats, hold_budget, scratch);
@@ -28,22 +29,13 @@ static void start(tli_schedule *schedule)
 {
     if (!tl_reader_header(schedule->reader))
         return;
-    if (!schedule->families.top) {
-        if (tli_queue_init(&schedule->queue, schedule->memory, expected_ids(schedule->reader)) &&
-            tli_cursor_reserve(&schedule->stream, schedule->memory, 0) &&
-            tli_families_init(&schedule->families, &schedule->queue))
-            tli_cursor_start(&schedule->stream, &schedule->families, schedule->families.top, 0);
-        return;
-    }
-    for (size_t cleared = 0; cleared < TLI_CHUNK_SIZE / sizeof(tli_bucket);
-         cleared += schedule->queue.ids.slab_buckets) {
-        if (tli_ids_prepare(&schedule->queue.ids))
-            continue;
-        if (schedule->first_offer < schedule->early_offers)
-            tli_take_in_offers(schedule, schedule->early_offers);
-        else
-            schedule->stage = TLI_STREAMING;
-        return;
+    schedule->queue.ids.expected = expected_ids(schedule->reader);
+    if (schedule->first_offer < schedule->early_offers) {
+        tli_take_in_offers(schedule, schedule->early_offers);
+    } else if (tli_cursor_reserve(&schedule->stream, schedule->memory, 0) &&
+               tli_families_init(&schedule->families, &schedule->queue)) {
+        tli_cursor_start(&schedule->stream, &schedule->families, schedule->families.top, 0);
+        schedule->stage = TLI_STREAMING;
     }
 }
 

@@ -2,14 +2,20 @@
 
 enum {
     LINE = sizeof(tli_bucket),
-    FEWEST_BUCKETS = 4
+    FEWEST_BUCKETS = 4,
+    PAGE_SIZE = TLI_ID_PAGE / 2 * sizeof(tli_id_pair)
 };
 
-/* A shard grows by half when four fifths full, so an id takes 27 to 40 bytes. */
-static uint32_t room_in(uint32_t buckets)
+void tli_ids_init(tli_ids *ids, tli_memory *memory)
 {
-    return (uint32_t)((uint64_t)buckets * TLI_BUCKET_CELLS * 4 / 5);
+    ids->memory = memory;
+    ids->secret = tli_secret(ids);
+    ids->least_hashed = UINT64_MAX;
+    for (size_t i = 0; i < TLI_SHARDS; i++)
+        ids->shards[i] = (tli_shard){&ids->none, 1, 0};
 }
+
+/* ---- Hashed ids ---- */
 
 static size_t block_size(uint64_t buckets)
 {
@@ -21,102 +27,105 @@ static tli_bucket *first_line(void *block)
     return (tli_bucket *)((uint8_t *)block + (LINE - (uintptr_t)block % LINE) % LINE);
 }
 
-static size_t slab_size(const tli_ids *ids)
+TLI_INLINE tli_cell add_to_shard(tli_shard *shard, uint64_t hash, uint64_t id)
 {
-    return block_size((uint64_t)ids->slab_buckets * TLI_SHARDS);
+    size_t i;
+    tli_bucket *bucket = tli_ids_probe(shard, hash, id, &i);
+    if (bucket->ids[i] != id) {
+        i = (size_t)(bucket->ids[0] != 0) + (size_t)(bucket->ids[1] != 0);
+        bucket->ids[i] = id;
+        shard->room--;
+    }
+    return (tli_cell){&bucket->values[i], &bucket->tags[i]};
 }
 
-bool tli_ids_init(tli_ids *ids, tli_memory *memory, uint64_t expected)
+/* The ids that are expected go in the slab, a little over half full, unless they seem to be dense.
+ */
+static bool make_slab(tli_ids *ids, uint32_t at_least)
 {
-    ids->memory = memory;
-    ids->secret = tli_secret(ids);
-    /* A little over half full. */
-    uint64_t buckets = TLI_MIN(expected, UINT32_MAX) * 5 / 8 / TLI_SHARDS;
-    ids->slab_buckets = (uint32_t)buckets + FEWEST_BUCKETS;
-    ids->slab = tli_allocate(memory, slab_size(ids));
+    uint64_t buckets = TLI_MIN(ids->expected, UINT32_MAX) * 5 / 8 / TLI_SHARDS;
+    if (ids->slab || buckets < at_least || ids->dense_count > ids->expected / 64)
+        return true;
+    ids->slab_buckets = (uint32_t)buckets;
+    ids->slab = tli_allocate(ids->memory, block_size(buckets * TLI_SHARDS));
     if (ids->slab)
-        tli_prefer_huge_pages(ids->slab, slab_size(ids));
+        tli_prefer_huge_pages(ids->slab, block_size(buckets * TLI_SHARDS));
     return ids->slab != NULL;
 }
 
-bool tli_ids_prepare(tli_ids *ids)
+/* A shard grows by half when four fifths full, so an id takes 27 to 40 bytes. */
+static TLI_NOINLINE bool grow(tli_ids *ids, size_t index)
 {
-    if (ids->prepared == TLI_SHARDS)
-        return false;
-    uint32_t count = ids->slab_buckets;
-    tli_bucket *buckets = first_line(ids->slab) + (size_t)count * ids->prepared;
-    memset(buckets, 0, count * sizeof *buckets);
-    ids->shards[ids->prepared++] = (tli_shard){buckets, count, room_in(count)};
-    return true;
-}
-
-static void move_bucket(const tli_bucket *from, tli_shard *to, uint64_t secret)
-{
-    for (size_t i = 0; i < TLI_BUCKET_CELLS && from->ids[i]; i++) {
-        size_t cell;
-        tli_bucket *bucket = tli_ids_probe(to, tli_hash(from->ids[i], secret), from->ids[i], &cell);
-        cell = (size_t)(bucket->ids[0] != 0) + (size_t)(bucket->ids[1] != 0);
-        bucket->ids[cell] = from->ids[i];
-        bucket->values[cell] = from->values[i];
-        bucket->tags[cell] = from->tags[i];
-        to->room--;
-    }
-}
-
-bool tli_ids_grow(tli_ids *ids, uint64_t id)
-{
-    size_t index = tli_ids_shard(tli_hash(id, ids->secret));
     tli_shard *shard = &ids->shards[index];
-    uint32_t count = shard->count + shard->count / 2;
-    void *block = tli_allocate_zeroed(ids->memory, (size_t)count + 1, LINE);
-    if (!block)
+    uint32_t count = TLI_MAX(shard->count + shard->count / 2, FEWEST_BUCKETS);
+    if (!make_slab(ids, count))
         return false;
-    tli_shard larger = {first_line(block), count, room_in(count)};
-    for (uint32_t i = 0; i < shard->count; i++)
-        move_bucket(&shard->buckets[i], &larger, ids->secret);
+    bool in_slab = count <= ids->slab_buckets;
+    void *block = in_slab ? NULL : tli_allocate(ids->memory, block_size(count));
+    if (!in_slab && !block)
+        return false;
+    count = in_slab ? ids->slab_buckets : count;
+    tli_shard larger = {in_slab ? first_line(ids->slab) + index * count : first_line(block), count,
+                        (uint32_t)((uint64_t)count * TLI_BUCKET_CELLS * 4 / 5)};
+    memset(larger.buckets, 0, count * sizeof *larger.buckets);
+    for (const tli_bucket *from = shard->buckets; from < shard->buckets + shard->count; from++) {
+        for (size_t i = 0; i < TLI_BUCKET_CELLS && from->ids[i]; i++) {
+            tli_cell cell =
+                add_to_shard(&larger, tli_hash(from->ids[i], ids->secret), from->ids[i]);
+            *cell.value = from->values[i];
+            *cell.tag = from->tags[i];
+        }
+    }
     tli_release(ids->memory, ids->blocks[index], block_size(shard->count));
     ids->blocks[index] = block;
     *shard = larger;
     return true;
 }
 
-bool tli_ids_resize(tli_ids *ids, uint64_t expected)
+/* ---- Any id ---- */
+
+static TLI_NOINLINE tli_cell add_page(tli_ids *ids, uint64_t id)
 {
-    tli_ids old = *ids;
-    *ids = (tli_ids){0};
-    bool good = tli_ids_init(ids, old.memory, expected);
-    while (good && tli_ids_prepare(ids))
-        continue;
-    for (const tli_shard *shard = old.shards; shard < old.shards + TLI_SHARDS; shard++) {
-        for (size_t i = 0; good && i < (size_t)shard->count * TLI_BUCKET_CELLS; i++) {
-            const tli_bucket *bucket = &shard->buckets[i / TLI_BUCKET_CELLS];
-            size_t n = i % TLI_BUCKET_CELLS;
-            tli_cell cell =
-                bucket->ids[n] ? tli_ids_add(ids, bucket->ids[n]) : (tli_cell){NULL, NULL};
-            good = cell.tag || !bucket->ids[n];
-            if (cell.tag) {
-                *cell.value = bucket->values[n];
-                *cell.tag = bucket->tags[n];
-            }
-        }
+    while (ids->pages.count <= id / TLI_ID_PAGE)
+        if (!TLI_PUSH(ids->memory, &ids->pages, NULL))
+            return (tli_cell){NULL, NULL};
+    ids->dense_end = (uint64_t)ids->pages.count * TLI_ID_PAGE;
+    ids->pages.items[id / TLI_ID_PAGE] = tli_allocate_zeroed(ids->memory, 1, PAGE_SIZE);
+    return tli_ids_find_dense(ids, id);
+}
+
+tli_cell tli_ids_add(tli_ids *ids, uint64_t id)
+{
+    /* The array may reach as far as makes it no dearer than hashing, and never over a hashed id. */
+    uint64_t reach = 3 * TLI_MAX(ids->expected, ids->dense_count) + 64 * TLI_ID_PAGE;
+    if (id < ids->dense_end || (id < reach && (id | (TLI_ID_PAGE - 1)) < ids->least_hashed)) {
+        tli_cell cell = id < ids->dense_end ? tli_ids_find_dense(ids, id) : (tli_cell){NULL, NULL};
+        ids->dense_count += !cell.tag || !(*cell.tag | *cell.value);
+        return cell.tag ? cell : add_page(ids, id);
     }
-    while (tli_ids_release_block(&old))
-        continue;
-    return good;
+    uint64_t hash = tli_hash(id, ids->secret);
+    tli_shard *shard = &ids->shards[tli_ids_shard(hash)];
+    ids->least_hashed = TLI_MIN(ids->least_hashed, id);
+    if (TLI_UNLIKELY(shard->room == 0) && !grow(ids, tli_ids_shard(hash)))
+        return (tli_cell){NULL, NULL};
+    return add_to_shard(shard, hash, id);
 }
 
 bool tli_ids_release_block(tli_ids *ids)
 {
-    while (ids->prepared > 0) {
-        size_t index = --ids->prepared;
-        if (ids->blocks[index]) {
-            tli_release_bulk(ids->memory, ids->blocks[index], block_size(ids->shards[index].count));
+    if (ids->pages.count) {
+        tli_release_bulk(ids->memory, ids->pages.items[--ids->pages.count], PAGE_SIZE);
+        return true;
+    }
+    for (size_t i = 0; i < TLI_SHARDS; i++) {
+        if (ids->blocks[i]) {
+            tli_release_bulk(ids->memory, ids->blocks[i], block_size(ids->shards[i].count));
+            ids->blocks[i] = NULL;
             return true;
         }
     }
-    if (!ids->slab)
-        return false;
-    tli_release(ids->memory, ids->slab, slab_size(ids));
+    tli_release(ids->memory, ids->slab, block_size((uint64_t)ids->slab_buckets * TLI_SHARDS));
+    TLI_ARRAY_RELEASE(ids->memory, &ids->pages);
     ids->slab = NULL;
-    return true;
+    return false;
 }

@@ -1,9 +1,9 @@
 #include "references/request_queue.h"
 
-bool tli_queue_init(tli_queue *queue, tli_memory *memory, uint64_t expected_ids)
+void tli_queue_init(tli_queue *queue, tli_memory *memory)
 {
     queue->requests = TLI_POOL(tli_request);
-    return tli_ids_init(&queue->ids, memory, expected_ids);
+    tli_ids_init(&queue->ids, memory);
 }
 
 bool tli_queue_wait(tli_queue *queue, uint64_t id, uint32_t waiter)

@@ -80,7 +80,7 @@ TLI_INLINE tli_request *tli_queue_request(const tli_queue *queue, uint32_t n)
     return TLI_POOL_AT(&queue->requests, tli_request, n);
 }
 
-bool tli_queue_init(tli_queue *queue, tli_memory *memory, uint64_t expected_ids);
+void tli_queue_init(tli_queue *queue, tli_memory *memory);
 /* `waiter` is woken once when `id`, which is not settled, is. */
 bool tli_queue_wait(tli_queue *queue, uint64_t id, uint32_t waiter);
 /* Takes up to `capacity` requests whose id is settled, and returns their count. */

@@ -45,7 +45,7 @@ struct tli_check {
     tli_memory *memory;
     const tli_class_relations *classes;
     uint64_t defined;
-    uint64_t expected; /* A hint that the table has not been sized for yet, or zero. */
+    uint64_t expected;
     tli_pool mentions;
     tli_wait_graph graph;
     TLI_ARRAY(open_node) open;
@@ -258,13 +258,8 @@ tli_check *tli_check_open(tli_memory *memory, const tli_class_relations *classes
     check->classes = classes;
     check->mentions = TLI_POOL(mention);
     tli_wait_graph_init(&check->graph, memory);
-    check->expected = expected_ids > ALWAYS_BELIEVED ? expected_ids : 0;
-    if (!tli_ids_init(&check->ids, memory, TLI_MIN(expected_ids, ALWAYS_BELIEVED))) {
-        tli_check_close(check);
-        return NULL;
-    }
-    while (tli_ids_prepare(&check->ids))
-        continue;
+    check->expected = expected_ids;
+    tli_ids_init(&check->ids, memory);
     return check;
 }
 
@@ -295,11 +290,8 @@ bool tli_check_add(tli_check *check, const tli_log *log)
 {
     size_t count = log->nodes.count;
     size_t first = 0;
-    if (check->expected && check->defined >= check->expected / SHARE) {
-        if (!tli_ids_resize(&check->ids, check->expected))
-            return false;
-        check->expected = 0;
-    }
+    if (check->expected <= ALWAYS_BELIEVED || check->defined >= check->expected / SHARE)
+        check->ids.expected = check->expected;
     if (count)
         prefetch_cells(check, log, 0, TLI_MIN(BURST, count));
     for (size_t i = 0; i < count; i++) {

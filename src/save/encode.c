@@ -230,10 +230,8 @@ static TLI_NOINLINE bool write_the_rest(tl_saver *saver, const tli_known *known)
     tl_out *out = &saver->writer->out;
     tli_out_start(out, NULL, 0);
     out->field = (uint32_t)of->op_count;
-    for (const tli_part *part = of->parts;
-         part < of->parts + of->part_count && !tli_failed(call->error); part++) {
-        if (!part->of->description.visit)
-            continue;
+    for (const tli_part *part = of->visitors; part && part->of && !tli_failed(call->error);
+         part++) {
         tli_call_begin(call, TLI_IN_VISIT, of, part->of);
         part->of->description.visit(call, call->user, known->object + part->shift);
         if (out->open.count && out->open.items->by_visit)
@@ -258,6 +256,6 @@ bool tli_encode(tl_saver *saver, const tli_known *known, uint32_t depth, const c
         saver->wide_ids = true;
     uint8_t *at = tli_writer_begin(saver->writer, saved->table, depth, known->id, slot);
     return at && (!base || write_table(saver, of, saved, at, base)) &&
-           (!(of->visits || saver->restorer.owner) || write_the_rest(saver, known)) &&
+           (!(of->visitors || saver->restorer.owner) || write_the_rest(saver, known)) &&
            tli_writer_end(saver->writer, of->class_number);
 }

@@ -91,7 +91,7 @@ bool tli_take_identity(tl_saver *saver, uint32_t declared, tl_object object, siz
     if (declared && number != declared && !tli_class_part(known->of, declared))
         return tli_fail(call->error, TL_ERR_WRONG_CLASS, "an object is of class %s, not %s",
                         known->of->description.name, tli_class_name(call->registry, declared));
-    if (declared)
+    if (declared && number != declared)
         saver->classes[number - 1].is_a = declared;
     return known->id || tli_find_id(saver, known, referred);
 }

@@ -40,7 +40,7 @@ TLI_INLINE bool tli_identify(tl_saver *saver, uint32_t declared, tl_object objec
                                           : declared) -
                    1U;
     if (TLI_LIKELY(index < registry->classes.count &&
-                   (!declared || saver->classes[index].is_a == declared) &&
+                   (!declared || saver->classes[index].is_a == declared || index + 1 == declared) &&
                    !(shift | identity.dead | identity.external) && !tli_failed(call->error))) {
         *known = (tli_known){registry->classes.items[index], identity.object, identity.id};
         return known->id || !(referred | saver->has_extras | known->of->id_size) ||

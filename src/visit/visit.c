@@ -92,11 +92,11 @@ TLI_INLINE bool loaded(tl_loader *loader, const uint8_t *end)
                                                          : tli_blame_current_field(loader);
 }
 
-static TLI_NOINLINE bool load_unusual(tl_loader *loader, tli_item item, const char *name,
-                                      const tli_op *op, void *to)
+static TLI_NOINLINE bool load_unusual(tl_loader *loader, tli_item item, const char *name, tli_op op,
+                                      void *to)
 {
     return is_there(loader, item) &&
-           loaded(loader, tli_get(loader, item, op, op->code, to, tli_loader_path(loader, name)));
+           loaded(loader, tli_get(loader, item, &op, op.code, to, tli_loader_path(loader, name)));
 }
 
 static tl_value take_value(tl_loader *loader, const char *name)
@@ -120,7 +120,7 @@ TLI_INLINE bool load_op(tl_loader *loader, const char *name, const tli_op *op, u
     tli_item item = take(loader, name, op->field->was);
     const uint8_t *end =
         item.at ? tli_get_usual(loader, item, loader->asker.field, op, code, to) : NULL;
-    return TLI_LIKELY(end) ? pass(loader, end) : load_unusual(loader, item, name, op, to);
+    return TLI_LIKELY(end) ? pass(loader, end) : load_unusual(loader, item, name, *op, to);
 }
 
 TLI_INLINE bool save_op(tl_saver *saver, const char *name, const tli_op *op, unsigned code,
@@ -214,7 +214,7 @@ static TLI_NOINLINE bool convert_number(tl_loader *loader, tli_item item, unsign
                               : tli_is_signed(code) ? TL_KIND_INT
                                                     : TL_KIND_UINT,
                       .size = tl_element_size(code)};
-    return load_unusual(loader, item, NULL, &(tli_op){.field = &field, .code = (uint8_t)code}, to);
+    return load_unusual(loader, item, NULL, (tli_op){.field = &field, .code = (uint8_t)code}, to);
 }
 
 static TLI_NOINLINE bool load_number(tl_loader *loader, const char *name, unsigned code, void *to)

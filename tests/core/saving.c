@@ -37,7 +37,7 @@ static void an_external_id_cannot_also_be_in_the_file(void **state)
 }
 
 /* The most memory that a writer takes for these entities. The last has the first one's id. */
-static size_t peak_with_hint(uint64_t hint, uint64_t entities)
+static size_t peak_with_hint(uint64_t hint, uint64_t entities, uint64_t spacing)
 {
     counting_allocator counter;
     tl_buffer file = {0};
@@ -47,7 +47,7 @@ static size_t peak_with_hint(uint64_t hint, uint64_t entities)
                                                 .allocator = counting_allocator_init(&counter)});
     uint32_t layout = tl_writer_add_layout(writer, &(tl_layout){.class_name = "Car"});
     for (uint64_t i = 0; i <= entities; i++) {
-        tl_writer_begin_node(writer, layout, 0, i % entities + 1, NULL);
+        tl_writer_begin_node(writer, layout, 0, i % entities * spacing + 1, NULL);
         tl_writer_end_node(writer);
     }
     tl_error error;
@@ -60,8 +60,16 @@ static size_t peak_with_hint(uint64_t hint, uint64_t entities)
 static void a_count_of_entities_is_believed_only_once_some_have_come(void **state)
 {
     (void)state;
-    assert_true(peak_with_hint(UINT64_MAX, 10) < 2 << 20);
-    assert_true(peak_with_hint(300000, 30000) > 300000 * 30);
+    assert_true(peak_with_hint(UINT64_MAX, 10, 1) < 2 << 20);
+    assert_true(peak_with_hint(UINT64_MAX, 10, 1000003) < 2 << 20);
+    assert_true(peak_with_hint(300000, 30000, 1000003) > 300000 * 30);
+}
+
+static void ids_that_count_up_take_less_memory(void **state)
+{
+    (void)state;
+    assert_true(peak_with_hint(300000, 300000, 1) + 300000 * 20 <
+                peak_with_hint(300000, 300000, 1000003));
 }
 
 static void the_writer_refuses_what_a_reader_with_its_limits_would(void **state)
@@ -231,6 +239,7 @@ int main(void)
         TEST(the_writer_names_each_fault_and_its_place),
         TEST(an_external_id_cannot_also_be_in_the_file),
         TEST(a_count_of_entities_is_believed_only_once_some_have_come),
+        TEST(ids_that_count_up_take_less_memory),
         TEST(the_writer_refuses_what_a_reader_with_its_limits_would),
         TEST(the_writer_takes_what_a_load_would),
         TEST(a_reference_to_an_object_that_was_never_added_fails_the_save),

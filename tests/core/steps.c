@@ -131,7 +131,9 @@ static void a_cancel_at_any_step_cleans_up(void **state)
         size_t steps = forest_load(&model, f->file, choices, under).steps;
         for (choices.cancel_after = 1; choices.cancel_after <= steps; choices.cancel_after++) {
             load_result result = forest_load(&model, f->file, choices, under);
-            assert_status(result.error.status, TL_ERR_CANCELLED);
+            /* The steps that free the id table vary in number with its secret. */
+            assert_status(result.error.status,
+                          result.steps < choices.cancel_after ? TL_OK : TL_ERR_CANCELLED);
             discards += result.discards;
         }
         forest_model_destroy(&model);
