@@ -19,7 +19,7 @@ set(small "$<OR:${sanitized},$<BOOL:${TREELINE_TEST_SMALL}>>")
 # Builds the cmocka program bin/test_NAME and runs it as the test NAME. Its code gets the macros
 # TREELINE_ROOT (the repository), and TREELINE_SANITIZED and TREELINE_SMALL (1 or 0). The target
 # LABEL_tests builds all tests with a label. CI runs those labelled "threads" under
-# ThreadSanitizer too, and tests/platforms/run those and "codec" on a big-endian machine.
+# ThreadSanitizer too, and tests/platforms/run those and "codec" without GNU extensions.
 function(treeline_test name)
     cmake_parse_arguments(PARSE_ARGV 1 TEST "" "" "SOURCES;LIBRARIES;LABELS;ARGUMENTS")
     add_executable(test_${name} ${TEST_SOURCES} ${TEST_UNPARSED_ARGUMENTS})

@@ -240,7 +240,8 @@ typedef struct tl_catalog {
     const char *name;
     /** Finds the entry with this name or alias. Answers are remembered for the length of a load. */
     bool (*find)(void *data, const char *name, tl_object *entry);
-    /** The entry's current name, valid until the next call; null if it is no entry. */
+    /** The entry's current name, valid until the next call; null if it is no entry. Answers are
+     *  remembered for the length of a save. */
     const char *(*name_of)(void *data, tl_object entry);
     void *data;
     tl_missing missing;

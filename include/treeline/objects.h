@@ -85,8 +85,8 @@ TL_API tl_saver *tl_saver_open_sink(const tl_sink *sink, tl_registry *registry, 
  *  must stay in place until then. */
 TL_API void tl_saver_add_tree(tl_saver *saver, const char *class_name, const void *root);
 /** The same for an array of `count` pointers to roots. It is quicker than a call for each, because
- *  the saver fetches objects from memory ahead of their turn. So every object must stay as it is
- *  until this returns: `next_child` and `identify` may not reuse one struct for several. */
+ *  the saver fetches objects from memory ahead of their turn, and reads the ids of their targets
+ *  after it. So every root and every target must stay as it is until this returns. */
 TL_API void tl_saver_add_trees(tl_saver *saver, const char *class_name, const void *roots,
                                size_t count);
 /** The same for one root that is a handle. */
