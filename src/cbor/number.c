@@ -158,7 +158,7 @@ static bool unpack(tl_value packed, tl_element element, uint8_t *to, size_t coun
                 : tli_is_signed(stored) ? TL_TYPE_INT
                                         : TL_TYPE_UINT;
     for (size_t i = 0; i < count; i++, to += tl_element_size(element)) {
-        uint8_t native[8];
+        uint8_t native[8] = {0};
         tli_copy_numbers(native, from + i * size, size, size);
         item.private_bits = item.type == TL_TYPE_INT ? (uint64_t)tli_load_signed(native, size)
                                                      : tli_load_bits(native, size);

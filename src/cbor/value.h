@@ -72,7 +72,7 @@ TLI_INLINE uint64_t tli_mask(size_t size)
 
 TLI_INLINE int64_t tli_load_signed(const void *from, size_t size)
 {
-    uint64_t sign = (uint64_t)1 << (8 * size - 1);
+    uint64_t sign = (uint64_t)1 << (8 * size - 1) % 64;
     return (int64_t)((tli_load_bits(from, size) ^ sign) - sign);
 }
 

@@ -11,13 +11,13 @@ bool tli_blame(tl_call *call, const char *field)
     return false;
 }
 
-bool tli_call_find_class(tl_call *call, const char *name, const tli_class **recent)
+const tli_class *tli_call_find_class(tl_call *call, const char *name)
 {
     uint32_t number = tl_registry_find(call->registry, name);
     if (number)
-        *recent = tli_registry_class(call->registry, number);
-    return number ||
-           tli_fail(call->error, TL_ERR_USAGE, "no class is registered as \"%.63s\"", name);
+        return tli_registry_class(call->registry, number);
+    tli_fail(call->error, TL_ERR_USAGE, "no class is registered as \"%.63s\"", name);
+    return NULL;
 }
 
 bool tli_call_check(tl_call *call, const char *problem)

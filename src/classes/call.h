@@ -57,7 +57,7 @@ TLI_INLINE const char *tli_blamed(const tl_call *call)
     return call->has_blame ? call->blame : NULL;
 }
 
-bool tli_call_find_class(tl_call *call, const char *name, const tli_class **recent);
+const tli_class *tli_call_find_class(tl_call *call, const char *name);
 
 /* The number of the class called `name`, or zero for null. False if there is no such class. */
 TLI_INLINE bool tli_call_class_number(tl_call *call, const char *name, uint32_t *number)
@@ -67,7 +67,7 @@ TLI_INLINE bool tli_call_class_number(tl_call *call, const char *name, uint32_t 
         return true;
     const tli_class **recent = &call->recent[(uint32_t)(uintptr_t)name * 0x9e3779b9U >> 26];
     if (TLI_UNLIKELY(!*recent || strcmp((*recent)->description.name, name) != 0) &&
-        !tli_call_find_class(call, name, recent))
+        !(*recent = tli_call_find_class(call, name)))
         return false;
     *number = (*recent)->class_number;
     return true;

@@ -41,7 +41,7 @@ bool tli_schema_declare(tli_schema *schema, tli_record *record);
 /* Whether a node of the layout has to match its stencil, or else be learnt from. */
 bool tli_schema_may_learn(const tli_schema *schema, const tli_layout *layout);
 /* Learns from the checked fields at `at`. A stencil that grows too costly is given up. */
-void tli_schema_learn(tli_schema *schema, const tli_layout *layout, const uint8_t *at);
+void tli_schema_learn(tli_schema *schema, const tli_layout *seen, const uint8_t *at);
 void tli_schema_release(tli_schema *schema);
 
 /* The same records, put as one value. */

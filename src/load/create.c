@@ -308,8 +308,7 @@ TLI_INLINE bool load_node(tl_loader *loader, const tli_cursor *cursor, tli_ances
 void tli_load_nodes(tl_loader *loader, size_t most)
 {
     const tli_cursor *cursor = loader->schedule.cursor;
-    while (loader->call.registry &&
-           loader->answers.latest.count < loader->reader->schema.names.count)
+    while (loader->answers.latest.count < loader->reader->schema.names.count)
         if (!TLI_PUSH(loader->call.memory, &loader->answers.latest, (tli_meaning){0}))
             return;
     /* A node and its attach count as two. */

@@ -60,7 +60,7 @@ static TLI_NOINLINE bool grow(tli_ids *ids, size_t index)
     uint32_t count = TLI_MAX(shard->count + shard->count / 2, FEWEST_BUCKETS);
     if (!make_slab(ids, count))
         return false;
-    bool in_slab = count <= ids->slab_buckets;
+    bool in_slab = ids->slab && count <= ids->slab_buckets;
     void *block = in_slab ? NULL : tli_allocate(ids->memory, block_size(count));
     if (!in_slab && !block)
         return false;

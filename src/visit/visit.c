@@ -147,9 +147,10 @@ TLI_INLINE bool visit_op(tl_call *call, const char *name, const tli_op *op, unsi
 static TLI_NOINLINE bool visit_any(tl_call *call, const tl_field *field, void *base)
 {
     tli_op op;
-    if (!tli_call_compile(call, field, &op))
-        return tli_blame(call, field ? tli_field_name(field) : NULL);
-    return visit_op(call, tli_field_name(field), &op, op.code, (char *)base + field->offset);
+    const char *name = field ? tli_field_name(field) : NULL;
+    return tli_call_compile(call, field, &op)
+               ? visit_op(call, name, &op, op.code, (char *)base + op.field->offset)
+               : tli_blame(call, name);
 }
 
 bool tl_visit_field(tl_call *call, const tl_field *field, void *base)
