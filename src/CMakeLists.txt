@@ -27,6 +27,8 @@ function(treeline_compile name)
     target_include_directories(${name} PRIVATE . ${PROJECT_SOURCE_DIR}/include)
     target_link_libraries(${name} PRIVATE ${dependencies})
     target_compile_definitions(${name} PRIVATE TL_EXPLICIT_SIZES) # Callers may be of any release.
+    # gcc packs neighbouring stores into vectors, by way of the stack, which stalls the node loops.
+    target_compile_options(${name} PRIVATE $<$<C_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)
 endfunction()
 
 # A DLL needs objects of its own: a game linked with them would export Treeline's functions too.

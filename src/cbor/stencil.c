@@ -206,8 +206,8 @@ const uint8_t *tli_match_varying(tli_scanner *scanner, const tli_run *run, const
             at = run->declared ? tli_scan_field(scanner, run->declared, at, end)
                                : tli_scan_value(scanner, run->nesting, at, end);
         }
-        if (at)
-            at = tli_match_fixed(scanner, ++run, at, end);
+        if ((++run)->size && at)
+            at = tli_match_fixed(scanner, run, at, end);
     } while (at && run->form != TLI_FORM_FIXED);
     return at;
 }

@@ -57,10 +57,7 @@ const uint8_t *tli_match_varying(tli_scanner *scanner, const tli_run *run, const
 TLI_INLINE const uint8_t *tli_match_fixed(tli_scanner *scanner, const tli_run *run,
                                           const uint8_t *at, const uint8_t *end)
 {
-    tli_references *references = &scanner->references;
-    if (TLI_UNLIKELY((ptrdiff_t)run->size > end - at) ||
-        (TLI_UNLIKELY(references->capacity - references->count <= run->hole_count) &&
-         !tli_scanner_grow(scanner, run->hole_count + 1U)))
+    if (TLI_UNLIKELY((ptrdiff_t)run->size > end - at))
         return NULL;
     const uint8_t *stop = at + run->size;
     const tli_mask_block *block = run->blocks;
@@ -70,6 +67,12 @@ TLI_INLINE const uint8_t *tli_match_fixed(tli_scanner *scanner, const tli_run *r
                          ((tli_load_le64(part + 8) & tli_load_le64(block->mask + 8)) !=
                           tli_load_le64(block->bits + 8))))
             return NULL;
+    if (!run->hole_count)
+        return stop;
+    tli_references *references = &scanner->references;
+    if (TLI_UNLIKELY(references->capacity - references->count < run->hole_count) &&
+        !tli_scanner_grow(scanner, run->hole_count))
+        return NULL;
     tl_reference *next = references->items + references->count;
     for (const tli_hole *hole = run->holes; hole->type; hole++) {
         uint64_t number = tli_load_be64(at + hole->offset) >> hole->shift;

@@ -2,22 +2,6 @@
 
 #include "load/get.h"
 
-static TLI_NOINLINE const uint8_t *fill_list(tl_loader *loader, const tli_move *move,
-                                             const uint8_t *at, char *to)
-{
-    const tl_field *field = move->op->field;
-    const char *base = loader->node.base;
-    size_t count = (size_t)tli_argument_read(&at);
-    char *items = tli_begin_array(loader, move->op, to, count);
-    if (!items)
-        return NULL;
-    loader->node.base = field->count ? base : NULL;
-    for (; at && count > 0; count--, items += field->size)
-        at = tli_fill_struct(loader, move + 1, at, items);
-    loader->node.base = base;
-    return at;
-}
-
 /* A value that ends a run, or one in a hole that turned out to need more. */
 static TLI_NOINLINE const uint8_t *make_move(tl_loader *loader, const tli_move *move,
                                              const uint8_t *at, char *base)
@@ -30,13 +14,11 @@ static TLI_NOINLINE const uint8_t *make_move(tl_loader *loader, const tli_move *
         return loader->asker.at = at;
     char *to = base + move->offset;
     tli_item item = {at, move->declared};
-    const uint8_t *end = tli_get_usual(loader, item, move->field, op, code, to);
+    const uint8_t *end = tli_failed(loader->call.error) ? NULL : tli_get_usual(loader, item, move->field, op, code, to);
     if (TLI_LIKELY(end))
         return end;
     loader->asker.field = move->field;
-    end = code == TLI_MOVE_LIST
-              ? fill_list(loader, move, at, to)
-              : tli_get(loader, item, op, code, to, tli_loader_path(loader, op->field->name));
+    end = tli_get(loader, item, op, code, to, tli_loader_path(loader, op->field->name));
     if (!end)
         tli_blame_current_field(loader);
     return end;
@@ -90,14 +72,51 @@ TLI_INLINE const tli_move *fill_holes(tl_loader *loader, const tli_move *move, c
     return move;
 }
 
-const uint8_t *tli_fill_struct(tl_loader *loader, const tli_move *move, const uint8_t *at,
-                               char *base)
+static const uint8_t *fill_list(tl_loader *loader, const tli_move *move, const uint8_t *at,
+                                char *to);
+
+TLI_INLINE const uint8_t *make_moves(tl_loader *loader, const tli_move *move, const uint8_t *at,
+                                     char *base)
 {
-    for (;; move += move->code == TLI_MOVE_LIST ? move->size + 1 : 1) {
+    for (;; move++) {
         if (move->code > TLI_MOVE_END && !(move = fill_holes(loader, move, at, base)))
             return NULL;
         at += move->start;
-        if (move->code == TLI_MOVE_END || !(at = make_move(loader, move, at, base)))
+        if (move->code == TLI_MOVE_END)
             return at;
+        const uint8_t *end = NULL;
+        if (move->code == TLI_MOVE_LIST) {
+            end = fill_list(loader, move, at, base + move->offset);
+            move += move->size;
+        } else if (!(move->code == TLI_CODE_CHARS || move->code == TLI_CODE_STRING) ||
+                   !(end = tli_get_text(loader, at, move->op->field, base + move->offset))) {
+            end = make_move(loader, move, at, base);
+        }
+        if (TLI_UNLIKELY(!(at = end)))
+            return NULL;
     }
+}
+
+static const uint8_t *fill_list(tl_loader *loader, const tli_move *move, const uint8_t *at,
+                                char *to)
+{
+    const tl_field *field = move->op->field;
+    const char *base = loader->node.base;
+    size_t count = (size_t)tli_argument_read(&at);
+    char *items = tli_begin_array(loader, move->op, to, count);
+    loader->node.base = field->count ? base : NULL;
+    for (at = items ? at : NULL; at && count > 0; count--, items += field->size)
+        at = make_moves(loader, move + 1, at, items);
+    loader->node.base = base;
+    if (TLI_UNLIKELY(!at)) {
+        loader->asker.field = move->field;
+        tli_blame_current_field(loader);
+    }
+    return at;
+}
+
+const uint8_t *tli_fill_struct(tl_loader *loader, const tli_move *move, const uint8_t *at,
+                               char *base)
+{
+    return make_moves(loader, move, at, base);
 }

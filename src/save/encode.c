@@ -124,17 +124,7 @@ TLI_INLINE const tli_fill *fill_holes(tl_saver *saver, const tli_fill *fill, uin
 }
 
 static uint8_t *fill_list(tl_saver *saver, const uint8_t *bytes, const tli_fill *fill, uint8_t *at,
-                          const char *from)
-{
-    const tl_field *field = fill->op->field;
-    size_t count;
-    if (!tli_array_items(saver->call.error, field, &from, &count) ||
-        !(at = tli_room_at(&saver->writer->out, at, 0)))
-        return NULL;
-    for (at = tli_head_write(at, TLI_LIST, count); at && count > 0; count--, from += field->size)
-        at = fill_struct(saver, bytes, fill + 1, at, from);
-    return at;
-}
+                          const char *from);
 
 static uint8_t *fill_union(tl_saver *saver, const uint8_t *bytes, const tli_fill *fill, uint8_t *at,
                            const char *base)
@@ -149,8 +139,8 @@ static uint8_t *fill_union(tl_saver *saver, const uint8_t *bytes, const tli_fill
 }
 
 /* Null with no error means that something has no room in the stencil. */
-static uint8_t *fill_struct(tl_saver *saver, const uint8_t *bytes, const tli_fill *fill,
-                            uint8_t *at, const char *base)
+TLI_INLINE uint8_t *make_fills(tl_saver *saver, const uint8_t *bytes, const tli_fill *fill,
+                               uint8_t *at, const char *base)
 {
     tl_out *out = &saver->writer->out;
     while (TLI_LIKELY(at) && fill->code < TLI_FILL_END) {
@@ -174,8 +164,29 @@ static uint8_t *fill_struct(tl_saver *saver, const uint8_t *bytes, const tli_fil
         }
         fill = at ? next : fill;
     }
+    if (TLI_LIKELY(fill->code == TLI_FILL_END))
+        return at;
     out->field = fill->logged.field;
-    return fill->code == TLI_FILL_END ? at : NULL;
+    return NULL;
+}
+
+static uint8_t *fill_list(tl_saver *saver, const uint8_t *bytes, const tli_fill *fill, uint8_t *at,
+                          const char *from)
+{
+    const tl_field *field = fill->op->field;
+    size_t count;
+    if (!tli_array_items(saver->call.error, field, &from, &count) ||
+        !(at = tli_room_at(&saver->writer->out, at, 0)))
+        return NULL;
+    for (at = tli_head_write(at, TLI_LIST, count); at && count > 0; count--, from += field->size)
+        at = make_fills(saver, bytes, fill + 1, at, from);
+    return at;
+}
+
+static uint8_t *fill_struct(tl_saver *saver, const uint8_t *bytes, const tli_fill *fill,
+                            uint8_t *at, const char *base)
+{
+    return make_fills(saver, bytes, fill, at, base);
 }
 
 /* ---- The object ---- */
@@ -213,7 +224,7 @@ TLI_INLINE bool write_table(tl_saver *saver, const tli_class *of, tli_saved_clas
             return put_table(saver, of, saved, base);
     }
     if (TLI_UNLIKELY(
-            !(at = fill_struct(saver, stencil->bytes.items, stencil->fills.items, at, base)))) {
+            !(at = make_fills(saver, stencil->bytes.items, stencil->fills.items, at, base)))) {
         stencil->fills.count = 0; /* Its holes are wider next time. */
         return tli_failed(out->error) ? tli_blame(&saver->call, of->ops[out->field].field->name)
                                       : put_table(saver, of, saved, base);

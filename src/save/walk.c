@@ -67,12 +67,12 @@ TLI_INLINE bool next_child(tl_saver *saver, tli_open_object *open, tli_known *ch
     return false;
 }
 
-/* Closes the open objects that have no more children, from `open` up, and gives the next child of
+/* Closes the open objects that have no more children, from `open` up, and finds the next child of
  * the first that has. Returns that parent; null at the end of the tree, and on failure. */
-TLI_INLINE tli_open_object *next_object(tl_saver *saver, tli_open_object *open, tli_known *next)
+TLI_INLINE tli_open_object *next_object(tl_saver *saver, tli_open_object *open)
 {
     for (;; open--) {
-        bool has_child = next_child(saver, open, next);
+        bool has_child = next_child(saver, open, &open[1].known);
         if (TLI_UNLIKELY((!has_child && tli_failed(saver->call.error)) ||
                          (saver->restorer.kept && !tli_restore_trees(&saver->restorer, &open->kept,
                                                                      (uint32_t)saver->open.count,
@@ -87,21 +87,24 @@ TLI_INLINE tli_open_object *next_object(tl_saver *saver, tli_open_object *open, 
 
 bool tli_save_tree(tl_saver *saver, tli_known root)
 {
-    tli_known next = root;
-    const char *slot = NULL;
-    while (TLI_RESERVE(saver->call.memory, &saver->open, 1)) {
+    if (!TLI_RESERVE(saver->call.memory, &saver->open, 1))
+        return false;
+    tli_open_object *open = saver->open.items;
+    open->known = root;
+    /* Each child is identified straight into the place after its parent's. */
+    for (const char *slot = NULL;; slot = open++->child.slot) {
         size_t depth = saver->open.count++;
-        tli_open_object *open = &saver->open.items[depth];
-        open->known = next;
         open->number = saver->writer->nodes + 1;
         open->children = 0;
         open->child = (tl_child){0};
+        if (!TLI_RESERVE(saver->call.memory, &saver->open, 1))
+            break;
+        open = &saver->open.items[depth];
         if ((TLI_UNLIKELY(saver->has_extras) && !open_extras(saver, open)) ||
             !tli_encode(saver, &open->known, (uint32_t)depth, slot) ||
-            !(open = next_object(saver, open, &next)))
+            !(open = next_object(saver, open)))
             break;
         open->children++;
-        slot = open->child.slot;
     }
     if (TLI_LIKELY(!tli_failed(saver->call.error)))
         return true;
