@@ -34,6 +34,9 @@ static const tl_field widened[] = {
     TL_STRUCT(Sample, position, vec3_fields),
 };
 
+static const tl_field narrow_array[] = {TL_ARRAY(Sample, numbers)};
+static const tl_field wide_array[] = {TL_ARRAY(Sample, wide_numbers, .name = "numbers")};
+
 static void visit_position(tl_call *call, const char *name, Sample *sample)
 {
     if (!tl_visit_begin_struct(call, name))
@@ -112,6 +115,9 @@ const Case change_cases[] = {
     CHANGE("changed-widened", widened, visit_widened),
     {"changed-retired", "unchanged", {FIELDS(original)},
      .changed = &(const tl_class){.fields = &original[1], .field_count = 2, .retired = "u16"}},
+    {"unchanged-array", .description = {FIELDS(narrow_array)}},
+    {"changed-array-widened", "unchanged-array", {FIELDS(narrow_array)},
+     .changed = &(const tl_class){FIELDS(wide_array)}},
     {"shortest-heads", "unchanged", {FIELDS(original)}, .shortest_heads = true},
     {"shortest-heads-visit", "unchanged-visit", {.visit = visit_original},
      .restored = TABLE(original), .shortest_heads = true},

@@ -143,6 +143,8 @@ const FieldKind field_kinds[] = {
     {"list-of-any-length", "flat-numbers", TABLE_OF(TL_LIST(Sample, number_list, varying_count)),
      .visit = visit_varying_list},
 
+    {"flags-as-bytes", NULL, TABLE_OF(TL_BYTES(Sample, flags)), .visit = visit_fields},
+    {"array-of-bools", "flags-as-bytes", TABLE_OF(TL_ARRAY(Sample, flags)), .visit = visit_fields},
     {"flat-points", NULL, TABLE(flat_points), .visit = visit_plain},
     {"array-of-structs", "flat-points", TABLE_OF(TL_STRUCTS(Sample, points, vec3_fields)),
      .visit = visit_struct_array},

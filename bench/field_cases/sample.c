@@ -109,6 +109,10 @@ static void fill_containers(Sample *sample, uint64_t *random)
         numbers[i] = random_between(random, 0, 1);
     memcpy(sample->numbers, numbers, sizeof sample->numbers);
     for (size_t i = 0; i < ITEM_COUNT; i++)
+        sample->wide_numbers[i] = numbers[i];
+    for (size_t i = 0; i < TL_COUNT(sample->flags); i++)
+        sample->flags[i] = sample->u64 >> i & 1;
+    for (size_t i = 0; i < ITEM_COUNT; i++)
         sample->points[i] = any_point(random);
     sample->count = sample->capacity = ITEM_COUNT;
     sample->varying_count = random_below(random, TL_COUNT(numbers) + 1);

@@ -56,6 +56,7 @@ typedef struct Sample {
     Transform transform;
     Label label;
     float numbers[ITEM_COUNT];
+    bool flags[64];
     Vec3 points[ITEM_COUNT];
     struct Sample *links[ITEM_COUNT];
 
@@ -65,9 +66,10 @@ typedef struct Sample {
     Vec3 *point_list;
     struct Sample **link_list;
 
-    /* For changed classes: wider copies of `u16` and `f32`, and a field that stays zero. */
+    /* For changed classes: wider copies of `u16`, `f32` and `numbers`, and a field that stays zero.
+     */
     uint64_t wide_u16;
-    double wide_f32;
+    double wide_f32, wide_numbers[ITEM_COUNT];
     uint32_t added;
 
     struct Sample *parent, *first_child, *next_sibling;

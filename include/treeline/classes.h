@@ -74,17 +74,19 @@ typedef struct tl_field {
     /** For a link in memory that moves. The field is set to null, and when links are filled this is
      *  called instead of writing to it. It is not called for a link that stays null. */
     void (*on_link)(tl_call *call, void *data, tl_object owner, uint64_t cookie, tl_object target);
-    void *data;      /**< Passed to `on_link`. */
-    uint64_t cookie; /**< Passed to `on_link`, plus the item's index in a fixed array. */
+    void *data; /**< Passed to `on_link`. */
+    uint64_t
+        cookie; /**< Passed to `on_link`, plus the link's index in an array or list of links. */
 
     /* Since 1.1. A field with a `count_type` is a list. Its items are the first of a fixed array,
-     * or, if `count` is zero, lie behind a pointer. */
+     * or lie behind a pointer. */
     uint32_t count_offset;    /**< Of the integer that counts the items. */
     uint32_t capacity_offset; /**< Of an integer that a load sets to the items allocated. */
     int32_t when;             /**< For a case of a union: the tag that selects it. */
     uint8_t count_type;       /**< A tl_element, or zero. */
     uint8_t capacity_type;    /**< Likewise. */
-    uint8_t reserved[2];      /**< Zero. Later releases put their options here. */
+    bool behind_pointer;      /**< The member points to the items, and `count` is zero. */
+    uint8_t reserved[1];      /**< Zero. Later releases put their options here. */
 } tl_field;
 
 /** A bool, an integer, a float, a char array or a `char *`. */
@@ -101,7 +103,7 @@ typedef struct tl_field {
 /** (type, member, array of tl_enum_value) */
 #define TL_ENUM(type, ...) TL_ENUM_(type, __VA_ARGS__, )
 /** (type, member, array of tl_field): a nested struct, or a fixed array of them. */
-#define TL_STRUCT(type, ...) TL_STRUCT_(TL_ONE_, type, __VA_ARGS__, )
+#define TL_STRUCT(type, ...) TL_STRUCT_(TL_INLINE_, type, __VA_ARGS__, )
 #define TL_STRUCTS(type, ...) TL_STRUCT_(TL_MANY_, type, __VA_ARGS__, )
 /** A member of any type, as its raw bytes. */
 #define TL_BYTES(type, ...) TL_PLAIN_(TL_KIND_BYTES, type, __VA_ARGS__, )
@@ -292,10 +294,20 @@ TL_API bool tl_registry_check(tl_registry *registry, tl_error *error);
 /* NOLINTBEGIN(bugprone-macro-parentheses, bugprone-sizeof-expression) */
 #define TL_AT_(type, m) (((type *)0)->m)
 #define TL_ONE_(type, m) .member = #m, .offset = offsetof(type, m), .size = sizeof(TL_AT_(type, m))
+#ifdef __GNUC__ /* The size is negative for a pointer, whose type class is 5 like an array's. */
+#define TL_INLINE_(type, m) .member = #m, .offset = offsetof(type, m),                             \
+    .size = sizeof(char[__builtin_classify_type(TL_AT_(type, m)) == 5 &&                           \
+        __builtin_types_compatible_p(__typeof__(TL_AT_(type, m)),                                  \
+                                     __typeof__((void)0, TL_AT_(type, m)))                         \
+        ? -1 : (int)sizeof(TL_AT_(type, m))])
+#else
+#define TL_INLINE_ TL_ONE_
+#endif
 /* The first does not compile for a pointer, nor the second for an array. */
 #define TL_MANY_(type, m) .member = #m, .offset = offsetof(type, m[0]),                            \
     .size = sizeof(TL_AT_(type, m)[0]), .count = TL_COUNT(TL_AT_(type, m))
 #define TL_BEHIND_(type, m, n) .member = #m, .offset = offsetof(type, m), TL_COUNTED_BY(type, n),  \
+    .behind_pointer = true,                                                                        \
     .size = sizeof(*_Generic(0, default: TL_AT_(type, m), char: TL_AT_(type, m) = 0))
 #define TL_PLAIN_(k, type, m, ...) {TL_ONE_(type, m), .kind = (k), __VA_ARGS__}
 #define TL_FIELD_(type, m, ...) {TL_ONE_(type, m), .kind = TL_KIND_OF_(TL_AT_(type, m)), __VA_ARGS__}

@@ -157,13 +157,27 @@ static bool unpack(tl_value packed, tl_element element, uint8_t *to, size_t coun
                 : stored == TL_F64      ? TL_TYPE_F64
                 : tli_is_signed(stored) ? TL_TYPE_INT
                                         : TL_TYPE_UINT;
-    for (size_t i = 0; i < count; i++, to += tl_element_size(element)) {
-        uint8_t native[8] = {0};
-        tli_copy_numbers(native, from + i * size, size, size);
-        item.private_bits = item.type == TL_TYPE_INT ? (uint64_t)tli_load_signed(native, size)
-                                                     : tli_load_bits(native, size);
-        if (!convert(item, element, to))
-            return false;
+    size_t wanted = tl_element_size(element);
+    bool widens = stored <= TL_I64 && element <= TL_I64 && wanted > size &&
+                  tli_is_signed(stored) <= tli_is_signed(element);
+    uint64_t sign = item.type == TL_TYPE_INT ? tli_mask(size) / 2 + 1 : 0;
+    for (; count > 0; count--, from += size, to += wanted) {
+        uint64_t native = 0;
+        if (TLI_BIG_ENDIAN)
+            tli_copy_numbers(&native, from, size, size);
+        uint64_t bits =
+            (tli_load_bits(TLI_BIG_ENDIAN ? (const void *)&native : from, size) ^ sign) - sign;
+        float narrow = 0;
+        if (widens) {
+            tli_store_bits(to, wanted, bits);
+        } else if (stored == TL_F32 && element == TL_F64) {
+            tli_store_bits(&narrow, sizeof narrow, bits);
+            memcpy(to, &(double){narrow}, sizeof(double));
+        } else {
+            item.private_bits = bits;
+            if (!convert(item, element, to))
+                return false;
+        }
     }
     return true;
 }

@@ -2,6 +2,7 @@
 
 enum {
     MOST_TOKENS = 2048,
+    MOST_CASES = 32,
     DEEPEST = 12,
     LONGEST_TUPLE = 16,
     LARGEST_HOLE = 256
@@ -74,7 +75,8 @@ static void merge(tli_token *token, const tli_token *other)
     uint8_t differing = token->bytes[last] ^ other->bytes[last];
     if (token->type == TL_TYPE_INT) /* The sign. */
         token->mask &= (uint8_t) ~(differing & 0x20);
-    if (token->form == other->form && token->size == other->size && !(differing & token->mask) &&
+    if ((token->form == other->form || token->form == TLI_FORM_CHOICE) &&
+        token->size == other->size && !(differing & token->mask) &&
         memcmp(token->bytes, other->bytes, last) == 0)
         return;
     if (token->type == TL_TYPE_LIST || token->type == TL_TYPE_MAP)
@@ -103,6 +105,31 @@ static uint16_t token_after(const learner *learn, uint16_t parent, uint16_t befo
     return *link;
 }
 
+/* Like learn_value, for a key of struct `n`. One with a single member whose key varies is a union.
+ */
+static uint16_t learn_key(const learner *learn, uint16_t n, uint16_t before, const uint8_t **at)
+{
+    tli_pattern *pattern = learn->pattern;
+    tli_head head = tli_head_at(*at);
+    tli_token key = {.size = (uint8_t)(head.next - *at), .mask = 0xff};
+    memcpy(key.bytes, *at, key.size);
+    *at = head.next;
+    for (unsigned cases = 1;; cases++) {
+        uint16_t found = token_after(learn, n, before, key);
+        const tli_token *known = tli_pattern_token(pattern, found);
+        tli_token *holder = tli_pattern_token(pattern, n);
+        if (!known || memcmp(known->bytes, key.bytes, key.size) == 0)
+            return found;
+        bool same = tli_head_at(known->bytes).argument == head.argument;
+        bool has_room = same || tli_pattern_token(pattern, known->next)->next ||
+                        (cases < MOST_CASES && pattern->tokens.count < MOST_TOKENS / 2);
+        holder->form = holder->count == 1 && has_room ? TLI_FORM_CHOICE : TLI_FORM_ANY;
+        if (same || holder->form == TLI_FORM_ANY)
+            return found;
+        before = known->next;
+    }
+}
+
 /* Takes in the value at `*at` and moves past it. Returns its token, or zero on failure. */
 static uint16_t learn_value(const learner *learn, uint16_t parent, uint16_t before,
                             const uint8_t **at, tl_type declared, unsigned depth)
@@ -120,16 +147,11 @@ static uint16_t learn_value(const learner *learn, uint16_t parent, uint16_t befo
 
     uint16_t last = 0;
     for (uint64_t left = tli_argument_read(&item); left > 0; left--) {
-        if (form == TLI_FORM_STRUCT) {
-            tli_token key = {.size = (uint8_t)(tli_head_at(item).next - item), .mask = 0xff};
-            memcpy(key.bytes, item, key.size);
-            item += key.size;
-            if (!(last = token_after(learn, n, last, key)))
+        if (form <= TLI_FORM_CHOICE) {
+            if (!(last = learn_key(learn, n, last, &item)))
                 return 0;
-            if (memcmp(tli_pattern_token(learn->pattern, last)->bytes, key.bytes, key.size) != 0) {
-                tli_pattern_token(learn->pattern, n)->form = TLI_FORM_ANY;
+            if (tli_pattern_token(learn->pattern, n)->form == TLI_FORM_ANY)
                 break;
-            }
         } else if (seen.type == TL_TYPE_LIST) {
             last = 0;
         } else if (!(last = learn_value(learn, n, 0, &item, TL_TYPE_ABSENT, depth + 1))) {

@@ -15,6 +15,7 @@ typedef enum tli_form {
     TLI_FORM_NUMBER, /* The tag, and then an integer, a name or an id of any width. */
     TLI_FORM_STRING, /* The tag, and then text or bytes of any length. */
     TLI_FORM_STRUCT, /* The bytes, and then a key and a value for each member. */
+    TLI_FORM_CHOICE, /* The bytes, and then one of its keys, of any width, with its value. */
     TLI_FORM_TUPLE,  /* The bytes, and then `count` like items or pairs. */
     TLI_FORM_LIST,   /* Any number of like items or pairs. */
     TLI_FORM_ANY

@@ -80,6 +80,22 @@ static bool add_items(compiler *compile, const tli_token *container, unsigned ne
     return !item;
 }
 
+static bool add_cases(compiler *compile, const tli_token *choice, unsigned nesting, bool in_list)
+{
+    tli_stencil *stencil = compile->stencil;
+    for (const tli_token *key = tli_pattern_token(&stencil->pattern, choice->first); key;) {
+        const tli_token *value = tli_pattern_token(&stencil->pattern, key->next);
+        size_t first = stencil->runs.count;
+        if (!add_token(compile, value, TL_TYPE_ABSENT, nesting + 1, in_list) ||
+            !end_run(compile, NULL, TL_TYPE_ABSENT, 0))
+            return false;
+        stencil->runs.items[first].key = (uint32_t)tli_head_at(key->bytes).argument;
+        stencil->runs.items[first].case_runs = (uint32_t)(stencil->runs.count - first);
+        key = tli_pattern_token(&stencil->pattern, value->next);
+    }
+    return true;
+}
+
 /* A tuple is spelt out, unless it is in another, where that would multiply. */
 static bool add_token(compiler *compile, const tli_token *token, tl_type declared, unsigned nesting,
                       bool in_list)
@@ -97,10 +113,15 @@ static bool add_token(compiler *compile, const tli_token *token, tl_type declare
         return good;
     }
     varying.form = token->form == TLI_FORM_TUPLE ? TLI_FORM_LIST : token->form;
-    if (!add_bytes(compile, token, token->form == TLI_FORM_ANY ? 0 : token->tag_size) ||
+    if (!add_bytes(compile, token,
+                   token->form == TLI_FORM_ANY      ? 0
+                   : token->form == TLI_FORM_CHOICE ? token->size
+                                                    : token->tag_size) ||
         !end_run(compile, &varying, declared, nesting))
         return false;
     size_t first = compile->stencil->runs.count;
+    if (token->form == TLI_FORM_CHOICE && !add_cases(compile, token, nesting, in_list))
+        return false;
     if (varying.form == TLI_FORM_LIST && token->first &&
         !(add_items(compile, token, nesting, true) && end_run(compile, NULL, TL_TYPE_ABSENT, 0)))
         return false;
@@ -185,9 +206,26 @@ static const uint8_t *match_list(tli_scanner *scanner, const tli_run *run, const
 {
     size_t count = 0;
     at = match_count(run->type == TL_TYPE_MAP ? TLI_MAP : TLI_LIST, at, end, &count);
+    const tli_run *item = run + 1;
+    if (at && run->item_runs == 1 && item->size == 1 && !item->hole_count) { /* Such as bools. */
+        uint8_t differing = 0;
+        for (size_t i = 0; i < count; i++)
+            differing |= (at[i] & item->blocks->mask[0]) ^ item->blocks->bits[0];
+        return differing ? NULL : at + count;
+    }
     for (; at && count > 0; count--)
-        at = run->item_runs ? tli_stencil_match(scanner, run + 1, at, end) : NULL;
+        at = run->item_runs ? tli_stencil_match(scanner, item, at, end) : NULL;
     return at;
+}
+
+static const uint8_t *match_choice(tli_scanner *scanner, const tli_run *run, const uint8_t *at,
+                                   const uint8_t *end)
+{
+    uint64_t key = tli_is_major(*at, TLI_UNSIGNED) ? tli_argument_read(&at) : UINT64_MAX;
+    for (const tli_run *each = run + 1; each <= run + run->item_runs; each += each->case_runs)
+        if (each->key == key)
+            return tli_stencil_match(scanner, each, at, end);
+    return NULL;
 }
 
 const uint8_t *tli_match_varying(tli_scanner *scanner, const tli_run *run, const uint8_t *at,
@@ -200,6 +238,9 @@ const uint8_t *tli_match_varying(tli_scanner *scanner, const tli_run *run, const
             at = match_string(run, at, end);
         } else if (run->form == TLI_FORM_LIST) {
             at = match_list(scanner, run, at, end);
+            run += run->item_runs;
+        } else if (run->form == TLI_FORM_CHOICE) {
+            at = match_choice(scanner, run, at, end);
             run += run->item_runs;
         } else {
             scanner->field = run->field;

@@ -29,6 +29,8 @@ typedef struct tli_run {
     uint32_t hole_count;
     uint32_t field;
     uint32_t item_runs; /* Of a list. They come next, and the last is followed by nothing. */
+    uint32_t key;       /* Those of a choice come case by case. The first of each has its key, */
+    uint32_t case_runs; /* and their number. */
     uint8_t form;       /* TLI_FORM_FIXED if nothing follows. */
     uint8_t type;
     uint8_t declared; /* The type of a whole field, or TL_TYPE_ABSENT. */

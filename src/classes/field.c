@@ -50,14 +50,19 @@ const char *tli_field_problem(const tl_field *field)
 {
     if (TLI_LIKELY(tli_field_is_single(field)))
         return kind_problem(field);
-    if (field->reserved[0] | field->reserved[1])
+    if (field->reserved[0])
         return "it sets an option of a later release, in `reserved`";
     if (field->count_type > TL_I64 || field->capacity_type > TL_I64)
         return "a list's count and capacity must be integers";
-    if (field->capacity_type && (field->count || !field->count_type))
-        return "only a list behind a pointer has a capacity";
     if (field->kind == TL_KIND_UNION || field->kind == TL_KIND_EMPTY)
         return "a union cannot be an array; put it in a struct";
+    if (field->behind_pointer != (field->count_type && !field->count))
+        return field->behind_pointer ? "a list behind a pointer needs a count, and no fixed size"
+                                     : "only an array takes TL_COUNTED_BY; describe a pointer with "
+                                       "TL_LIST or the like";
+    if (field->capacity_type && !field->behind_pointer)
+        return "only a list behind a pointer has a capacity";
+
     return field->size ? kind_problem(field) : wrong_size;
 }
 
@@ -81,9 +86,9 @@ typedef struct span {
 
 static span storage_of(const tl_field *field)
 {
-    bool behind_pointer = field->count_type && !field->count;
+
     size_t count = TLI_MAX(field->count, 1);
-    return (span){field->offset, behind_pointer                   ? sizeof(void *)
+    return (span){field->offset, field->behind_pointer            ? sizeof(void *)
                                  : field->size > SIZE_MAX / count ? SIZE_MAX
                                                                   : field->size * count};
 }

@@ -60,7 +60,7 @@ TLI_INLINE bool tli_field_is_array(const tl_field *field)
 TLI_INLINE bool tli_field_is_single(const tl_field *field)
 {
     return !field->count &&
-           !(field->count_type | field->capacity_type | field->reserved[0] | field->reserved[1]);
+           !(field->count_type | field->capacity_type | field->behind_pointer | field->reserved[0]);
 }
 
 TLI_INLINE bool tli_field_has_members(const tl_field *field)
@@ -71,6 +71,12 @@ TLI_INLINE bool tli_field_has_members(const tl_field *field)
 TLI_INLINE tl_type tli_reference_type(const tl_field *field)
 {
     return (tl_type)((field->kind == TL_KIND_NEED ? TL_TYPE_NEED : TL_TYPE_LINK) + field->weak);
+}
+
+/* The most that a count or a capacity can be. */
+TLI_INLINE uint64_t tli_most_of(tl_element type)
+{
+    return type ? tli_mask(tl_element_size(type)) >> tli_is_signed(type) : UINT64_MAX;
 }
 
 /* Whether an integer of `size` bytes, signed or not, can hold the value. */

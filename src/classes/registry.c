@@ -115,8 +115,11 @@ static const tl_field *copy_fields(tl_registry *registry, const tl_class *owner,
             (tli_field_has_members(field) &&
              !(field->fields = copy_fields(registry, owner, field, inner_room, depth + 1))) ||
             ((problem = tli_table_problem(holder, fields, i, room)) &&
-             !mistake(registry, owner->name, field->name, problem)))
+             !mistake(registry, owner->name, field->name, problem))) {
+            if (holder && depth <= 3 && registry->error.status == TL_ERR_USAGE)
+                tli_error_append(&registry->error, " (in %.63s)", holder->name);
             return NULL;
+        }
     }
     return fields;
 }

@@ -223,7 +223,7 @@ bool tli_schema_declare(tli_schema *schema, tli_record *record)
 
 /* A hostile file has many layouts, and teaches each as often as it can. */
 enum {
-    MOST_LESSONS = 100,
+    MOST_LESSONS = 200,
     STENCIL_BUDGET = 8 << 20
 };
 

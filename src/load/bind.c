@@ -14,13 +14,21 @@ typedef struct binder {
 
 static const tli_token anything = {.form = TLI_FORM_ANY};
 
-/* One that ends the run. */
-static void add_move(binder *bind, tli_move move)
+/* One that ends the run. Returns the count of moves with it. */
+static size_t add_move(binder *bind, tli_move move)
 {
     move.start = bind->pass;
     move.field = bind->field;
     bind->pass = 0;
     (void)TLI_PUSH(bind->binding->memory, &bind->plan->moves, move);
+    return bind->plan->moves.count;
+}
+
+/* Gives the move before `first` the size of all that follow it. */
+static void close_moves(binder *bind, size_t first)
+{
+    if (!tli_failed(bind->binding->memory->error))
+        bind->plan->moves.items[first - 1].size = (uint32_t)(bind->plan->moves.count - first);
 }
 
 /* Like holes are brought together, since a short loop for each kind is predicted far better than
@@ -98,15 +106,49 @@ static void bind_list(binder *bind, const tli_token *token, tli_move move)
             bind_value(bind, item, each);
         }
     } else {
-        size_t first = bind->plan->moves.count + 1;
         move.code = TLI_MOVE_LIST;
-        add_move(bind, move);
+        size_t first = add_move(bind, move);
         bind_value(bind, item, each);
         add_move(bind, (tli_move){.code = TLI_MOVE_END});
-        if (!tli_failed(bind->binding->memory->error))
-            bind->plan->moves.items[first - 1].size = (uint32_t)(bind->plan->moves.count - first);
+        close_moves(bind, first);
     }
     bind->in_array = in_array;
+}
+
+/* A case that has gone, or has gained or lost its value, gets no moves. */
+static void bind_union(binder *bind, const tli_token *token, tli_move move)
+{
+    const tl_field *table = move.op->field;
+    move.code = TLI_MOVE_UNION;
+    move.hole = token->size;
+    size_t first = add_move(bind, move);
+    for (const tli_token *key = token_at(bind, token->first); key;
+         key = token_at(bind, token_at(bind, key->next)->next)) {
+        const tli_token *value = token_at(bind, key->next);
+        uint32_t name = (uint32_t)tli_head_at(key->bytes).argument;
+        size_t index =
+            tli_find_field(table->fields, table->field_count, bind->binding->names->items[name]);
+        const tli_op *op = index < table->field_count ? &move.op->members[index] : NULL;
+        bool may_be_null = value->form == TLI_FORM_ANY || value->type == TL_TYPE_NULL;
+        bool is_empty = op && op->code == TLI_CODE_EMPTY;
+        if (!op || (is_empty ? value->form == TLI_FORM_ANY || !may_be_null
+                             : may_be_null && op->code != TLI_CODE_STRING &&
+                                   op->code != TLI_CODE_CATALOG)) {
+            bind->needs_path = true;
+            continue;
+        }
+        size_t start = add_move(bind, (tli_move){.code = TLI_MOVE_CASE, .hole = name, .op = op});
+        if (is_empty)
+            skip(bind, value);
+        else
+            bind_value(bind, value,
+                       (tli_move){.code = op->code,
+                                  .offset = move.offset - table->offset + op->field->offset,
+                                  .op = op});
+        add_move(bind, (tli_move){.code = TLI_MOVE_END});
+        close_moves(bind, start);
+    }
+    close_moves(bind, first);
 }
 
 /* The move that takes the number out of the token's hole, if every one that it can hold fits. */
@@ -178,6 +220,9 @@ static void bind_value(binder *bind, const tli_token *token, tli_move move)
     } else if (is_array && token->type == TL_TYPE_LIST && token->first &&
                token->form != TLI_FORM_ANY && !move.op->field->on_link) {
         bind_list(bind, token, move);
+    } else if (move.code == TLI_CODE_UNION && token->count == 1 &&
+               (token->form == TLI_FORM_STRUCT || token->form == TLI_FORM_CHOICE)) {
+        bind_union(bind, token, move);
     } else if (token->form != TLI_FORM_STRUCT || move.code != TLI_CODE_STRUCT ||
                !bind_struct(bind, token, move)) {
         bind->needs_path |= move.op->item_code >= TLI_CODE_LINK;

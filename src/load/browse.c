@@ -1,5 +1,7 @@
 #include "load/browse.h"
 
+#include "classes/numbers.h"
+
 enum {
     MOST_SEARCHED = 32
 }; /* More members than this are found by hashing. */
@@ -16,6 +18,32 @@ void tli_browser_release(tli_browser *browser)
         tli_strings_release(browser->memory, &browser->levels.items[i].names);
     }
     TLI_ARRAY_RELEASE(browser->memory, &browser->levels);
+    tli_arena_release(browser->memory, &browser->numbers);
+}
+
+bool tli_browse_into_numbers(tli_browser *browser, tl_value packed, uint64_t node, uint64_t path)
+{
+    tl_element element = tl_value_element(packed);
+    size_t size = tl_element_size(element);
+    size_t count = tl_value_count(packed);
+    const uint8_t *end = (const uint8_t *)packed.private_data + packed.private_size;
+    if (browser->numbers_node != node)
+        tli_arena_release(browser->memory, &browser->numbers);
+    browser->numbers_node = node;
+    uint8_t *list =
+        tli_arena_allocate(browser->memory, &browser->numbers, count + TLI_SLACK, size + 1);
+    if (!list)
+        return false;
+    uint8_t *at = tli_head_write(list, TLI_LIST, count);
+    for (const uint8_t *from = end - count * size; from < end; from += size) {
+        uint64_t native = 0;
+        tli_copy_numbers(&native, from, size, size);
+        at = tli_number_write(at, element, (const char *)&native);
+    }
+    if (!tli_browse_into(browser, list, TL_TYPE_LIST, path))
+        return false;
+    browser->level->end = end;
+    return true;
 }
 
 bool tli_list_members(const tli_browser *browser, bool keys_are_numbers)

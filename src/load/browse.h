@@ -3,6 +3,7 @@
 #ifndef TLI_BROWSE_H
 #define TLI_BROWSE_H
 
+#include "base/arena.h"
 #include "load/asking.h"
 
 typedef struct tli_member {
@@ -32,6 +33,8 @@ typedef struct tli_browser {
     TLI_ARRAY(tli_level) levels;
     const tli_names *names;
     tli_memory *memory;
+    tli_arena numbers; /* The packed arrays of one node, spelt out as lists. */
+    uint64_t numbers_node;
 } tli_browser;
 
 void tli_browser_release(tli_browser *browser);
@@ -64,6 +67,8 @@ typedef struct tli_query {
  * none. */
 const uint8_t *tli_browse(tli_browser *browser, const tli_query *query);
 bool tli_browser_deepen(tli_browser *browser);
+/* Opens a packed array in node number `node` as a list. */
+bool tli_browse_into_numbers(tli_browser *browser, tl_value packed, uint64_t node, uint64_t path);
 /* Lists the members of the innermost level, whose keys are text unless they are numbers. */
 bool tli_list_members(const tli_browser *browser, bool keys_are_numbers);
 

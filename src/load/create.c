@@ -1,6 +1,7 @@
 #include "load/create.h"
 
 #include "load/bind.h"
+#include "load/failed_value.h"
 #include "load/fill.h"
 #include "load/left_out.h"
 #include "load/needs.h"
@@ -89,6 +90,7 @@ static TLI_NOINLINE bool turn_back(tl_loader *loader, tli_cell cell)
     if (call->error->status == TL_ERR_CANCELLED)
         return false;
     if (tli_failed(call->error)) {
+        tli_name_failed_value(loader);
         tli_schedule_place_error(schedule, call->error, tli_blamed(call));
         if (!had_failed && call->error->status == TL_ERR_MISSING)
             tli_schedule_explain(schedule);
@@ -158,7 +160,7 @@ static bool read_the_rest(tl_loader *loader, const tli_plan *plan, const uint8_t
     tl_call *call = &loader->call;
     const tli_class *of = plan->of;
 
-    loader->node.base = NULL;
+    loader->node.inside.base = NULL;
     if (!plan->has_table)
         loader->asker.at = fields;
     for (const tli_part *part = of->visitors; part && part->of; part++) {
@@ -196,7 +198,7 @@ TLI_INLINE bool read_table(tl_loader *loader, const tli_plan *plan, tl_object ob
                             "the id does not fit its field of 32 bits");
         tli_store_bits(base + of->id_offset, of->id_size == 4 ? 4 : 8, id);
     }
-    loader->node.base = base;
+    loader->node.inside.base = base;
     return tli_fill_struct(loader, plan->moves.items, fields, base) != NULL;
 }
 

@@ -7,14 +7,17 @@ static TLI_NOINLINE const uint8_t *make_move(tl_loader *loader, const tli_move *
                                              const uint8_t *at, char *base)
 {
     const tli_op *op = move->op;
-    unsigned code = move->code > TLI_MOVE_END ? op->item_code : move->code;
+    unsigned code =
+        move->code > TLI_MOVE_END || move->code == TLI_MOVE_UNION ? op->item_code : move->code;
     if (code == TLI_MOVE_SKIP)
         return tli_item_end(at);
     if (code == TLI_MOVE_MARK)
         return loader->asker.at = at;
     char *to = base + move->offset;
     tli_item item = {at, move->declared};
-    const uint8_t *end = tli_failed(loader->call.error) ? NULL : tli_get_usual(loader, item, move->field, op, code, to);
+    const uint8_t *end = tli_failed(loader->call.error)
+                             ? NULL
+                             : tli_get_usual(loader, item, move->field, op, code, to);
     if (TLI_LIKELY(end))
         return end;
     loader->asker.field = move->field;
@@ -75,6 +78,20 @@ TLI_INLINE const tli_move *fill_holes(tl_loader *loader, const tli_move *move, c
 static const uint8_t *fill_list(tl_loader *loader, const tli_move *move, const uint8_t *at,
                                 char *to);
 
+static const uint8_t *fill_union(tl_loader *loader, const tli_move *move, const uint8_t *at,
+                                 char *base)
+{
+    const uint8_t *value = at + move->hole;
+    uint64_t key = tli_argument_read(&value);
+    for (const tli_move *each = move + 1; each <= move + move->size; each += each->size + 1) {
+        if (each->hole == key) {
+            tli_choose_case(move->op->field, each->op->field, base + move->offset);
+            return tli_fill_struct(loader, each + 1, value, base);
+        }
+    }
+    return make_move(loader, move, at, base);
+}
+
 TLI_INLINE const uint8_t *make_moves(tl_loader *loader, const tli_move *move, const uint8_t *at,
                                      char *base)
 {
@@ -85,8 +102,9 @@ TLI_INLINE const uint8_t *make_moves(tl_loader *loader, const tli_move *move, co
         if (move->code == TLI_MOVE_END)
             return at;
         const uint8_t *end = NULL;
-        if (move->code == TLI_MOVE_LIST) {
-            end = fill_list(loader, move, at, base + move->offset);
+        if (move->code == TLI_MOVE_LIST || move->code == TLI_MOVE_UNION) {
+            end = move->code == TLI_MOVE_LIST ? fill_list(loader, move, at, base + move->offset)
+                                              : fill_union(loader, move, at, base);
             move += move->size;
         } else if (!(move->code == TLI_CODE_CHARS || move->code == TLI_CODE_STRING) ||
                    !(end = tli_get_text(loader, at, move->op->field, base + move->offset))) {
@@ -101,17 +119,25 @@ static const uint8_t *fill_list(tl_loader *loader, const tli_move *move, const u
                                 char *to)
 {
     const tl_field *field = move->op->field;
-    const char *base = loader->node.base;
+    const uint8_t *start = at;
     size_t count = (size_t)tli_argument_read(&at);
     char *items = tli_begin_array(loader, move->op, to, count);
-    loader->node.base = field->count ? base : NULL;
-    for (at = items ? at : NULL; at && count > 0; count--, items += field->size)
-        at = make_moves(loader, move + 1, at, items);
-    loader->node.base = base;
-    if (TLI_UNLIKELY(!at)) {
+    if (TLI_UNLIKELY(!items)) {
         loader->asker.field = move->field;
+        loader->node.failed_at = start;
         tli_blame_current_field(loader);
+        return NULL;
     }
+    if (field->kind == TL_KIND_BOOL && move[1].code == TLI_MOVE_BOOL) {
+        for (size_t i = 0; i < count; i++)
+            ((bool *)items)[i] = at[i] & 1;
+        return at + count;
+    }
+    tli_inside outside;
+    tli_enter_items(&loader->node.inside, &outside, field, to, items);
+    for (; at && count > 0; count--, items += field->size)
+        at = make_moves(loader, move + 1, at, items);
+    loader->node.inside = outside;
     return at;
 }
 

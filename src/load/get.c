@@ -199,15 +199,25 @@ static void clear(const tl_field *field, char *items, size_t count)
 /* Makes a case of a union in the struct at `holder` empty. */
 static void clear_case(const tl_field *field, char *holder)
 {
-    if (field->count || !field->count_type)
+    if (!field->behind_pointer)
         clear(field, holder + field->offset, TLI_MAX(field->count, 1));
     else
         memcpy(holder + field->offset, (void *)&(char *){NULL}, sizeof(char *));
-    memset(holder + field->count_offset, 0, tl_element_size(field->count_type));
-    memset(holder + field->capacity_offset, 0, tl_element_size(field->capacity_type));
+    if (field->count_type) {
+        memset(holder + field->count_offset, 0, tl_element_size(field->count_type));
+        memset(holder + field->capacity_offset, 0, tl_element_size(field->capacity_type));
+    }
     for (size_t i = 0; field->kind == TL_KIND_UNION && i < field->field_count; i++)
         if (field->fields[i].when == 0)
             clear_case(&field->fields[i], holder);
+}
+
+void tli_choose_case(const tl_field *field, const tl_field *chosen, char *tag)
+{
+    if (tli_load_bits(tag, field->size) != ((uint64_t)chosen->when & tli_mask(field->size))) {
+        clear_case(chosen, tag - field->offset);
+        tli_store_bits(tag, field->size, (uint64_t)chosen->when);
+    }
 }
 
 /* A union is a struct with one member, which has the name of its case. */
@@ -228,45 +238,44 @@ static const uint8_t *get_union(tl_loader *loader, tli_item item, const tli_op *
         index = guessed && strcmp(guessed, name.data) == 0 ? *guess : SIZE_MAX;
     } else {
         tl_value value = tli_loader_value(loader, item);
-        if ((value.type != TL_TYPE_STRUCT && value.type != TL_TYPE_MAP) ||
-            tl_value_count(value) != 1) {
+        if (value.type != TL_TYPE_STRUCT && value.type != TL_TYPE_MAP)
             tli_value_mismatch(value, "a union, which is a struct of one member");
+        else if (tl_value_count(value) != 1)
+            tli_value_fail(value, TL_ERR_TYPE, "a union has one member, not %zu",
+                           tl_value_count(value));
+        if (tli_failed(loader->call.error))
             return NULL;
-        }
         tl_items items = tl_value_items(value);
         name = tl_value_text(tli_next(&items));
         item.at = tli_next(&items).private_data;
     }
     if (index == SIZE_MAX)
         *guess = (uint32_t)(index = tli_find_field(field->fields, field->field_count, name));
+    if (index == field->field_count && tli_class_retired(loader->node.plan->of, name))
+        return tli_item_end(item.at);
     if (index == field->field_count)
         tli_fail(loader->call.error, TL_ERR_UNKNOWN,
-                 "the game does not know the union's case \"%.*s\"", (int)TLI_MIN(name.size, 63),
-                 name.data);
+                 "the game does not know the union's case \"%.*s\"; list it as `retired`",
+                 (int)TLI_MIN(name.size, 63), name.data);
     tli_op room;
     const tli_op *chosen =
         tli_failed(loader->call.error) ? NULL : tli_call_member(&loader->call, op, index, &room);
     if (!chosen)
         return NULL;
 
-    /* The defaults that `create` gave to another case mean nothing in this one. */
     const tl_field *payload = chosen->field;
-    char *holder = tag - field->offset;
-    if (tli_load_bits(tag, field->size) != ((uint64_t)payload->when & tli_mask(field->size))) {
-        clear_case(payload, holder);
-        tli_store_bits(tag, field->size, (uint64_t)payload->when);
-    }
+    tli_choose_case(field, payload, tag);
+    /* A case may have gained its value since, or retired it. */
+    if (*item.at == TLI_NULL
+            ? chosen->code != TLI_CODE_STRING && chosen->code != TLI_CODE_CATALOG
+            : chosen->code == TLI_CODE_EMPTY && tli_class_retired(loader->node.plan->of, name))
+        return tli_item_end(item.at);
     item.declared = TL_TYPE_ABSENT;
-    return tli_get(loader, item, chosen, chosen->code, holder + payload->offset,
+    return tli_get(loader, item, chosen, chosen->code, tag - field->offset + payload->offset,
                    tli_member_path(path, tli_field_name(payload)));
 }
 
 /* ---- Arrays ---- */
-
-static uint64_t most_of(tl_element type)
-{
-    return type ? tli_mask(tl_element_size(type)) >> tli_is_signed(type) : UINT64_MAX;
-}
 
 char *tli_begin_array(tl_loader *loader, const tli_op *op, char *to, size_t count)
 {
@@ -274,12 +283,15 @@ char *tli_begin_array(tl_loader *loader, const tli_op *op, char *to, size_t coun
     tli_memory *memory = loader->call.memory;
     char *holder = to - field->offset;
     char *items = to;
-    uint64_t most = TLI_MIN(most_of(field->count_type),
-                            field->count ? field->count : most_of(field->capacity_type));
+    uint64_t most = TLI_MIN(tli_most_of(field->count_type),
+                            field->count ? field->count : tli_most_of(field->capacity_type));
     if (count > most) {
         tli_fail(memory->error, TL_ERR_RANGE, "%zu %s do not fit %s of %" PRIu64, count,
                  op->item_code <= TL_F64 ? "numbers" : "items",
-                 most == field->count ? "an array" : "a count", most);
+                 most == field->count                     ? "an array"
+                 : most == tli_most_of(field->count_type) ? "a count"
+                                                          : "a capacity",
+                 most);
         return NULL;
     }
     if (!field->count) {
@@ -330,22 +342,23 @@ static const uint8_t *get_array(tl_loader *loader, tli_item item, const tli_op *
         return NULL;
     }
     size_t count = (size_t)tli_argument_read(&at);
-    const char *base = loader->node.base;
+    const char *member = to;
     if (!(to = tli_begin_array(loader, op, to, count)))
         return NULL;
-    loader->node.base = op->field->count ? base : NULL;
+    tli_inside outside;
+    tli_enter_items(&loader->node.inside, &outside, op->field, member, to);
     for (size_t i = 0; at && i < count; i++, to += op->field->size) {
         loader->node.item = op->item_code == TLI_CODE_LINK ? i : 0;
         at = tli_get(loader, (tli_item){at, TL_TYPE_ABSENT}, op, op->item_code, to,
                      tli_item_path(path, i));
     }
     loader->node.item = 0;
-    loader->node.base = base;
+    loader->node.inside = outside;
     return at;
 }
 
-const uint8_t *tli_get(tl_loader *loader, tli_item item, const tli_op *op, unsigned code, char *to,
-                       uint64_t path)
+TLI_INLINE const uint8_t *get(tl_loader *loader, tli_item item, const tli_op *op, unsigned code,
+                              char *to, uint64_t path)
 {
     if (!tli_may_go_on(loader))
         return NULL;
@@ -364,4 +377,22 @@ const uint8_t *tli_get(tl_loader *loader, tli_item item, const tli_op *op, unsig
         return end;
     tl_value value = tli_loader_value(loader, item);
     return convert(loader, value, op, to, path) ? item.at + value.private_size : NULL;
+}
+
+const uint8_t *tli_get(tl_loader *loader, tli_item item, const tli_op *op, unsigned code, char *to,
+                       uint64_t path)
+{
+    const uint8_t *end = get(loader, item, op, code, to, path);
+    if (TLI_UNLIKELY(!end) && tli_failed(loader->call.error) && !loader->node.failed_at)
+        loader->node.failed_at = item.at;
+    return end;
+}
+
+bool tli_get_begin_slowly(tl_loader *loader, tli_item item, tl_type type, uint64_t path)
+{
+    tl_value value = tli_loader_value(loader, item);
+    return type == TL_TYPE_LIST && value.type == TL_TYPE_PACKED
+               ? tli_browse_into_numbers(&loader->browser, value, loader->schedule.cursor->number,
+                                         path)
+               : tli_value_mismatch(value, tl_type_name(type));
 }

@@ -17,11 +17,15 @@ tli_item tli_find_field_item(tl_loader *loader, const char *name, const char *wa
 /* Deals with what was not read of the innermost container. */
 void tli_get_the_unread(tl_loader *loader);
 
+/* Sets a union's tag. The defaults that `create` gave to another case mean nothing in this one. */
+void tli_choose_case(const tl_field *field, const tl_field *chosen, char *tag);
+
 /* These open and close a container for the browser. */
+bool tli_get_begin_slowly(tl_loader *loader, tli_item item, tl_type type, uint64_t path);
 TLI_INLINE bool tli_get_begin(tl_loader *loader, tli_item item, tl_type type, uint64_t path)
 {
     return tli_browse_into(&loader->browser, item.at, type, path) ||
-           tli_value_mismatch(tli_loader_value(loader, item), tl_type_name(type));
+           tli_get_begin_slowly(loader, item, type, path);
 }
 
 TLI_INLINE const uint8_t *tli_get_end(tl_loader *loader)

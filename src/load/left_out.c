@@ -31,6 +31,16 @@ void tli_leave_out_node(tl_loader *loader, tli_cell cell)
                          0);
 }
 
+/* It is an integer field, and the class has a fixed array with a count, which it may have been. */
+static bool may_be_a_count(const tl_loader *loader, tli_item item)
+{
+    const tli_class *of = loader->node.plan->of;
+    for (const tli_op *op = of->ops; op < of->ops + of->op_count; op++)
+        if (op->field->count && op->field->count_type)
+            return item.declared == TL_TYPE_INT || item.declared == TL_TYPE_UINT;
+    return false;
+}
+
 /* `path` is that of the struct that has the member, or of the node. */
 static void keep_or_refuse(tl_loader *loader, const char *what, tl_text name, tli_item item,
                            uint64_t path)
@@ -43,8 +53,11 @@ static void keep_or_refuse(tl_loader *loader, const char *what, tl_text name, tl
     }
     tli_fail(loader->call.error, TL_ERR_UNKNOWN,
              "the class does not read the saved %s \"%.*s\"; list it as `retired`, or set "
-             "unknown_fields",
-             what, (int)TLI_MIN(name.size, 63), name.data);
+             "unknown_fields%s",
+             what, (int)TLI_MIN(name.size, 63), name.data,
+             may_be_a_count(loader, item)
+                 ? "; if it counted an array's items, set the count from it in `migrate`"
+                 : "");
     tli_blame_current_field(loader);
 }
 

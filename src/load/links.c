@@ -1,6 +1,7 @@
 /* An entry of the log is three words: the target's id, the owner, and the site and node number with
  * three flags. The owner's id follows if it differs from the last entry's, then `where` if it
- * differs from the site's, then the path if there is one, and a callback's data. */
+ * differs from the site's, then the path if there is one, and a callback's data. For each list
+ * that the link is in, innermost first, come its field and the offset of its pointer. */
 #include "load/links.h"
 
 #include "load/left_out.h"
@@ -45,11 +46,16 @@ TLI_INLINE uint32_t find_site(tl_loader *loader, const tl_field *field, uint32_t
                               tli_delivery delivery, uint64_t where)
 {
     tli_links *links = &loader->links;
+    uint32_t lists = 0;
+    for (const tli_inside *in = &loader->node.inside; delivery == TLI_TO_TABLE && in->list;
+         in = in->outer)
+        lists++;
     uint32_t *first = &loader->node.plan->matches[loader->asker.field].first_site;
     for (uint32_t n = *first; n; n = links->sites.items[n - 1].next) {
         const tli_site *site = &links->sites.items[n - 1];
         if (site->delivery == delivery && site->target == target && site->size == field->size &&
-            site->as == field->as && site->weak == field->weak && site->on_link == field->on_link)
+            site->lists == lists && site->as == field->as && site->weak == field->weak &&
+            site->on_link == field->on_link)
             return n;
     }
     if (links->sites.count + 1 == NEW_OWNER)
@@ -62,6 +68,7 @@ TLI_INLINE uint32_t find_site(tl_loader *loader, const tl_field *field, uint32_t
                      loader->node.plan->class_number,
                      target,
                      (uint32_t)field->size,
+                     lists,
                      field->as,
                      delivery,
                      field->weak,
@@ -75,10 +82,8 @@ TLI_INLINE uint32_t find_site(tl_loader *loader, const tl_field *field, uint32_t
 bool tli_defer_link(tl_loader *loader, const tl_field *field, uint32_t target, uint64_t id,
                     const char *to, uint64_t path)
 {
-
     tli_links *links = &loader->links;
-
-    const char *base = loader->node.base;
+    const char *base = loader->node.inside.base;
     tli_delivery delivery = field->kind != TL_KIND_LINK ? TLI_TO_NOWHERE
                             : field->on_link            ? TLI_TO_CALLBACK
                             : base                      ? TLI_TO_TABLE
@@ -95,10 +100,16 @@ bool tli_defer_link(tl_loader *loader, const tl_field *field, uint32_t target, u
     word |= (where != links->sites.items[site - 1].where ? HAS_WHERE : 0U) | (path ? HAS_PATH : 0U);
     links->last_owner_id = owner_id;
     links->owner_unknown = false;
-    return put_word(loader, id) && put_word(loader, loader->attacher.unattached) &&
-           put_word(loader, word) && (!(word & NEW_OWNER) || put_word(loader, owner_id)) &&
-           (!(word & HAS_WHERE) || put_word(loader, where)) && (!path || put_word(loader, path)) &&
-           (delivery != TLI_TO_CALLBACK || put_word(loader, tl_object_of(field->data)));
+    bool good = put_word(loader, id) && put_word(loader, loader->attacher.unattached) &&
+                put_word(loader, word) && (!(word & NEW_OWNER) || put_word(loader, owner_id)) &&
+                (!(word & HAS_WHERE) || put_word(loader, where)) &&
+                (!path || put_word(loader, path)) &&
+                (delivery != TLI_TO_CALLBACK || put_word(loader, tl_object_of(field->data)));
+    for (const tli_inside *in = &loader->node.inside; good && delivery == TLI_TO_TABLE && in->list;
+         in = in->outer)
+        good = put_word(loader, tl_object_of(in->list)) &&
+               put_word(loader, (uint64_t)(in->pointer - in->outer->base));
+    return good;
 }
 
 /* ---- The pass at the end ---- */
@@ -121,10 +132,34 @@ static void read_ahead(tl_loader *loader)
         link->where = word & HAS_WHERE ? take_word(links) : site->where;
         link->path = word & HAS_PATH ? take_word(links) : 0;
         link->data = site->delivery == TLI_TO_CALLBACK ? tl_pointer(take_word(links)) : NULL;
+        link->lists = links->read += 2 * site->lists;
         tli_ids_prefetch(&loader->schedule.queue.ids, link->id);
         /* For a handle this is no address, which a prefetch does not mind. */
         TLI_PREFETCH(tl_pointer(link->where + (site->delivery == TLI_TO_TABLE ? link->owner : 0)));
     }
+}
+
+/* Goes from the owner's struct to the items of the link's innermost list. Null on failure. */
+static char *follow_lists(tl_loader *loader, const tli_site *site, const tli_link *link, char *at)
+{
+    const tli_pool *words = &loader->links.words;
+    for (uint32_t left = site->lists, n = link->lists; at && left > 0; left--, n -= 2) {
+        const tl_field *list = tl_pointer(*TLI_POOL_AT(words, uint64_t, n - 1));
+        at += *TLI_POOL_AT(words, uint64_t, n);
+        uint64_t count = tli_load_bits(at - list->offset + list->count_offset,
+                                       tl_element_size(list->count_type));
+        uint64_t index =
+            (left > 1 ? *TLI_POOL_AT(words, uint64_t, n - 2) : link->where) / list->size;
+        memcpy((void *)&at, at, sizeof at);
+        if (!at || index >= count) {
+            tli_fail(loader->call.error, TL_ERR_USAGE,
+                     "item %" PRIu64 " has left the list \"%.63s\" before its link was filled; "
+                     "shorten lists in `finish`",
+                     index, list->name);
+            return NULL;
+        }
+    }
+    return at;
 }
 
 static void deliver(tl_loader *loader, const tli_site *site, const tli_link *link, tl_object target)
@@ -140,7 +175,8 @@ static void deliver(tl_loader *loader, const tli_site *site, const tli_link *lin
         return;
     }
     char *at = tl_pointer(link->where);
-    if (site->delivery == TLI_TO_TABLE && (at = tli_call_locate(call, of, link->owner)))
+    if (site->delivery == TLI_TO_TABLE &&
+        (at = follow_lists(loader, site, link, tli_call_locate(call, of, link->owner))))
         at += link->where;
     if (at)
         tli_store_reference(call->error, at, site->size, site->as, link->id, target);

@@ -6,6 +6,24 @@
 #include "base/pool.h"
 #include "classes/call.h"
 
+/* The memory that a table is filling: the object's struct, or a list's items. The game may move
+ * either before the end, so a link in it is found again by way of the owner and each pointer. */
+typedef struct tli_inside {
+    const char *base;               /* Null outside a table. */
+    const tl_field *list;           /* Null in the struct. */
+    const char *pointer;            /* The list's member, */
+    const struct tli_inside *outer; /* which lies in this. */
+} tli_inside;
+
+/* Steps into the items of an array. Assigning `*outside` steps back. */
+TLI_INLINE void tli_enter_items(tli_inside *inside, tli_inside *outside, const tl_field *field,
+                                const char *member, const char *items)
+{
+    *outside = *inside;
+    if (field->behind_pointer && inside->base)
+        *inside = (tli_inside){items, field, member, outside};
+}
+
 /* Where the target of a link goes. */
 typedef enum tli_delivery {
     TLI_TO_NOWHERE,
@@ -23,6 +41,7 @@ typedef struct tli_site {
     uint32_t class_number;
     uint32_t target;
     uint32_t size;
+    uint32_t lists; /* Pointers between the owner's struct and the link. */
     tl_storage as;
     tli_delivery delivery;
     bool weak;
@@ -38,6 +57,7 @@ typedef struct tli_link {
     void *data;
     uint64_t path;
     uint32_t site;
+    uint32_t lists; /* The place in the log after them. */
 } tli_link;
 
 enum {

@@ -7,10 +7,12 @@
 #include "load/asking.h"
 
 /* A move with a tli_code loads one such value, whatever it looks like, and goes on from its end.
- * So do the first four here. The rest take holes from the run that lies before the next of those,
+ * So do the first six here. The rest take holes from the run that lies before the next of those,
  * and are sorted in this order. */
 enum {
     TLI_MOVE_LIST = TLI_CODE_ARRAY + 1, /* The `size` moves after it load each item. */
+    TLI_MOVE_UNION,                     /* Likewise its cases. Its key is `hole` bytes in. */
+    TLI_MOVE_CASE,                      /* Likewise its value. `hole` is its key. */
     TLI_MOVE_SKIP,
     TLI_MOVE_MARK, /* Here is the first field that the table leaves to `visit`. */
     TLI_MOVE_END,

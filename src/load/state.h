@@ -27,13 +27,14 @@ typedef struct tli_current {
     tli_plan *plan;
     tli_ancestor *parent;
     const tli_class *above; /* The parent's class, if it has one. */
-    const char *base;       /* Its struct, while that is what links are stored in. */
+    tli_inside inside;
     int32_t finish_phase;
     uint32_t first_link; /* Its place in the log of links. */
     bool shown;          /* The reader's node is this one. */
 
-    uint32_t left_out; /* TLI_SKIPPED, TLI_KEPT or TLI_DROPPED, if it cannot be created. */
-    size_t item;       /* The index in its array of the value at hand. */
+    uint32_t left_out;        /* TLI_SKIPPED, TLI_KEPT or TLI_DROPPED, if it cannot be created. */
+    size_t item;              /* The index in its array of the value at hand. */
+    const uint8_t *failed_at; /* The innermost value that could not be loaded. */
 } tli_current;
 
 typedef enum tli_phase {

@@ -176,9 +176,12 @@ static uint8_t *fill_list(tl_saver *saver, const uint8_t *bytes, const tli_fill 
     const tl_field *field = fill->op->field;
     size_t count;
     if (!tli_array_items(saver->call.error, field, &from, &count) ||
-        !(at = tli_room_at(&saver->writer->out, at, 0)))
+        !(at = tli_room_at(&saver->writer->out, at, field->kind == TL_KIND_BOOL ? count : 0)))
         return NULL;
-    for (at = tli_head_write(at, TLI_LIST, count); at && count > 0; count--, from += field->size)
+    at = tli_head_write(at, TLI_LIST, count);
+    for (; field->kind == TL_KIND_BOOL && count > 0; count--, from += sizeof(bool))
+        at = tli_number_write(at, TLI_CODE_BOOL, from);
+    for (; at && count > 0; count--, from += field->size)
         at = make_fills(saver, bytes, fill + 1, at, from);
     return at;
 }
@@ -202,11 +205,32 @@ static TLI_NOINLINE bool put_table(tl_saver *saver, const tli_class *of, tli_sav
     saver->writer->branch = saved->bare;
     for (const tli_op *op = of->ops; op < of->ops + of->op_count; op++) {
         const tl_field *field = op->field;
-        if (!tli_put(saver, field->name, op, op->code, base + op->base + field->offset,
-                     tli_member_path(path, field->name)))
-            return tli_blame(&saver->call, field->name);
+        if (tli_put(saver, field->name, op, op->code, base + op->base + field->offset,
+                    tli_member_path(path, field->name)))
+            continue;
+        if (saver->inside.message[0] && !saver->call.error->class_name[0])
+            tli_error_append(saver->call.error, " (in %.63s%.128s)", field->name,
+                             saver->inside.message);
+        return tli_blame(&saver->call, field->name);
     }
     return tli_out_finish(&saver->writer->out);
+}
+
+/* A value has failed in a stencil, which does not know where in its field that lies. */
+static TLI_NOINLINE bool blame_value(tl_saver *saver, const tli_class *of, tli_saved_class *saved,
+                                     const char *base)
+{
+    tl_error *error = saver->call.error;
+    tl_error first = *error;
+    const tli_op *op = &of->ops[saver->writer->out.field];
+    if ((op->members || op->code == TLI_CODE_ARRAY) && !first.class_name[0] &&
+        (first.status == TL_ERR_RANGE || first.status == TL_ERR_TYPE ||
+         first.status == TL_ERR_MISSING)) {
+        *error = (tl_error){0};
+        if (put_table(saver, of, saved, base))
+            *error = first;
+    }
+    return tli_blame(&saver->call, op->field->name);
 }
 
 TLI_INLINE bool write_table(tl_saver *saver, const tli_class *of, tli_saved_class *saved,
@@ -226,7 +250,7 @@ TLI_INLINE bool write_table(tl_saver *saver, const tli_class *of, tli_saved_clas
     if (TLI_UNLIKELY(
             !(at = make_fills(saver, stencil->bytes.items, stencil->fills.items, at, base)))) {
         stencil->fills.count = 0; /* Its holes are wider next time. */
-        return tli_failed(out->error) ? tli_blame(&saver->call, of->ops[out->field].field->name)
+        return tli_failed(out->error) ? blame_value(saver, of, saved, base)
                                       : put_table(saver, of, saved, base);
     }
     out->bytes.count = (size_t)(at - out->bytes.items);

@@ -20,12 +20,22 @@ static const char *name_for(tl_call *call, const tli_op *op, uint64_t value)
                      catalog->name);
         return name;
     }
+    /* Values mostly ascend, so the search starts where it would then lie. */
     uint64_t mask = tli_mask(field->size);
-    for (const tl_enum_value *option = field->values; option < field->values + field->value_count;
-         option++)
+    size_t first = 0;
+    for (size_t end = op->source ? 0 : field->value_count; first < end;) {
+        size_t middle = first + (end - first) / 2;
+        if (field->values[middle].value < (int64_t)value)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    for (size_t i = 0; i < field->value_count; i++) {
+        const tl_enum_value *option = &field->values[(first + i) % field->value_count];
         if (((uint64_t)option->value & mask) == value && option->name &&
             tli_enum_fits(option->value, field->size))
             return option->name;
+    }
     uint64_t sign = mask / 2 + 1;
     if (tli_call_check(call, tli_enum_problem(field)))
         tli_fail(call->error, TL_ERR_RANGE, "the enum has no name for %" PRId64,

@@ -71,7 +71,8 @@ bool tli_array_items(tl_error *error, const tl_field *field, const char **from, 
     if (tli_is_signed(field->count_type) && tli_load_signed(at, width) < 0)
         return tli_fail(error, TL_ERR_RANGE, "the list's count is %" PRId64,
                         tli_load_signed(at, width));
-    if (stored > (field->count ? field->count : SIZE_MAX / field->size))
+    if (stored > (field->count ? field->count : SIZE_MAX / field->size) ||
+        stored > tli_most_of(field->capacity_type))
         return tli_fail(error, TL_ERR_RANGE,
                         "the list's count is %" PRIu64 ", which is more than it can hold", stored);
     *count = (size_t)stored;
@@ -165,8 +166,11 @@ static bool put_member(tl_saver *saver, const tli_op *op, size_t index, const ch
     tli_op room;
     const tli_op *member = tli_call_member(&saver->call, op, index, &room);
     const char *name = member ? tli_field_name(member->field) : NULL;
-    return member && tli_put(saver, name, member, member->code, holder + member->field->offset,
-                             tli_member_path(path, name));
+    if (member && tli_put(saver, name, member, member->code, holder + member->field->offset,
+                          tli_member_path(path, name)))
+        return true;
+    tli_error_prepend(&saver->inside, ".%.63s", name ? name : "");
+    return false;
 }
 
 static bool put_struct(tl_saver *saver, const char *name, const tli_op *op, const char *from,
@@ -199,8 +203,9 @@ static bool put_list(tl_saver *saver, const char *name, const tli_op *op, const 
     bool good = tli_array_items(saver->call.error, op->field, &from, &count) &&
                 tli_put_begin(saver, name, TL_TYPE_LIST, count, path);
     for (size_t i = 0; good && i < count; i++)
-        good = tli_put(saver, NULL, op, op->item_code, from + i * op->field->size,
-                       tli_item_path(path, i));
+        if (!(good = tli_put(saver, NULL, op, op->item_code, from + i * op->field->size,
+                             tli_item_path(path, i))))
+            tli_error_prepend(&saver->inside, "[%zu]", i);
     return good && tli_put_end(saver);
 }
 

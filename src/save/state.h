@@ -68,6 +68,7 @@ struct tl_saver {
     TLI_ARRAY(tli_waiting_tree) waiting;
     tli_identities identities;
     tli_restorer restorer;
+    tl_error inside; /* Its message is the way from a field to the value in it that has failed. */
 };
 
 #endif

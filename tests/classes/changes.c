@@ -142,6 +142,83 @@ static void a_shorter_array_is_refused(void **state)
     assert_load_fails(r, TL_ERR_RANGE, "Thing", "list");
 }
 
+static void take_count(tl_call *call, void *user, tl_object object, uint32_t saved_version)
+{
+    (void)user, (void)saved_version;
+    static const tl_field count = TL_FIELD(New, tiny);
+    tl_call_get(call, tl_call_field(call, "b"), &count, tl_pointer(object));
+}
+
+static void an_array_and_its_count_become_a_list_by_a_migration(void **state)
+{
+    rig *r = *state;
+    static const tl_field before[] = {TL_FIELD(New, b), TL_ARRAY(New, longer)};
+    static const tl_field after[] = {TL_ARRAY(New, longer, TL_COUNTED_BY(New, tiny))};
+    ADD(r, CLASS_AS("Thing", New, before));
+    assert_saves(r, "Thing", &(New){.b = 2, .longer = {7, 8, 9}});
+    rig_new_release(r);
+    ADD(r, CLASS_AS("Thing", New, after));
+    assert_load_fails(r, TL_ERR_UNKNOWN, "\"b\"", "set the count from it in `migrate`");
+    rig_new_release(r);
+    ADD(r, CLASS_AS("Thing", New, after), .version = 1, .migrate = take_count);
+    assert_int_equal(loaded(r)->tiny, 2);
+}
+
+static void a_member_of_a_struct_is_retired_by_its_own_name(void **state)
+{
+    rig *r = *state;
+    static const tl_field both[] = {TL_FIELD(New, a), TL_FIELD(New, b)};
+    tl_field pair = {"pair", TL_KIND_STRUCT, .size = sizeof(New), .fields = both, .field_count = 2};
+    ADD(r, THING(pair));
+    assert_saves(r, "Thing", &(New){.a = 1, .b = 2});
+    pair.field_count = 1;
+    rig_new_release(r);
+    ADD(r, THING(pair));
+    assert_load_fails(r, TL_ERR_UNKNOWN, "pair", "member \"b\"");
+    rig_new_release(r);
+    ADD(r, THING(pair), .retired = "b");
+    assert_int_equal(loaded(r)->a, 1);
+}
+
+/* Saves a union as "rest", which is empty, and as "a" with 5. */
+static rig *old_unions(void **state)
+{
+    static const tl_field cases[] = {TL_EMPTY("rest", .when = 1), TL_FIELD(New, a, .when = 2)};
+    rig *r = *state;
+    ADD(r, THING(TL_UNION(New, kind, cases)));
+    assert_saves(r, "Thing", &(New){.kind = 1}, &(New){.kind = 2, .a = 5});
+    rig_new_release(r);
+    return r;
+}
+
+static void a_removed_case_is_refused_until_it_is_retired(void **state)
+{
+    rig *r = old_unions(state);
+    static const tl_field cases[] = {TL_EMPTY("rest", .when = 1), TL_EMPTY("wait", .when = 3)};
+    ADD(r, THING(TL_UNION(New, kind, cases)));
+    assert_load_fails(r, TL_ERR_UNKNOWN, "kind", "case \"a\"", "`retired`");
+    rig_new_release(r);
+    ADD(r, THING(TL_UNION(New, kind, cases)), .retired = "a");
+    r->defaults = &(New){.kind = 3};
+    assert_loads(r);
+    assert_true(((New *)r->roots[0])->kind == 1 && ((New *)r->roots[1])->kind == 3);
+}
+
+static void a_case_can_gain_a_value_or_retire_it(void **state)
+{
+    rig *r = old_unions(state);
+    static const tl_field cases[] = {TL_FIELD(New, b, .name = "rest", .when = 1),
+                                     TL_EMPTY("a", .when = 2)};
+    ADD(r, THING(TL_UNION(New, kind, cases)));
+    assert_load_fails(r, TL_ERR_TYPE, "(in kind.a)");
+    rig_new_release(r);
+    ADD(r, THING(TL_UNION(New, kind, cases)), .retired = "a");
+    r->defaults = &(New){.b = 9};
+    assert_loads(r);
+    const New *rest = r->roots[0];
+    assert_true(rest->kind == 1 && rest->b == 0 && ((New *)r->roots[1])->kind == 2);
+}
+
 static void renumbered_enum_values_match_by_name(void **state)
 {
     rig *r = old_save(state, "k");
@@ -351,6 +428,10 @@ int main(void)
         RIG_TEST(any_other_change_of_type_is_refused),
         RIG_TEST(a_longer_array_keeps_its_last_defaults),
         RIG_TEST(a_shorter_array_is_refused),
+        RIG_TEST(an_array_and_its_count_become_a_list_by_a_migration),
+        RIG_TEST(a_member_of_a_struct_is_retired_by_its_own_name),
+        RIG_TEST(a_removed_case_is_refused_until_it_is_retired),
+        RIG_TEST(a_case_can_gain_a_value_or_retire_it),
         RIG_TEST(renumbered_enum_values_match_by_name),
         RIG_TEST(a_renamed_enum_value_is_found_by_its_earlier_name),
         RIG_TEST(a_removed_enum_value_is_refused),

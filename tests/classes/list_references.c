@@ -167,7 +167,7 @@ static void new_items_have_the_null_values_of_fields_that_were_not_saved(void **
     static const tl_field new_item[] = {
         TL_FIELD(Item, weight), TL_LINKS(Item, tickets, "Bag", .as = TL_AS_ID, .null_value = 77)};
     static const tl_field before[] = {{"items", TL_KIND_STRUCT, offsetof(Bag, items), sizeof(Item),
-                                       .fields = new_item, .field_count = 1,
+                                       .fields = new_item, .field_count = 1, .behind_pointer = true,
                                        TL_COUNTED_BY(Bag, item_count)}};
     static const tl_field after[] = {TL_STRUCT_LIST(Bag, items, item_count, new_item)};
     DESCRIBE_BAG(r, before);
@@ -266,6 +266,90 @@ static void links_in_lists_are_filled_after_their_owner_has_moved(void **state)
     assert_true(b->near[0] == c && b->pockets[1].owner == c);
 }
 
+/* ---- Lists that change before their links are filled ---- */
+
+typedef struct Squad {
+    struct Army **allies;
+    size_t ally_count;
+} Squad;
+
+typedef struct Army {
+    Squad *squads;
+    size_t squad_count;
+} Army;
+
+static void *move_block(rig *r, void *block, size_t size)
+{
+    void *moved =
+        memcpy(r->counter.allocator.allocate(r->counter.allocator.user, size), block, size);
+    rig_release(r, memset(block, 0xee, size), size);
+    return moved;
+}
+
+static void empty_army(rig *r, void *object)
+{
+    const Army *army = object;
+    for (size_t i = 0; army->squads && i < 2; i++)
+        rig_release(r, (void *)army->squads[i].allies, 2 * sizeof(Army *));
+    rig_release(r, army->squads, 2 * sizeof(Squad));
+}
+
+static void move_lists(tl_call *call, void *user, tl_object root)
+{
+    (void)call;
+    rig *r = user;
+    Army *army = r->roots[r->root_count++] = tl_pointer(root);
+    if (!army->squads)
+        return;
+    army->squads = move_block(r, army->squads, 2 * sizeof(Squad));
+    for (Squad *squad = army->squads; squad < army->squads + 2; squad++)
+        squad->allies = (Army **)move_block(r, (void *)squad->allies, 2 * sizeof(Army *));
+}
+
+static void shorten_a_list(tl_call *call, void *user, tl_object root)
+{
+    (void)call, (void)user;
+    Army *army = tl_pointer(root);
+    if (army->squads)
+        army->squads[1].ally_count = 1;
+}
+
+static void save_armies(rig *r)
+{
+    static const tl_field squad_fields[] = {TL_LINK_LIST(Squad, allies, ally_count, "Army")};
+    static const tl_field army_fields[] = {TL_STRUCT_LIST(Army, squads, squad_count, squad_fields)};
+    Army b = {0};
+    Army c = {0};
+    Army a = {(Squad[]){{(Army *[]){&b, NULL}, 2}, {(Army *[]){&b, &c}, 2}}, 2};
+    r->empty = empty_army;
+    ADD(r, TL_CLASS(Army, army_fields));
+    assert_saves(r, "Army", &a, &b, &c);
+}
+
+static void links_follow_lists_that_the_game_has_moved(void **state)
+{
+    rig *r = *state;
+    save_armies(r);
+    r->load.attach_root = move_lists;
+    /* Keeping unknown data has each value read by its op, and not by a move. */
+
+    for (int keeps = 0; keeps < 2; keeps++) {
+        r->load.kept = keeps ? tl_kept_create(NULL) : NULL;
+        assert_loads(r);
+        const Squad *squads = ((const Army *)r->roots[0])->squads;
+        assert_true(squads[0].allies[0] == r->roots[1] && !squads[0].allies[1]);
+        assert_true(squads[1].allies[0] == r->roots[1] && squads[1].allies[1] == r->roots[2]);
+    }
+}
+
+static void a_list_that_has_lost_the_item_of_a_link_fails_the_load(void **state)
+{
+    rig *r = *state;
+    save_armies(r);
+    r->load.attach_root = shorten_a_list;
+    assert_load_fails(r, TL_ERR_USAGE, "Army", "squads", "item 1 has left the list \"allies\"");
+}
+
 int main(void)
 {
     const struct CMUnitTest both[] = {
@@ -281,6 +365,8 @@ int main(void)
     };
     const struct CMUnitTest by_table[] = {
         RIG_TEST(a_list_of_links_can_become_one_of_needs),
+        RIG_TEST(links_follow_lists_that_the_game_has_moved),
+        RIG_TEST(a_list_that_has_lost_the_item_of_a_link_fails_the_load),
         RIG_TEST(links_in_lists_are_filled_after_their_owner_has_moved),
     };
     return RUN_BOTH_WAYS(both, by_table);

@@ -178,7 +178,69 @@ static void every_form_of_list_loads_what_every_other_saved(void **state)
     }
 }
 
+static void visit_numbers_one_by_one(tl_call *call, void *user, tl_object object)
+{
+    (void)user;
+    Bag *bag = tl_pointer(object);
+    size_t count = 0;
+    if (!tl_visit_begin_list(call, "slots", &count))
+        return;
+    for (bag->slot_count = 0; (size_t)bag->slot_count < count; bag->slot_count++)
+        TL_VISIT(call, NULL, bag->slots[bag->slot_count]);
+    tl_visit_end(call);
+    TL_VISIT(call, "item_count", bag->near_count);
+}
+
+static void visit_reads_packed_numbers_as_a_list(void **state)
+{
+    rig *r = *state;
+    static const tl_field table[] = {TL_ARRAY(Bag, slots, TL_COUNTED_BY(Bag, slot_count)),
+                                     TL_FIELD(Bag, near_count, .name = "item_count")};
+    Bag bags[] = {{{INT32_MIN, 0, INT32_MAX}, 3, .near_count = 7},
+                  {.near_count = 8},
+                  {{-1}, 1, .near_count = 9}};
+    DESCRIBE_BAG(r, table);
+    assert_saves(r, "Bag", &bags[0], &bags[1], &bags[2]);
+    rig_new_release(r);
+    ADD(r, .name = "Bag", .size = sizeof(Bag), .visit = visit_numbers_one_by_one);
+    assert_loads(r);
+    for (size_t i = 0; i < TL_COUNT(bags); i++) {
+        const Bag *bag = r->roots[i];
+        assert_true(bag->slot_count == bags[i].slot_count && bag->near_count == bags[i].near_count);
+        assert_memory_equal(bag->slots, bags[i].slots, sizeof bag->slots);
+    }
+}
+
 /* ---- Files that do not fit ---- */
+
+static void an_error_names_the_value_inside_its_field(void **state)
+{
+    rig *r = *state;
+    static const tl_field marked[] = {TL_FIELD(Item, weight), TL_LIST(Item, marks, mark_count)};
+    static const tl_field narrow[] = {TL_FIELD(Item, mark_count, .name = "weight")};
+    static const tl_field before[] = {TL_STRUCT_LIST(Bag, items, item_count, marked)};
+    static const tl_field after[] = {TL_STRUCTS(Bag, pockets, narrow, .name = "items")};
+    Item items[] = {{.weight = 0}, {.weight = 0}, {300, .mark_count = 3}};
+    const Bag bag = {.items = items, .item_count = 3};
+    DESCRIBE_BAG(r, before);
+    assert_save_fails(r, SAVE(r, "Bag", &bag), TL_ERR_RANGE, "pointer is null (in items[2].marks)");
+    assert_string_equal(r->error.field, "items");
+    items[2].mark_count = 0;
+    assert_saves(r, "Bag", &bag);
+    DESCRIBE_BAG(r, after);
+    r->load.unknown_fields = TL_UNKNOWN_SKIP;
+    assert_load_fails(r, TL_ERR_RANGE, "300", "(in items[2].weight)");
+    assert_string_equal(r->error.field, "items");
+}
+
+static void a_count_that_its_capacity_cannot_hold_is_not_saved(void **state)
+{
+    rig *r = *state;
+    static int32_t numbers[256];
+    DESCRIBE_BAG(r, bag_fields);
+    assert_save_fails(r, SAVE(r, "Bag", &(Bag){.numbers = numbers, .number_count = 256}),
+                      TL_ERR_RANGE, "numbers", "256");
+}
 
 /* A bag whose `field` is a list of `count` numbers, or of empty structs. */
 static void put_list(rig *r, const char *field, size_t count, tl_type type)
@@ -218,7 +280,7 @@ static void more_items_than_the_array_the_count_or_the_capacity_holds_are_refuse
         const char *words;
     } cases[] = {{"slots", 4, TL_TYPE_UINT, "an array of 4"},
                  {"pockets", 3, TL_TYPE_STRUCT, "an array of 3"},
-                 {"numbers", UINT8_MAX, TL_TYPE_UINT, "a count of 255"},
+                 {"numbers", UINT8_MAX, TL_TYPE_UINT, "a capacity of 255"},
                  {"items", INT16_MAX, TL_TYPE_STRUCT, "a count of 32767"}};
     DESCRIBE_BAG(r, bag_fields);
     for (size_t i = 0; i < TL_COUNT(cases); i++) {
@@ -327,6 +389,7 @@ static void a_bad_item_leaves_the_list_whole_for_discard(void **state)
 static void every_mistake_in_a_list_is_refused_by_the_registry(void **state)
 {
     rig *r = *state;
+    static const tl_field too_far[] = {TL_FIELD(Bag, friend_count)};
     static const struct {
         const char *words;
         tl_field fields[2];
@@ -337,19 +400,27 @@ static void every_mistake_in_a_list_is_refused_by_the_registry(void **state)
          {TL_ARRAY(Bag, slots, TL_COUNTED_BY(Bag, slot_count),
                    TL_CAPACITY_IN(Bag, item_capacity))}},
         {"has a capacity", {TL_FIELD(Bag, slot_count, TL_CAPACITY_IN(Bag, item_capacity))}},
-        {"size does not suit", {{"x", TL_KIND_STRUCT, TL_COUNTED_BY(Bag, item_count)}}},
-        {"size does not suit", {{"x", TL_KIND_INT, .size = 3, TL_COUNTED_BY(Bag, item_count)}}},
-        {"an id must be", {{"x", TL_KIND_ID, .size = 8, TL_COUNTED_BY(Bag, item_count)}}},
+        {"size does not suit",
+         {{"x", TL_KIND_STRUCT, .behind_pointer = true, TL_COUNTED_BY(Bag, item_count)}}},
+        {"size does not suit",
+         {{"x", TL_KIND_INT, .size = 3, .behind_pointer = true, TL_COUNTED_BY(Bag, item_count)}}},
+        {"an id must be",
+         {{"x", TL_KIND_ID, .size = 8, .behind_pointer = true, TL_COUNTED_BY(Bag, item_count)}}},
         {"outside", {TL_ARRAY(Bag, slots, .count_type = TL_U16, .count_offset = sizeof(Bag) - 1)}},
         {"outside",
          {TL_LIST(Bag, words, word_count, .capacity_type = TL_U8, .capacity_offset = sizeof(Bag))}},
-        {"outside", {{"x", TL_KIND_INT, sizeof(Bag) - 1, 1, TL_COUNTED_BY(Bag, item_count)}}},
+        {"outside",
+         {{"x", TL_KIND_INT, sizeof(Bag) - 1, 1, .behind_pointer = true,
+           TL_COUNTED_BY(Bag, item_count)}}},
         {"no other field", {TL_LIST(Bag, words, word_count), TL_FIELD(Bag, word_count)}},
         {"no other field", {TL_LIST(Bag, words, word_count), TL_LIST(Bag, numbers, word_count)}},
         {"no other field",
          {TL_FIELD(Bag, item_capacity),
           TL_LIST(Bag, words, word_count, TL_CAPACITY_IN(Bag, item_capacity))}},
-        {"later release", {TL_LIST(Bag, words, word_count, .reserved = {0, 1})}}};
+        {"only an array", {TL_FIELD(Bag, number_count, TL_COUNTED_BY(Bag, item_count))}},
+        {"needs a count", {TL_ARRAY(Bag, slots, .behind_pointer = true)}},
+        {"(in pockets)", {TL_STRUCTS(Bag, pockets, too_far)}},
+        {"later release", {TL_LIST(Bag, words, word_count, .reserved = {1})}}};
     for (size_t i = 0; i < TL_COUNT(mistakes); i++) {
         ADD(r, .name = "Bag", .size = sizeof(Bag), .fields = mistakes[i].fields,
             .field_count = mistakes[i].fields[1].member ? 2 : 1);
@@ -393,6 +464,7 @@ int main(void)
         RIG_TEST(a_list_cannot_ask_for_more_than_the_limit_on_memory),
         RIG_TEST(a_value_that_is_no_list_is_refused),
         RIG_TEST(a_negative_count_is_not_saved),
+        RIG_TEST(a_count_that_its_capacity_cannot_hold_is_not_saved),
         RIG_TEST(a_count_past_the_end_of_its_array_is_not_saved),
         RIG_TEST(a_count_without_a_pointer_is_not_saved),
         RIG_TEST(whichever_allocation_fails_the_object_owns_what_it_was_given),
@@ -402,6 +474,8 @@ int main(void)
         RIG_TEST(every_mistake_in_a_list_is_refused_by_the_registry),
         RIG_TEST(a_count_cannot_be_a_field_of_a_base_or_a_derived_class),
         RIG_TEST(a_count_cannot_lie_in_its_own_list),
+        RIG_TEST(visit_reads_packed_numbers_as_a_list),
+        RIG_TEST(an_error_names_the_value_inside_its_field),
     };
     return RUN_BOTH_WAYS(both, by_table);
 }

@@ -131,6 +131,7 @@ static void pick_storage(release *classes, tl_field *field)
 static void pick_list(release *classes, tl_field *field, size_t room)
 {
     field->count = chance(classes, 50) ? room : 0;
+    field->behind_pointer = !field->count;
     field->count_type = (uint8_t)(TL_U8 + below(classes, TL_I64));
     field->capacity_type =
         (uint8_t)(!field->count && chance(classes, 50) ? TL_U8 + below(classes, TL_I64) : 0);

@@ -211,7 +211,7 @@ static void verifying_runs_no_callback_of_the_registry(void **state)
 static void a_field_with_an_option_of_a_later_release_is_refused(void **state)
 {
     rig *r = *state;
-    static const tl_field later[] = {TL_FIELD(Pair, a, .reserved = {0, 1})};
+    static const tl_field later[] = {TL_FIELD(Pair, a, .reserved = {1})};
     ADD(r, TL_CLASS(Pair, later));
     assert_mistake(r, "Pair.a", "later release");
 }

@@ -24,3 +24,6 @@ core_test(workers threads)
 
 treeline_python_test(doc_excerpts doc_excerpts.py)
 treeline_python_test(layers layers.py "${CMAKE_NM}" $<TARGET_OBJECTS:treeline_objects>)
+if(NOT MSVC)
+    treeline_python_test(macros macros.py "${CMAKE_C_COMPILER}")
+endif()
