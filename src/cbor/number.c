@@ -138,18 +138,46 @@ uint64_t tl_value_float_bits(tl_value value)
 
 static bool convert(tl_value value, tl_element element, void *to)
 {
-    size_t size = tl_element_size(element);
+    size_t size = tli_element_size(element);
     return element >= TL_F32 ? tli_value_to_float(value, to, size)
                              : tli_value_to_integer(value, tli_is_signed(element), to, size);
+}
+
+TLI_INLINE uint64_t packed_bits(const uint8_t *from, size_t size, bool is_signed)
+{
+    uint64_t native = 0;
+    if (TLI_BIG_ENDIAN)
+        tli_copy_numbers(&native, from, size, size);
+    const void *at = TLI_BIG_ENDIAN ? (const void *)&native : from;
+    return is_signed ? (uint64_t)tli_load_signed(at, size) : tli_load_bits(at, size);
+}
+
+void tli_widen(void *to, tl_element element, const uint8_t *from, tl_element stored, size_t count)
+{
+    size_t size = tli_element_size(stored);
+    size_t wanted = tli_element_size(element);
+    const uint8_t *end = from + count * size;
+    if (stored == element) {
+        tli_copy_numbers(to, from, count * size, size);
+    } else if (stored == TL_F32) {
+        for (char *at = to; from < end; from += 4, at += 8) {
+            float narrow;
+            tli_store_bits(&narrow, 4, packed_bits(from, 4, false));
+            memcpy(at, &(double){narrow}, 8);
+        }
+    } else {
+        for (char *at = to; from < end; from += size, at += wanted)
+            tli_store_bits(at, wanted, packed_bits(from, size, tli_is_signed(stored)));
+    }
 }
 
 static bool unpack(tl_value packed, tl_element element, uint8_t *to, size_t count)
 {
     tl_element stored = tl_value_element(packed);
-    size_t size = tl_element_size(stored);
+    size_t size = tli_element_size(stored);
     const uint8_t *from = (const uint8_t *)packed.private_data + packed.private_size - count * size;
-    if (stored == element) {
-        tli_copy_numbers(to, from, count * size, size);
+    if (tli_widens(stored, element)) {
+        tli_widen(to, element, from, stored, count);
         return true;
     }
     tl_value item = packed;
@@ -157,27 +185,10 @@ static bool unpack(tl_value packed, tl_element element, uint8_t *to, size_t coun
                 : stored == TL_F64      ? TL_TYPE_F64
                 : tli_is_signed(stored) ? TL_TYPE_INT
                                         : TL_TYPE_UINT;
-    size_t wanted = tl_element_size(element);
-    bool widens = stored <= TL_I64 && element <= TL_I64 && wanted > size &&
-                  tli_is_signed(stored) <= tli_is_signed(element);
-    uint64_t sign = item.type == TL_TYPE_INT ? tli_mask(size) / 2 + 1 : 0;
-    for (; count > 0; count--, from += size, to += wanted) {
-        uint64_t native = 0;
-        if (TLI_BIG_ENDIAN)
-            tli_copy_numbers(&native, from, size, size);
-        uint64_t bits =
-            (tli_load_bits(TLI_BIG_ENDIAN ? (const void *)&native : from, size) ^ sign) - sign;
-        float narrow = 0;
-        if (widens) {
-            tli_store_bits(to, wanted, bits);
-        } else if (stored == TL_F32 && element == TL_F64) {
-            tli_store_bits(&narrow, sizeof narrow, bits);
-            memcpy(to, &(double){narrow}, sizeof(double));
-        } else {
-            item.private_bits = bits;
-            if (!convert(item, element, to))
-                return false;
-        }
+    for (; count > 0; count--, from += size, to += tli_element_size(element)) {
+        item.private_bits = packed_bits(from, size, item.type == TL_TYPE_INT);
+        if (!convert(item, element, to))
+            return false;
     }
     return true;
 }
@@ -185,7 +196,7 @@ static bool unpack(tl_value packed, tl_element element, uint8_t *to, size_t coun
 static bool unpack_list(tl_value list, tl_element element, uint8_t *to)
 {
     tl_items items = tl_value_items(list);
-    for (tl_value item; tl_items_next(&items, &item); to += tl_element_size(element))
+    for (tl_value item; tl_items_next(&items, &item); to += tli_element_size(element))
         if (!convert(item, element, to))
             return false;
     return true;
@@ -193,7 +204,7 @@ static bool unpack_list(tl_value list, tl_element element, uint8_t *to)
 
 size_t tl_value_unpack(tl_value value, tl_element element, void *numbers, size_t capacity)
 {
-    if (!tl_element_size(element))
+    if (!tli_element_size(element))
         return tli_value_fail(value, TL_ERR_USAGE, "%d is no tl_element", (int)element);
     if (value.type != TL_TYPE_PACKED && value.type != TL_TYPE_LIST)
         return tli_value_mismatch(value, "an array of numbers");

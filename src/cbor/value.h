@@ -64,6 +64,19 @@ TLI_INLINE uint64_t tli_load_bits(const void *from, size_t size)
     return *(const uint8_t *)from;
 }
 
+/* Whether an `element` holds every number that a `stored` can. */
+TLI_INLINE bool tli_widens(tl_element stored, tl_element element)
+{
+    return stored == element ||
+           (stored < element &&
+            (element <= TL_I64 ? !tli_is_signed(stored) || tli_is_signed(element)
+                               : stored == TL_F32) &&
+            tli_element_size(stored) < tli_element_size(element));
+}
+
+/* Copies packed numbers, which widen to `element`. */
+void tli_widen(void *to, tl_element element, const uint8_t *from, tl_element stored, size_t count);
+
 /* All ones in the low `size` bytes. */
 TLI_INLINE uint64_t tli_mask(size_t size)
 {

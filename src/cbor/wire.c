@@ -1,11 +1,8 @@
 #include "cbor/wire.h"
 
-static const struct {
-    uint8_t tag;
-    uint8_t size;
-} elements[] = {[TL_U8] = {64, 1},  [TL_I8] = {72, 1},  [TL_U16] = {69, 2}, [TL_I16] = {77, 2},
-                [TL_U32] = {70, 4}, [TL_I32] = {78, 4}, [TL_U64] = {71, 8}, [TL_I64] = {79, 8},
-                [TL_F32] = {85, 4}, [TL_F64] = {86, 8}};
+static const uint8_t element_tags[] = {
+    [TL_U8] = 64,  [TL_I8] = 72,  [TL_U16] = 69, [TL_I16] = 77, [TL_U32] = 70,
+    [TL_I32] = 78, [TL_U64] = 71, [TL_I64] = 79, [TL_F32] = 85, [TL_F64] = 86};
 
 const char *tl_type_name(tl_type type)
 {
@@ -18,18 +15,18 @@ const char *tl_type_name(tl_type type)
 
 size_t tl_element_size(tl_element element)
 {
-    return (size_t)element < TL_COUNT(elements) ? elements[element].size : 0;
+    return tli_element_size(element);
 }
 
 uint64_t tli_element_tag(tl_element element)
 {
-    return (size_t)element < TL_COUNT(elements) ? elements[element].tag : 0;
+    return (size_t)element < TL_COUNT(element_tags) ? element_tags[element] : 0;
 }
 
 tl_element tli_tag_element(uint64_t tag)
 {
     for (tl_element element = TL_U8; element <= TL_F64; element++)
-        if (elements[element].tag == tag)
+        if (element_tags[element] == tag)
             return element;
     return (tl_element)0;
 }

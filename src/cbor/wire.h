@@ -60,6 +60,12 @@ TLI_INLINE bool tli_is_signed(tl_element element)
     return element % 2 == 0 && element <= TL_I64;
 }
 
+TLI_INLINE size_t tli_element_size(tl_element element)
+{
+    static const uint8_t sizes[] = {0, 1, 1, 2, 2, 4, 4, 8, 8, 4, 8};
+    return (size_t)element < sizeof sizes ? sizes[element] : 0;
+}
+
 /* RFC 8746's little-endian tag, and back; zero for none. */
 uint64_t tli_element_tag(tl_element element);
 tl_element tli_tag_element(uint64_t tag);

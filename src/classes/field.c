@@ -98,12 +98,12 @@ static span guard_of(const tl_field *field)
 {
     return field->kind == TL_KIND_UNION
                ? storage_of(field)
-               : (span){field->count_offset, tl_element_size(field->count_type)};
+               : (span){field->count_offset, tli_element_size(field->count_type)};
 }
 
 static span capacity_of(const tl_field *field)
 {
-    return (span){field->capacity_offset, tl_element_size(field->capacity_type)};
+    return (span){field->capacity_offset, tli_element_size(field->capacity_type)};
 }
 
 static bool lies_within(span part, size_t room)

@@ -76,7 +76,7 @@ TLI_INLINE tl_type tli_reference_type(const tl_field *field)
 /* The most that a count or a capacity can be. */
 TLI_INLINE uint64_t tli_most_of(tl_element type)
 {
-    return type ? tli_mask(tl_element_size(type)) >> tli_is_signed(type) : UINT64_MAX;
+    return type ? tli_mask(tli_element_size(type)) >> tli_is_signed(type) : UINT64_MAX;
 }
 
 /* Whether an integer of `size` bytes, signed or not, can hold the value. */

@@ -85,27 +85,28 @@ static const uint8_t *read_place(const tli_scanner *scanner, const tl_limits *li
         at = tli_scan_head(scanner, TLI_LIST, "a node's place", at, end, &items);
     if (!at || !(at = tli_scan_head(scanner, TLI_UNSIGNED, "a node's depth", at, end, &depth)))
         return NULL;
+    head->depth = (uint32_t)depth;
     if (has_slot && items != 2)
         tli_fail(scanner->error, TL_ERR_MALFORMED, "a node's place is not a depth and a slot");
     else if (depth > limits->depth)
         tli_fail_limit(scanner->error, "a node's depth", "depth", limits->depth);
-    else if (has_slot && (at = tli_scan_head(scanner, TLI_UNSIGNED, "a slot", at, end, &slot)) &&
-             tli_scan_name(scanner, slot))
-        head->slot = (uint32_t)slot + 1;
-    head->depth = (uint32_t)depth;
-    return tli_failed(scanner->error) ? NULL : at;
+    else if (!has_slot || ((at = tli_scan_head(scanner, TLI_UNSIGNED, "a slot", at, end, &slot)) &&
+                           tli_scan_name(scanner, slot) && (head->slot = (uint32_t)slot + 1)))
+        return at;
+    return NULL;
 }
 
-/* Returns where the fields start. */
+/* Returns where the fields start. A stencil may have failed in them already. */
 static const uint8_t *read_start(const tli_schema *schema, const tli_scanner *scanner,
                                  const uint8_t *at, const uint8_t *end, tli_node_head *head)
 {
     uint64_t items;
     uint64_t number;
-    if ((size_t)(end - at) > schema->limits->node_size)
+    if ((size_t)(end - at) > schema->limits->node_size) {
         tli_fail_limit(scanner->error, "the node's size", "node_size", schema->limits->node_size);
-    if (tli_failed(scanner->error) ||
-        !(at = tli_scan_head(scanner, TLI_LIST, "a record", at, end, &items)) ||
+        return NULL;
+    }
+    if (!(at = tli_scan_head(scanner, TLI_LIST, "a record", at, end, &items)) ||
         !(at = tli_scan_head(scanner, TLI_UNSIGNED, "a node's layout", at, end, &number)))
         return NULL;
     head->layout = number < schema->layouts.count ? schema->layouts.items[number] : NULL;

@@ -1,20 +1,21 @@
 #include "load/asking.h"
 
-static bool same_words(const char *a, const char *b)
-{
-    return a && b ? strcmp(a, b) == 0 : a == b;
-}
-
 static const char *keep_word(tli_asker *asker, tli_memory *memory, const char *word)
 {
     uint32_t number = word ? tli_strings_add(memory, &asker->words, word, strlen(word)) : 0;
     return number ? asker->words.texts.items[number - 1].data : NULL;
 }
 
-/* Puts the question with its answer in place of the one at `index`, and of those after it. */
-static bool learn(tli_asker *asker, tli_questions *questions, tli_memory *memory,
-                  const tl_layout *layout, tli_question asked, size_t index)
+/* It takes the place of the question that was expected, and of those after that. */
+const tli_question *tli_ask(tli_asker *asker, tli_questions *questions, tli_memory *memory,
+                            const tl_layout *layout, tli_question asked)
 {
+    if (!asked.name) {
+        tli_fail(memory->error, TL_ERR_USAGE, "a field's name is null");
+        return NULL;
+    }
+    size_t index = (size_t)(asker->next - questions->list.items);
+    asked.following = index ? asker->next[-1].following : questions->first_field;
     const tl_layout_field *fields = layout->fields;
     bool in_order = asked.following < layout->field_count &&
                     strcmp(fields[asked.following].name, asked.name) == 0;
@@ -24,6 +25,7 @@ static bool learn(tli_asker *asker, tli_questions *questions, tli_memory *memory
         if (tli_aliases_have(asked.was, (tl_text){fields[i].name, strlen(fields[i].name)}))
             field = i;
     asked.field = (uint32_t)field;
+    asked.follows = field == asked.following;
     asked.name = by_name ? fields[field].name : keep_word(asker, memory, asked.name);
     asked.was = keep_word(asker, memory, asked.was);
     asked.quick = in_order && asked.taking == TLI_TAKE ? asked.name : NULL;
@@ -38,22 +40,5 @@ static bool learn(tli_asker *asker, tli_questions *questions, tli_memory *memory
         questions->list.items[questions->list.count++] = asked;
     questions->list.items[questions->list.count] = (tli_question){0};
     asker->next = &questions->list.items[index];
-    return good;
-}
-
-uint32_t tli_ask(tli_asker *asker, tli_questions *questions, tli_memory *memory,
-                 const tl_layout *layout, tli_question asked, bool *follows)
-{
-    const tli_question *known = asker->next;
-    size_t index = (size_t)(known - questions->list.items);
-    asked.following = index ? known[-1].following : questions->first_field;
-    if (!asked.name)
-        tli_fail(memory->error, TL_ERR_USAGE, "a field's name is null");
-    if (!asked.name ||
-        ((!known->name || known->taking != asked.taking || strcmp(known->name, asked.name) != 0 ||
-          !same_words(known->was, asked.was)) &&
-         !learn(asker, questions, memory, layout, asked, index)))
-        return (uint32_t)layout->field_count;
-    *follows = asker->next->field == asked.following;
-    return asker->next++->field;
+    return good ? asker->next++ : NULL;
 }

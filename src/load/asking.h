@@ -25,6 +25,7 @@ typedef struct tli_question {
     uint32_t field;     /* The count of fields if it is absent. */
     uint32_t following; /* The field that `at` is at afterwards. */
     tli_taking taking;
+    bool follows;     /* The field lies at `at`. */
     const char *name; /* Null after the last. */
     const char *was;
 } tli_question;
@@ -54,9 +55,19 @@ TLI_INLINE tli_item tli_ask_again(tli_asker *asker, const char *name)
     return (tli_item){asker->at, question->declared};
 }
 
-/* The index of the field called `name`, or else one of the names in `was`. The count of fields if
- * there is none, and on failure. `*follows` says whether it lies at `at`. */
-uint32_t tli_ask(tli_asker *asker, tli_questions *questions, tli_memory *memory,
-                 const tl_layout *layout, tli_question asked, bool *follows);
+/* The answer, if this is the question that came here last time; otherwise null. */
+TLI_INLINE const tli_question *tli_recall(tli_asker *asker, const char *name, const char *was,
+                                          tli_taking taking)
+{
+    const tli_question *known = asker->next;
+    bool same = name && known->name && known->taking == taking && strcmp(known->name, name) == 0 &&
+                (was && known->was ? strcmp(known->was, was) == 0 : was == known->was);
+    return same ? asker->next++ : NULL;
+}
+
+/* Answers a new question with the field called `name`, or else one of the names in `was`. Null on
+ * failure. */
+const tli_question *tli_ask(tli_asker *asker, tli_questions *questions, tli_memory *memory,
+                            const tl_layout *layout, tli_question asked);
 
 #endif

@@ -164,6 +164,11 @@ static unsigned integer_move(const tli_token *token, const tl_field *field)
     return field->size == 8 ? TLI_MOVE_64 : TLI_MOVE_8 + (unsigned)field->size / 2;
 }
 
+static tl_element element_of(const tli_token *packed)
+{
+    return tli_tag_element(packed->bytes[packed->tag_size - 1]);
+}
+
 /* The move for a token of fixed size, or zero if its values need a closer look. */
 static unsigned hole_move(const tli_token *token, tli_move move)
 {
@@ -180,11 +185,11 @@ static unsigned hole_move(const tli_token *token, tli_move move)
     case TL_TYPE_NAME:
         return move.code == TLI_CODE_ENUM || move.code == TLI_CODE_CATALOG ? TLI_MOVE_NAME : 0;
     case TL_TYPE_PACKED:
-        return move.code == TLI_CODE_ARRAY && !field->count_type &&
-                       token->hole <= field->count * field->size &&
-                       tli_tag_element(token->bytes[token->tag_size - 1]) == move.op->item_code
-                   ? TLI_MOVE_NUMBERS
-                   : 0;
+        if (move.code != TLI_CODE_ARRAY || field->count_type || move.op->item_code > TL_F64 ||
+            !tli_widens(element_of(token), move.op->item_code) ||
+            token->hole / tli_element_size(element_of(token)) > field->count)
+            return 0;
+        return element_of(token) == move.op->item_code ? TLI_MOVE_NUMBERS : TLI_MOVE_WIDER;
     default:
         if (!tli_is_reference(token->type) ||
             (move.code != TLI_CODE_LINK && move.code != TLI_CODE_NEED))
@@ -205,6 +210,10 @@ static void add_hole(binder *bind, const tli_token *token, tli_move move, unsign
     move.hole = bind->pass + token->size - !token->hole;
     move.field = bind->field;
     move.size = code == TLI_MOVE_NAME ? tli_meaning_key(move.op) : token->hole;
+    if (code == TLI_MOVE_WIDER) {
+        move.shift = (uint8_t)element_of(token);
+        move.size /= (uint32_t)tli_element_size(move.shift);
+    }
     bind->needs_path |= code == TLI_MOVE_REFERENCE && !move.declared;
     skip(bind, token);
     (void)TLI_PUSH(bind->binding->memory, &bind->plan->moves, move);

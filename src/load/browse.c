@@ -24,7 +24,7 @@ void tli_browser_release(tli_browser *browser)
 bool tli_browse_into_numbers(tli_browser *browser, tl_value packed, uint64_t node, uint64_t path)
 {
     tl_element element = tl_value_element(packed);
-    size_t size = tl_element_size(element);
+    size_t size = tli_element_size(element);
     size_t count = tl_value_count(packed);
     const uint8_t *end = (const uint8_t *)packed.private_data + packed.private_size;
     if (browser->numbers_node != node)
@@ -46,41 +46,51 @@ bool tli_browse_into_numbers(tli_browser *browser, tl_value packed, uint64_t nod
     return true;
 }
 
-bool tli_list_members(const tli_browser *browser, bool keys_are_numbers)
+static TLI_NOINLINE void hash_members(tli_memory *memory, tli_level *level)
 {
-    tli_memory *memory = browser->memory;
-    tli_level *level = browser->level;
-    tli_scope scope = {.error = memory->error, .names = browser->names};
-    const uint8_t *at = level->first;
-    if (level->end)
-        return true;
-    if (level->names.slots)
-        tli_strings_release(memory, &level->names);
-    level->in_order = keys_are_numbers ? level->in_order : 0;
-    if (!TLI_RESERVE(memory, &level->members, level->count))
-        return false;
+    tli_strings_release(memory, &level->names);
     for (uint32_t i = 0; i < level->count; i++) {
-        tli_member *member = &level->members.items[i];
-        const uint8_t *key = at;
-        if (keys_are_numbers)
-            member->name = browser->names->items[tli_argument_read(&at)];
-        else
-            member->name = tli_value_string(
-                tli_value_make(&scope, 0, TL_TYPE_ABSENT, key, at = tli_item_end(key)));
-        member->at = at;
-        member->read = false;
-        at = tli_item_end(at);
+        tl_text name = level->members.items[i].name;
         size_t known = level->names.texts.count;
-        if (level->count > MOST_SEARCHED &&
-            tli_strings_add(memory, &level->names, member->name.data, member->name.size) > known)
+        if (tli_strings_add(memory, &level->names, name.data, name.size) > known)
             level->members.items[known].named = i;
     }
+}
+
+static TLI_NOINLINE tl_text text_key(const tli_browser *browser, const uint8_t *at)
+{
+    tli_scope scope = {.error = browser->memory->error, .names = browser->names};
+    return tli_value_string(tli_value_make(&scope, 0, TL_TYPE_ABSENT, at, tli_item_end(at)));
+}
+
+TLI_INLINE bool list_members(const tli_browser *browser, tli_level *level, bool keys_are_numbers)
+{
+    const uint8_t *at = level->first;
+    if (!TLI_RESERVE(browser->memory, &level->members, level->count))
+        return false;
+    for (tli_member *member = level->members.items, *end = member + level->count; member < end;
+         member++) {
+        member->name = keys_are_numbers ? browser->names->items[tli_argument_read(&at)]
+                                        : text_key(browser, at);
+        member->at = keys_are_numbers ? at : tli_item_end(at);
+        member->read = false;
+        at = tli_item_end(member->at);
+    }
+    if (level->count > MOST_SEARCHED)
+        hash_members(browser->memory, level);
     level->end = at;
-    return !tli_failed(memory->error);
+    return !tli_failed(browser->memory->error);
+}
+
+bool tli_list_members(const tli_browser *browser, bool keys_are_numbers)
+{
+    tli_level *level = browser->level;
+    level->in_order = keys_are_numbers ? level->in_order : 0;
+    return level->end || !level->count || list_members(browser, level, keys_are_numbers);
 }
 
 /* The index of the first member called `name`, or the count. */
-static size_t find(const tli_level *level, tl_text name)
+TLI_INLINE size_t find(const tli_level *level, tl_text name)
 {
     const tli_member *members = level->members.items;
     if (level->count > MOST_SEARCHED) {
@@ -100,7 +110,8 @@ const uint8_t *tli_browse(tli_browser *browser, const tli_query *query)
 {
     tli_level *level = browser->level;
     const uint8_t *at = query->peek ? tli_browse_next(browser, query->name) : NULL;
-    level->next -= at != NULL;
+    if (at)
+        level->next--;
     if (at || level->type != TL_TYPE_STRUCT || !query->name) {
         if (!at)
             tli_fail(browser->memory->error,
@@ -111,11 +122,11 @@ const uint8_t *tli_browse(tli_browser *browser, const tli_query *query)
                                                    : "`visit` reads more items than were saved");
         return at;
     }
-    if (!tli_list_members(browser, true))
+    if (!level->count || (!level->end && !list_members(browser, level, true)))
         return NULL;
     size_t index = find(level, (tl_text){query->name, strlen(query->name)});
     const char *aliases = index == level->count ? query->was : NULL;
-    for (tl_text alias; tli_next_alias(&aliases, &alias);) {
+    for (tl_text alias; aliases && tli_next_alias(&aliases, &alias);) {
         size_t found = find(level, alias);
         if (found < index &&
             (!query->table || tli_find_field(query->table->fields, query->table->field_count,
@@ -128,6 +139,7 @@ const uint8_t *tli_browse(tli_browser *browser, const tli_query *query)
         level->next++;
     } else if (!query->peek) {
         level->in_order = 0;
+        level->taken += index >= level->next && !level->members.items[index].read;
         level->members.items[index].read = true;
     }
     return level->members.items[index].at;

@@ -18,6 +18,7 @@ typedef struct tli_member {
 typedef struct tli_level {
     const uint8_t *at; /* The next value, or its key. Whoever reads one moves this to its end. */
     uint32_t next;
+    uint32_t taken;    /* Of the members from `next` on, out of order. */
     uint32_t in_order; /* The count, or zero once a member was taken out of order. */
     uint32_t count;
     tl_type type;
@@ -87,7 +88,7 @@ TLI_INLINE bool tli_browse_into(tli_browser *browser, const uint8_t *at, tl_type
     level->count = level->in_order = (uint32_t)tli_argument_read(&at) << (type == TL_TYPE_MAP);
     level->first = level->at = at;
     level->end = NULL;
-    level->next = 0;
+    level->next = level->taken = 0;
     level->type = type;
     level->path = path;
     return has_tag || type != TL_TYPE_STRUCT || tli_list_members(browser, false);

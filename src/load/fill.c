@@ -67,6 +67,9 @@ TLI_INLINE const tli_move *fill_holes(tl_loader *loader, const tli_move *move, c
         *(bool *)(base + move->offset) = run[move->hole] & 1;
     for (; move->code == TLI_MOVE_NUMBERS; move++)
         tli_copy_numbers(base + move->offset, run + move->hole, move->size, move->width);
+    for (; move->code == TLI_MOVE_WIDER; move++)
+        tli_widen(base + move->offset, move->op->item_code, run + move->hole, move->shift,
+                  move->size);
     for (; move->code == TLI_MOVE_REFERENCE; move++)
         if (!tli_set_reference(loader, number_in(run, move), move->field, move->op,
                                base + move->offset) &&

@@ -124,15 +124,16 @@ tli_item tli_find_field_item(tl_loader *loader, const char *name, const char *wa
                              tli_taking taking)
 {
     const tl_layout *layout = &tli_loader_head(loader)->layout->shape;
-    bool follows = false;
-    uint32_t field =
-        tli_ask(&loader->asker, &loader->node.plan->questions, loader->call.memory, layout,
-                (tli_question){.name = name, .was = was, .taking = taking}, &follows);
-    if (field == layout->field_count)
+    const tli_question *answer = tli_recall(&loader->asker, name, was, taking);
+    if (TLI_UNLIKELY(!answer))
+        answer = tli_ask(&loader->asker, &loader->node.plan->questions, loader->call.memory, layout,
+                         (tli_question){.name = name, .was = was, .taking = taking});
+    if (!answer || answer->field == layout->field_count)
         return (tli_item){NULL, TL_TYPE_ABSENT};
-    loader->asker.field = field;
-    return follows && taking != TLI_READ ? (tli_item){loader->asker.at, layout->fields[field].type}
-                                         : tli_loader_item(loader, field);
+    uint32_t field = loader->asker.field = answer->field;
+    return answer->follows && taking != TLI_READ
+               ? (tli_item){loader->asker.at, layout->fields[field].type}
+               : tli_loader_item(loader, field);
 }
 
 void tli_get_the_unread(tl_loader *loader)
@@ -192,7 +193,8 @@ static bool set_nulls(const tl_field *field, char *item)
 static void clear(const tl_field *field, char *items, size_t count)
 {
     memset(items, 0, count * field->size);
-    for (size_t i = 0; i < count && set_nulls(field, items + i * field->size);)
+    for (size_t i = 0; (field->null_value || field->fields) && i < count &&
+                       set_nulls(field, items + i * field->size);)
         i++;
 }
 
@@ -204,8 +206,8 @@ static void clear_case(const tl_field *field, char *holder)
     else
         memcpy(holder + field->offset, (void *)&(char *){NULL}, sizeof(char *));
     if (field->count_type) {
-        memset(holder + field->count_offset, 0, tl_element_size(field->count_type));
-        memset(holder + field->capacity_offset, 0, tl_element_size(field->capacity_type));
+        memset(holder + field->count_offset, 0, tli_element_size(field->count_type));
+        memset(holder + field->capacity_offset, 0, tli_element_size(field->capacity_type));
     }
     for (size_t i = 0; field->kind == TL_KIND_UNION && i < field->field_count; i++)
         if (field->fields[i].when == 0)
@@ -306,9 +308,9 @@ char *tli_begin_array(tl_loader *loader, const tli_op *op, char *to, size_t coun
         memcpy(to, (void *)&(char *){count ? items : NULL}, sizeof items);
     }
     if (field->count_type)
-        tli_store_bits(holder + field->count_offset, tl_element_size(field->count_type), count);
+        tli_store_bits(holder + field->count_offset, tli_element_size(field->count_type), count);
     if (field->capacity_type)
-        tli_store_bits(holder + field->capacity_offset, tl_element_size(field->capacity_type),
+        tli_store_bits(holder + field->capacity_offset, tli_element_size(field->capacity_type),
                        count);
     return items;
 }
@@ -316,12 +318,12 @@ char *tli_begin_array(tl_loader *loader, const tli_op *op, char *to, size_t coun
 static const uint8_t *get_numbers(tl_loader *loader, tli_item item, const tli_op *op, char *to)
 {
     size_t count = 0;
-    const uint8_t *first = tli_packed_numbers(item.at, op->item_code, &count);
+    tl_element stored;
+    const uint8_t *first = tli_packed_numbers(item.at, op->item_code, &stored, &count);
     if (first) {
-        size_t size = count * op->field->size;
         if ((to = tli_begin_array(loader, op, to, count)))
-            tli_copy_numbers(to, first, size, op->field->size);
-        return to ? first + size : NULL;
+            tli_widen(to, op->item_code, first, stored, count);
+        return to ? first + count * tli_element_size(stored) : NULL;
     }
     tl_value value = tli_loader_value(loader, item);
     if (value.type == TL_TYPE_PACKED || value.type == TL_TYPE_LIST)

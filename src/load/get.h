@@ -30,7 +30,8 @@ TLI_INLINE bool tli_get_begin(tl_loader *loader, tli_item item, tl_type type, ui
 
 TLI_INLINE const uint8_t *tli_get_end(tl_loader *loader)
 {
-    if (TLI_UNLIKELY(loader->browser.level->next < loader->browser.level->count))
+    if (TLI_UNLIKELY(loader->browser.level->next + loader->browser.level->taken <
+                     loader->browser.level->count))
         tli_get_the_unread(loader);
     const uint8_t *end = tli_browse_out(&loader->browser);
     return tli_may_go_on(loader) ? end : NULL;
@@ -40,13 +41,15 @@ TLI_INLINE const uint8_t *tli_get_end(tl_loader *loader)
 
 const uint8_t *tli_get_text(tl_loader *loader, const uint8_t *at, const tl_field *field, char *to);
 
-/* Gives the count of a packed array of `element`, and returns its first number. */
-TLI_INLINE const uint8_t *tli_packed_numbers(const uint8_t *at, tl_element element, size_t *count)
+/* Gives the type and count of a packed array that widens to `element`, and returns its numbers. */
+TLI_INLINE const uint8_t *tli_packed_numbers(const uint8_t *at, tl_element element,
+                                             tl_element *stored, size_t *count)
 {
-    if (*at >> 5 != TLI_TAG || tli_argument_read(&at) != tli_element_tag(element) ||
-        !tl_element_size(element))
+    *stored = *at >> 5 == TLI_TAG ? tli_tag_element(tli_argument_read(&at)) : 0;
+    uint32_t size = (uint32_t)tli_element_size(*stored);
+    if (!size || !tli_widens(*stored, element))
         return NULL;
-    *count = (uint32_t)tli_argument_read(&at) / (uint32_t)tl_element_size(element);
+    *count = (uint32_t)tli_argument_read(&at) / size;
     return at;
 }
 

@@ -147,7 +147,7 @@ static char *follow_lists(tl_loader *loader, const tli_site *site, const tli_lin
         const tl_field *list = tl_pointer(*TLI_POOL_AT(words, uint64_t, n - 1));
         at += *TLI_POOL_AT(words, uint64_t, n);
         uint64_t count = tli_load_bits(at - list->offset + list->count_offset,
-                                       tl_element_size(list->count_type));
+                                       tli_element_size(list->count_type));
         uint64_t index =
             (left > 1 ? *TLI_POOL_AT(words, uint64_t, n - 2) : link->where) / list->size;
         memcpy((void *)&at, at, sizeof at);

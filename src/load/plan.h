@@ -26,6 +26,7 @@ enum {
     TLI_MOVE_INTEGER, /* Widened or signed. */
     TLI_MOVE_BOOL,
     TLI_MOVE_NUMBERS, /* `size` bytes of a packed array. */
+    TLI_MOVE_WIDER,   /* `size` of its numbers, whose tl_element is `shift`. */
     TLI_MOVE_REFERENCE
 };
 

@@ -56,7 +56,7 @@ uint8_t *tli_packed_write(tl_out *out, uint8_t *at, tl_element element, const vo
 {
     at = tli_room_at(out, at, 0);
     return at ? write_bytes(out, tli_wide_write(at, TLI_TAG, tli_element_tag(element), 1), numbers,
-                            count, tl_element_size(element))
+                            count, tli_element_size(element))
               : NULL;
 }
 
@@ -65,7 +65,7 @@ bool tli_array_items(tl_error *error, const tl_field *field, const char **from, 
     *count = field->count;
     if (!field->count_type)
         return true;
-    size_t width = tl_element_size(field->count_type);
+    size_t width = tli_element_size(field->count_type);
     const char *at = *from - field->offset + field->count_offset;
     uint64_t stored = tli_load_bits(at, width);
     if (tli_is_signed(field->count_type) && tli_load_signed(at, width) < 0)

@@ -45,18 +45,20 @@ static tl_out *out_for(tl_saver *saver, const char *name)
 
 /* ---- Loading ---- */
 
-static TLI_NOINLINE tli_item search(tl_loader *loader, const char *name, const char *was,
-                                    tli_taking taking)
+static TLI_NOINLINE tli_item search_container(tl_loader *loader, const char *name, const char *was,
+                                              bool peek)
+{
+    const uint8_t *at = tli_browse(&loader->browser, &(tli_query){name, was, NULL, 0, peek});
+    if (!at && tli_failed(loader->call.error))
+        tli_blame_current_field(loader);
+    return (tli_item){at, TL_TYPE_ABSENT};
+}
+
+TLI_INLINE tli_item search(tl_loader *loader, const char *name, const char *was, tli_taking taking)
 {
     was = loader->call.was ? loader->call.was : was;
-    if (!loader->browser.level)
-        return tli_find_field_item(loader, name, was, taking);
-    tli_item item = {
-        tli_browse(&loader->browser, &(tli_query){name, was, NULL, 0, taking == TLI_PEEK}),
-        TL_TYPE_ABSENT};
-    if (tli_failed(loader->call.error))
-        tli_blame_current_field(loader);
-    return item;
+    return loader->browser.level ? search_container(loader, name, was, taking == TLI_PEEK)
+                                 : tli_find_field_item(loader, name, was, taking);
 }
 
 /* The value called `name`, which may be absent. */
@@ -214,7 +216,7 @@ static TLI_NOINLINE bool convert_number(tl_loader *loader, tli_item item, unsign
                               : code >= TL_F32      ? TL_KIND_FLOAT
                               : tli_is_signed(code) ? TL_KIND_INT
                                                     : TL_KIND_UINT,
-                      .size = tl_element_size(code)};
+                      .size = tli_element_size(code)};
     return load_unusual(loader, item, NULL, (tli_op){.field = &field, .code = (uint8_t)code}, to);
 }
 
@@ -313,7 +315,7 @@ bool tl_visit_packed(tl_call *call, const char *name, tl_element element, void *
 {
     if (!may_visit(call))
         return false;
-    if (call->saver && (!tl_element_size(element) || (count && !numbers))) {
+    if (call->saver && (!tli_element_size(element) || (count && !numbers))) {
         tl_put_packed(out_for(call->saver, name), element, numbers, count);
         return false;
     }
@@ -325,11 +327,12 @@ bool tl_visit_packed(tl_call *call, const char *name, tl_element element, void *
     }
     tli_item item = take(call->loader, name, NULL);
     size_t saved_count = 0;
-    const uint8_t *first = item.at ? tli_packed_numbers(item.at, element, &saved_count) : NULL;
+    tl_element stored = 0;
+    const uint8_t *first =
+        item.at ? tli_packed_numbers(item.at, element, &stored, &saved_count) : NULL;
     if (first && saved_count == count) {
-        tli_copy_numbers(numbers, first, count * tl_element_size(element),
-                         tl_element_size(element));
-        return loaded(call->loader, first + count * tl_element_size(element));
+        tli_widen(numbers, element, first, stored, count);
+        return loaded(call->loader, first + count * tli_element_size(stored));
     }
     tl_value value = tli_loader_value(call->loader, item);
     bool is_array = value.type == TL_TYPE_PACKED || value.type == TL_TYPE_LIST;
