@@ -71,7 +71,7 @@ TLI_INLINE bool scan_tagged(tli_scanner *scanner, tl_type type, const uint8_t *e
                                                  : TLI_UNSIGNED))
         return malformed(scanner, "a tag's content is of the wrong CBOR type");
     if (type == TL_TYPE_PACKED)
-        return head->argument % tli_element_size(tli_tag_element(tag)) == 0 ||
+        return (head->argument & (tli_element_size(tli_tag_element(tag)) - 1)) == 0 ||
                malformed(scanner, "a packed array ends inside a number");
     if (type == TL_TYPE_NAME)
         return tli_scan_name(scanner, head->argument);

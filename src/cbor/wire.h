@@ -66,6 +66,14 @@ TLI_INLINE size_t tli_element_size(tl_element element)
     return (size_t)element < sizeof sizes ? sizes[element] : 0;
 }
 
+/* How many whole numbers lie in `size` bytes. */
+TLI_INLINE uint64_t tli_element_count(tl_element element, uint64_t size)
+{
+    size_t width = tli_element_size(element);
+    assert(width);
+    return size / width;
+}
+
 /* RFC 8746's little-endian tag, and back; zero for none. */
 uint64_t tli_element_tag(tl_element element);
 tl_element tli_tag_element(uint64_t tag);

@@ -187,7 +187,7 @@ static unsigned hole_move(const tli_token *token, tli_move move)
     case TL_TYPE_PACKED:
         if (move.code != TLI_CODE_ARRAY || field->count_type || move.op->item_code > TL_F64 ||
             !tli_widens(element_of(token), move.op->item_code) ||
-            token->hole / tli_element_size(element_of(token)) > field->count)
+            tli_element_count(element_of(token), token->hole) > field->count)
             return 0;
         return element_of(token) == move.op->item_code ? TLI_MOVE_NUMBERS : TLI_MOVE_WIDER;
     default:
@@ -212,7 +212,7 @@ static void add_hole(binder *bind, const tli_token *token, tli_move move, unsign
     move.size = code == TLI_MOVE_NAME ? tli_meaning_key(move.op) : token->hole;
     if (code == TLI_MOVE_WIDER) {
         move.shift = (uint8_t)element_of(token);
-        move.size /= (uint32_t)tli_element_size(move.shift);
+        move.size = (uint32_t)tli_element_count(move.shift, move.size);
     }
     bind->needs_path |= code == TLI_MOVE_REFERENCE && !move.declared;
     skip(bind, token);

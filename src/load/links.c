@@ -150,7 +150,9 @@ static char *follow_lists(tl_loader *loader, const tli_site *site, const tli_lin
                                        tli_element_size(list->count_type));
         uint64_t index =
             (left > 1 ? *TLI_POOL_AT(words, uint64_t, n - 2) : link->where) / list->size;
-        memcpy((void *)&at, at, sizeof at);
+        void *items;
+        memcpy((void *)&items, at, sizeof items);
+        at = items;
         if (!at || index >= count) {
             tli_fail(loader->call.error, TL_ERR_USAGE,
                      "item %" PRIu64 " has left the list \"%.63s\" before its link was filled; "

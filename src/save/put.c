@@ -43,6 +43,7 @@ uint8_t *tli_text_write(tl_out *out, uint8_t *at, const char *text, size_t size)
 
 static uint8_t *write_bytes(tl_out *out, uint8_t *at, const char *from, size_t count, size_t width)
 {
+    assert(width);
     if (!(at = tli_room_at(out, at, count > SIZE_MAX / width ? SIZE_MAX : count * width)))
         return NULL;
     at = tli_head_write(at, TLI_BYTES, count * width);
