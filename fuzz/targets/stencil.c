@@ -99,9 +99,7 @@ static void require_same_references(const tli_references *a, const tli_reference
 
 static void require_same_batch(const tli_batch *a, const tli_batch *b)
 {
-    REQUIRE(a->heads.count == b->heads.count && a->deepest == b->deepest &&
-                a->entities == b->entities,
-            "the counts differ");
+    REQUIRE(a->heads.count == b->heads.count && a->entities == b->entities, "the counts differ");
     for (size_t i = 0; i < a->heads.count; i++)
         REQUIRE(same_head(&a->heads.items[i], &b->heads.items[i]), "node %zu differs", i);
     require_same_references(&a->references, &b->references);

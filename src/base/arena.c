@@ -49,11 +49,18 @@ bool tli_arena_adopt(tli_memory *memory, tli_arena *arena, const char **text)
     return *text != NULL;
 }
 
+bool tli_arena_release_block(tli_memory *memory, tli_arena *arena)
+{
+    struct tli_arena_block *block = arena->newest;
+    if (!block)
+        return false;
+    arena->newest = block->older;
+    tli_release_bulk(memory, block, OVERHEAD + block->capacity);
+    return true;
+}
+
 void tli_arena_release(tli_memory *memory, tli_arena *arena)
 {
-    while (arena->newest) {
-        struct tli_arena_block *block = arena->newest;
-        arena->newest = block->older;
-        tli_release(memory, block, OVERHEAD + block->capacity);
-    }
+    while (tli_arena_release_block(memory, arena))
+        continue;
 }

@@ -15,6 +15,8 @@ void *tli_arena_allocate(tli_memory *memory, tli_arena *arena, size_t count, siz
 void *tli_arena_copy(tli_memory *memory, tli_arena *arena, const void *data, size_t size);
 /* Replaces `*text`, unless it is null, with a copy. */
 bool tli_arena_adopt(tli_memory *memory, tli_arena *arena, const char **text);
+/* Frees one block. False once nothing is left. */
+bool tli_arena_release_block(tli_memory *memory, tli_arena *arena);
 void tli_arena_release(tli_memory *memory, tli_arena *arena);
 
 #endif

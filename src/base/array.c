@@ -7,14 +7,12 @@ bool tli_array_grow(tli_memory *memory, void *items, size_t *capacity, size_t co
     if (more > most - TLI_MIN(count, most))
         return tli_fail(memory->error, TL_ERR_MEMORY, "out of address space");
     size_t wanted = TLI_MAX(count + more, TLI_MIN(*capacity + *capacity / 2 + 16, most));
-    void *block = tli_allocate(memory, wanted * item_size);
+    void *block;
+    memcpy(&block, items, sizeof block);
+    block =
+        tli_enlarge(memory, block, *capacity * item_size, count * item_size, wanted * item_size);
     if (!block)
         return false;
-    void *old;
-    memcpy(&old, items, sizeof old);
-    if (count)
-        memcpy(block, old, count * item_size);
-    tli_release(memory, old, *capacity * item_size);
     memcpy(items, &block, sizeof block);
     *capacity = wanted;
     return true;

@@ -32,14 +32,16 @@ void tli_memory_init(tli_memory *memory, const tl_allocator *allocator, uint64_t
     *memory = (tli_memory){.allocator = resolve(allocator, error), .error = error, .limit = limit};
 }
 
-void *tli_allocate(tli_memory *memory, size_t size)
+static bool may_take(tli_memory *memory, size_t size)
 {
-    size = TLI_MAX(size, 1);
-    if (size > memory->limit - memory->used) {
-        tli_fail_limit(memory->error, "memory in use", "memory", memory->limit);
-        return NULL;
-    }
-    void *block = memory->allocator.allocate(memory->allocator.user, size);
+    if (memory->reclaim)
+        memory->reclaim(memory->reclaim_context, size);
+    return size <= memory->limit - memory->used ||
+           tli_fail_limit(memory->error, "memory in use", "memory", memory->limit);
+}
+
+static void *account_for(tli_memory *memory, void *block, size_t size)
+{
     if (!block) {
         tli_fail(memory->error, TL_ERR_MEMORY, "out of memory, asking for %zu bytes", size);
         return NULL;
@@ -47,6 +49,29 @@ void *tli_allocate(tli_memory *memory, size_t size)
     memory->used += size;
     memory->peak = TLI_MAX(memory->peak, memory->used);
     return block;
+}
+
+void *tli_allocate(tli_memory *memory, size_t size)
+{
+    size = TLI_MAX(size, 1);
+    return may_take(memory, size)
+               ? account_for(memory, memory->allocator.allocate(memory->allocator.user, size), size)
+               : NULL;
+}
+
+/* realloc moves a large block without copying it, which would spoil a step. The account is that of
+ * a copy all the same, so that a limit means one thing under every allocator. */
+void *tli_enlarge(tli_memory *memory, void *block, size_t old_size, size_t kept, size_t size)
+{
+    void *larger;
+    if (block && memory->allocator.allocate == system_allocate) {
+        larger = may_take(memory, size) ? account_for(memory, realloc(block, size), size) : NULL;
+        memory->used -= larger ? old_size : 0;
+    } else if ((larger = tli_allocate(memory, size)) && block) {
+        memcpy(larger, block, kept);
+        tli_release(memory, block, old_size);
+    }
+    return larger;
 }
 
 void *tli_allocate_zeroed(tli_memory *memory, size_t count, size_t size)

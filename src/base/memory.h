@@ -10,6 +10,9 @@ typedef struct tli_memory {
     uint64_t limit;
     uint64_t used;
     uint64_t peak;
+    /* Optional. Called before `size` more bytes are taken, to free what can be done without. */
+    void (*reclaim)(void *context, size_t size);
+    void *reclaim_context;
 } tli_memory;
 
 /* `allocator` may be null. An account belongs to one thread at a time. */
@@ -19,6 +22,9 @@ void tli_memory_init(tli_memory *memory, const tl_allocator *allocator, uint64_t
 /* These return null, with the error recorded, on failure. Zero bytes are fine. */
 void *tli_allocate(tli_memory *memory, size_t size);
 void *tli_allocate_zeroed(tli_memory *memory, size_t count, size_t size);
+
+/* A larger block in place of `block`, which may be null, with the first `kept` of its bytes. */
+void *tli_enlarge(tli_memory *memory, void *block, size_t old_size, size_t kept, size_t size);
 
 /* Null is fine. */
 void tli_release(tli_memory *memory, void *block, size_t size);

@@ -7,8 +7,7 @@
 
 enum {
     TLI_PAGE_BITS = 10,
-    TLI_PAGE_ITEMS = 1 << TLI_PAGE_BITS,
-    TLI_LARGEST_ITEM = 96
+    TLI_PAGE_ITEMS = 1 << TLI_PAGE_BITS
 };
 
 typedef struct tli_pool {
@@ -49,6 +48,21 @@ TLI_INLINE uint32_t tli_pool_take(tli_memory *memory, tli_pool *pool)
     return ++pool->last;
 }
 
+/* For a pool that serves as a list or a stack, whose count is `last`. Null on failure. */
+TLI_INLINE void *tli_pool_push(tli_memory *memory, tli_pool *pool)
+{
+    uint32_t n = tli_pool_take(memory, pool);
+    return n ? tli_pool_item(pool, pool->item_size, n) : NULL;
+}
+
+TLI_INLINE bool tli_pool_push_word(tli_memory *memory, tli_pool *pool, uint64_t word)
+{
+    uint64_t *added = tli_pool_push(memory, pool);
+    if (added)
+        *added = word;
+    return added != NULL;
+}
+
 TLI_INLINE void tli_pool_give(tli_pool *pool, uint32_t n)
 {
     memcpy(tli_pool_link(pool, n), &pool->first_free, sizeof n);
@@ -58,19 +72,5 @@ TLI_INLINE void tli_pool_give(tli_pool *pool, uint32_t n)
 /* Frees one page, and with it every record's meaning. False once nothing is left. */
 bool tli_pool_release_page(tli_memory *memory, tli_pool *pool);
 void tli_pool_release(tli_memory *memory, tli_pool *pool);
-
-/* A binary heap of all of a pool's records, free ones too, with the first in order at number 1. It
- * sorts in place and in small steps, so it serves when neither memory nor time can be had. Zeroed,
- * it is ready to be built. */
-typedef struct tli_heap {
-    uint32_t built; /* The records taken in. */
-    uint32_t count; /* Of those, the ones not popped. */
-} tli_heap;
-
-typedef bool tli_before(const void *a, const void *b);
-/* Takes in a few more records. False if there were none left. */
-bool tli_heap_build_some(tli_pool *pool, tli_heap *heap, tli_before *before);
-/* Overwrites record 1 with the next in order. */
-void tli_heap_pop(tli_pool *pool, tli_heap *heap, tli_before *before);
 
 #endif

@@ -198,11 +198,11 @@ static const uint8_t *read_record(const tli_decoder *decoder, tli_scanner *scann
     return end;
 }
 
-/* Takes the batch's totals, and checks that each node has a parent. */
+/* Counts the entities, and checks that each node has a parent. */
 static bool survey(const tli_decoder *decoder, tli_batch *batch)
 {
     const tli_node_head *heads = batch->heads.items;
-    uint32_t deepest = 0;
+
     uint32_t entities = 0;
     uint32_t most = UINT32_MAX;
     for (size_t i = 0; i < batch->heads.count; i++) {
@@ -212,10 +212,10 @@ static bool survey(const tli_decoder *decoder, tli_batch *batch)
             return fail_in_node(decoder->error, batch, &heads[i], NULL);
         }
         most = heads[i].depth + 1;
-        deepest = TLI_MAX(deepest, heads[i].depth);
+
         entities += heads[i].id != 0;
     }
-    batch->deepest = deepest;
+
     batch->entities = entities;
     return true;
 }
@@ -223,9 +223,14 @@ static bool survey(const tli_decoder *decoder, tli_batch *batch)
 bool tli_batch_decode(const tli_decoder *decoder, tli_batch *batch, size_t start)
 {
     batch->heads.count = batch->references.count = 0;
-    batch->external_places.count = batch->deepest = batch->entities = 0;
-    if (!batch->heads.capacity && !make_room(decoder, batch))
-        return false;
+    batch->external_places.count = batch->entities = 0;
+    batch->decoded = start;
+    return (batch->heads.capacity || make_room(decoder, batch)) &&
+           tli_batch_decode_more(decoder, batch);
+}
+
+bool tli_batch_decode_more(const tli_decoder *decoder, tli_batch *batch)
+{
     tli_scanner scanner = {.error = decoder->error,
                            .nesting = decoder->schema->limits->nesting,
                            .names = &decoder->schema->names,
@@ -234,7 +239,9 @@ bool tli_batch_decode(const tli_decoder *decoder, tli_batch *batch, size_t start
                            .inline_heads = true};
     memset(batch->bytes.items + batch->bytes.count, TLI_BREAK_BYTE, TLI_SLACK);
     const uint8_t *end = batch->bytes.items + batch->bytes.count;
-    for (const uint8_t *at = batch->bytes.items + start; at && at < end;) {
+    const uint8_t *at = batch->bytes.items + batch->decoded;
+    for (size_t left = decoder->patience ? decoder->patience : SIZE_MAX; at && at < end && left > 0;
+         left--) {
         if (!decoder->schema->has_gaps)
             at = match_nodes(decoder->schema, &scanner, batch, at);
         if (at < end)
@@ -243,7 +250,10 @@ bool tli_batch_decode(const tli_decoder *decoder, tli_batch *batch, size_t start
     batch->references = scanner.references;
     batch->heads.items[batch->heads.count] =
         (tli_node_head){.references = (uint32_t)batch->references.count};
-    return !tli_failed(decoder->error) && survey(decoder, batch);
+    if (!at || tli_failed(decoder->error))
+        return false;
+    batch->decoded = (size_t)(at - batch->bytes.items);
+    return at < end || survey(decoder, batch);
 }
 
 void tli_batch_release(tli_memory *memory, tli_batch *batch)

@@ -21,8 +21,8 @@ typedef struct tli_batch {
     TLI_ARRAY(tli_node_head) heads; /* One more lies past the count. */
     tli_references references;
     TLI_ARRAY(uint32_t) external_places; /* For each external id, how many nodes precede it. */
-    uint32_t deepest;
     uint32_t entities;
+    size_t decoded; /* The offset up to which it is. */
 } tli_batch;
 
 typedef struct tli_decoder {
@@ -34,12 +34,16 @@ typedef struct tli_decoder {
      * layout's stencil does not match. */
     bool read_only;
     bool any_depths; /* The nodes are not one run, so depths may jump. */
+    /* Unless this is zero, it pauses after so many records that no stencil matches. */
+    size_t patience;
 } tli_decoder;
 
 /* Decodes the bytes from `start` on. Every node then has the pattern of its layout's stencil, if
  * there is one. An error in a node has its class, id and field, and in `node` its number in the
  * batch. Whether the first node's depth is possible is left to the caller. */
 bool tli_batch_decode(const tli_decoder *decoder, tli_batch *batch, size_t start);
+/* Goes on after a pause, when `decoded` is short of the count. */
+bool tli_batch_decode_more(const tli_decoder *decoder, tli_batch *batch);
 void tli_batch_release(tli_memory *memory, tli_batch *batch);
 bool tli_fail_depth(tl_error *error, uint32_t depth, uint32_t most);
 

@@ -99,12 +99,18 @@ static bool lz4_failed(tl_error *error, size_t result, const char *problem)
     return damaged(error, problem);
 }
 
+static bool has_context(tli_decompressor *decompressor, tl_error *error)
+{
+    return decompressor->context ||
+           !LZ4F_isError(LZ4F_createDecompressionContext(&decompressor->context, LZ4F_VERSION)) ||
+           tli_fail(error, TL_ERR_MEMORY, "LZ4 is out of memory");
+}
+
 static bool read_head(tli_decompressor *decompressor, const uint8_t *frame, const tl_limits *limits,
                       tl_error *error)
 {
-    if (!decompressor->context &&
-        LZ4F_isError(LZ4F_createDecompressionContext(&decompressor->context, LZ4F_VERSION)))
-        return tli_fail(error, TL_ERR_MEMORY, "LZ4 is out of memory");
+    if (!has_context(decompressor, error))
+        return false;
     LZ4F_frameInfo_t info;
     size_t size = HEAD_SIZE;
     size_t result = LZ4F_getFrameInfo(decompressor->context, &info, frame, &size);
@@ -130,9 +136,10 @@ size_t tli_frame_measure(tli_decompressor *decompressor, const uint8_t *frame, s
             return 0;
     }
     while (!decompressor->complete) {
-        if (size < decompressor->measured + WORD)
-            return decompressor->measured + WORD;
-        uint32_t word = tli_load_le32(frame + decompressor->measured);
+        size_t at = decompressor->measured - decompressor->passed;
+        if (size < at + WORD)
+            return at + WORD;
+        uint32_t word = tli_load_le32(frame + at);
         size_t block = word & INT32_MAX;
         decompressor->complete = word == 0;
         decompressor->stored += block;
@@ -144,7 +151,7 @@ size_t tli_frame_measure(tli_decompressor *decompressor, const uint8_t *frame, s
     }
     if (decompressor->content_size / BEST_RATIO > decompressor->stored)
         return damaged(error, "a frame is too short for the content that it declares");
-    return decompressor->measured;
+    return decompressor->measured - decompressor->passed;
 }
 
 bool tli_frame_read(tli_decompressor *decompressor, const uint8_t *frame, uint8_t *content,
@@ -159,6 +166,20 @@ bool tli_frame_read(tli_decompressor *decompressor, const uint8_t *frame, uint8_
     if (result == 0 && taken == expected && capacity == decompressor->content_size)
         return true;
     return lz4_failed(error, result, "a frame fails its checksum");
+}
+
+bool tli_frame_read_some(tli_decompressor *decompressor, tl_bytes *from, uint8_t *to, size_t *size,
+                         tl_error *error)
+{
+    size_t taken = from->size;
+    if (!has_context(decompressor, error))
+        return false;
+    size_t result = LZ4F_decompress(decompressor->context, to, size, from->data, &taken, NULL);
+    if (LZ4F_isError(result) || (result && !taken && !*size))
+        return lz4_failed(error, result, "a frame fails its checksum");
+    *from = (tl_bytes){(const uint8_t *)from->data + taken, from->size - taken};
+    decompressor->complete = result == 0;
+    return true;
 }
 
 void tli_decompressor_release(tli_decompressor *decompressor)

@@ -35,17 +35,23 @@ typedef struct tli_decompressor {
     size_t content_size; /* Known once `measured` is not zero. */
     size_t measured;     /* The bytes up to the next block, or the frame's size. */
     size_t stored;       /* The bytes in blocks so far. */
+    size_t passed;       /* The bytes that the caller has moved past. */
     bool complete;
 } tli_decompressor;
 
-/* Finds out how long the frame at `frame` is, of which `size` bytes are there. Returns the bytes
- * that it needs to go on, which is the frame's size once `complete`; zero on failure. */
+/* Finds out how long a frame is. `size` of its bytes are at `frame`, from `passed` on. Returns how
+ * many it needs there to go on, which once it is `complete` are all the rest; zero on failure. */
 size_t tli_frame_measure(tli_decompressor *decompressor, const uint8_t *frame, size_t size,
                          const tl_limits *limits, tl_error *error);
 /* Decompresses and checks a frame that is measured. `content` has `capacity` bytes, which is at
  * least `content_size`; a whole chunk's worth saves a copy. */
 bool tli_frame_read(tli_decompressor *decompressor, const uint8_t *frame, uint8_t *content,
                     size_t capacity, tl_error *error);
+/* Decompresses a measured frame bit by bit from its first byte, with a decompressor of its own.
+ * Moves `*from` on, and `*size` from the room at `to` to what was put there. Sets `complete` once
+ * the frame has ended and is checked. */
+bool tli_frame_read_some(tli_decompressor *decompressor, tl_bytes *from, uint8_t *to, size_t *size,
+                         tl_error *error);
 /* Also makes it ready for another frame after a failure. */
 void tli_decompressor_release(tli_decompressor *decompressor);
 

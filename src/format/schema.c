@@ -193,6 +193,15 @@ static bool no_more_items(tl_error *error, tli_record *record, const char *kind)
     return tli_record_done(error, kind);
 }
 
+void tli_declared_add_bytes(tli_declared *declared, const uint8_t *bytes, size_t size)
+{
+    uint64_t digest = declared->digest;
+    for (size_t i = 0; i < size; i++)
+        digest = tli_digest(digest, bytes[i] + 1U);
+    declared->digest = digest;
+    declared->size += size;
+}
+
 bool tli_schema_declare(tli_schema *schema, tli_record *record)
 {
     static const struct {
@@ -208,12 +217,15 @@ bool tli_schema_declare(tli_schema *schema, tli_record *record)
         if (!tli_text_is(record->kind, kinds[i].kind))
             continue;
         /* Salvage reads every declaration twice. */
-        if (schema->items.count + size > schema->limits->schema_size << schema->has_gaps)
+        if (schema->declared.size + size > schema->limits->schema_size << schema->has_gaps)
             return tli_fail_limit(error, "the size of the declarations", "schema_size",
                                   schema->limits->schema_size);
         kinds[i].declare(schema, &record->items);
-        return no_more_items(error, record, kinds[i].kind) &&
-               tli_bytes_append(schema->memory, &schema->items, record->item, size);
+        if (!no_more_items(error, record, kinds[i].kind))
+            return false;
+        schema->declared.count++;
+        tli_declared_add_bytes(&schema->declared, record->item, size);
+        return true;
     }
     for (size_t i = 0; i < TL_COUNT(elsewhere); i++)
         if (tli_text_is(record->kind, elsewhere[i]))
@@ -265,15 +277,40 @@ void tli_schema_learn(tli_schema *schema, const tli_layout *seen, const uint8_t 
     schema->stencil_size += memory->used > before ? memory->used - before : 0;
 }
 
+bool tli_schema_drop_stencils(tli_schema *schema)
+{
+    enum {
+        AT_ONCE = 64
+    };
+    for (int i = 0; i < AT_ONCE && schema->layouts.count; i++)
+        give_up_stencil(schema, schema->layouts.items[--schema->layouts.count]);
+    return schema->layouts.count > 0;
+}
+
 void tli_schema_release(tli_schema *schema)
 {
-    for (size_t i = 0; i < schema->layouts.count; i++)
-        give_up_stencil(schema, schema->layouts.items[i]);
+    while (tli_schema_drop_stencils(schema))
+        continue;
     TLI_ARRAY_RELEASE(schema->memory, &schema->layouts);
     TLI_ARRAY_RELEASE(schema->memory, &schema->names);
     TLI_ARRAY_RELEASE(schema->memory, &schema->externals);
-    TLI_ARRAY_RELEASE(schema->memory, &schema->items);
     tli_arena_release(schema->memory, &schema->arena);
+}
+
+bool tli_end_peek(const uint8_t *at, const uint8_t *stop, tli_end *end)
+{
+    static const tli_major majors[] = {TLI_LIST, TLI_TEXT, TLI_UNSIGNED, TLI_UNSIGNED, TLI_LIST};
+    uint64_t arguments[TL_COUNT(majors)];
+    for (size_t i = 0; i < TL_COUNT(majors); i++) {
+        if (stop - at < 2 * TLI_LONGEST_HEAD || !tli_is_major(*at, majors[i]))
+            return false;
+        arguments[i] = tli_argument_read(&at);
+        if (majors[i] == TLI_TEXT && (arguments[i] != 3 || memcmp(at, "end", 3) != 0))
+            return false;
+        at += majors[i] == TLI_TEXT ? 3 : 0;
+    }
+    *end = (tli_end){arguments[2], arguments[3], arguments[4], {at, (size_t)(stop - at)}};
+    return arguments[0] == 4;
 }
 
 bool tli_end_read(tl_error *error, tli_record *record, tli_end *end)

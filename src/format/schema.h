@@ -22,6 +22,15 @@ typedef struct tli_layout {
 tli_layout *tli_layout_copy(tli_memory *memory, tli_arena *arena, const tl_layout *shape,
                             tl_status status);
 
+/* The declarations as stored, in brief. The end record must repeat them. */
+typedef struct tli_declared {
+    uint64_t count;
+    uint64_t size;
+    uint64_t digest;
+} tli_declared;
+
+void tli_declared_add_bytes(tli_declared *declared, const uint8_t *bytes, size_t size);
+
 typedef struct tli_schema {
     tli_memory *memory;
     const tl_limits *limits;
@@ -29,7 +38,7 @@ typedef struct tli_schema {
     TLI_ARRAY(tli_layout *) layouts;
     tli_names names;
     TLI_ARRAY(uint64_t) externals;
-    tli_bytes items; /* The declarations as stored, which the end record must repeat. */
+    tli_declared declared;
     size_t most_fields;
     uint64_t stencil_size; /* The bytes that all stencils take. */
     /* For salvage: declarations may skip numbers, which leaves nulls, and may be repeated. */
@@ -42,6 +51,8 @@ bool tli_schema_declare(tli_schema *schema, tli_record *record);
 bool tli_schema_may_learn(const tli_schema *schema, const tli_layout *layout);
 /* Learns from the checked fields at `at`. A stencil that grows too costly is given up. */
 void tli_schema_learn(tli_schema *schema, const tli_layout *seen, const uint8_t *at);
+/* Frees those of a few layouts, when no more nodes will be decoded. False once none is left. */
+bool tli_schema_drop_stencils(tli_schema *schema);
 void tli_schema_release(tli_schema *schema);
 
 /* The same records, put as one value. */
@@ -58,6 +69,9 @@ typedef struct tli_end {
 } tli_end;
 
 bool tli_end_read(tl_error *error, tli_record *record, tli_end *end);
+/* Whether the item at `at` starts as an end record does, with its declarations from there to
+ * `stop`. Nothing is checked beyond their start. */
+bool tli_end_peek(const uint8_t *at, const uint8_t *stop, tli_end *end);
 /* Appends the whole record. */
 bool tli_end_append(tli_memory *memory, tli_bytes *bytes, const tli_end *end);
 

@@ -6,6 +6,9 @@ tl_kept *tl_kept_create(const tl_allocator *allocator)
     if (kept) {
         tli_memory_init(&kept->memory, allocator, UINT64_MAX, &kept->error);
         kept->scope = (tli_scope){.error = &kept->error, .names = &kept->names};
+        kept->owners = TLI_POOL(tli_owner);
+        kept->trees = TLI_POOL(tli_kept_tree);
+        kept->mentioned = TLI_POOL(uint64_t);
     }
     return kept;
 }
@@ -17,9 +20,9 @@ void tl_kept_destroy(tl_kept *kept)
     tli_memory memory = kept->memory;
     tli_arena_release(&memory, &kept->arena);
     TLI_ARRAY_RELEASE(&memory, &kept->names);
-    TLI_ARRAY_RELEASE(&memory, &kept->owners);
-    TLI_ARRAY_RELEASE(&memory, &kept->trees);
-    TLI_ARRAY_RELEASE(&memory, &kept->mentioned);
+    tli_pool_release(&memory, &kept->owners);
+    tli_pool_release(&memory, &kept->trees);
+    tli_pool_release(&memory, &kept->mentioned);
     tli_map_release(&memory, &kept->owner_by_object);
     tli_map_release(&memory, &kept->targets);
     tli_map_release(&memory, &kept->by_path);
@@ -90,24 +93,24 @@ static uint32_t add_owner(tl_kept *kept, uint32_t class_number, tl_object object
     if (n)
         return n;
     tli_entry *entry = tli_map_add(&kept->memory, &kept->owner_by_object, object, 1);
-    if (!entry ||
-        !TLI_PUSH(
-            &kept->memory, &kept->owners,
-            (tli_owner){.object = object, .class_number = class_number, .next = entry->flags}))
+    n = entry ? tli_pool_take(&kept->memory, &kept->owners) : 0;
+    if (!n)
         return 0;
-    entry->flags = (uint32_t)kept->owners.count;
-    return entry->flags;
+    *tli_kept_owner(kept, n) =
+        (tli_owner){.object = object, .class_number = class_number, .next = entry->flags};
+    entry->flags = n;
+    return n;
 }
 
 static uint32_t add_tree(tl_kept *kept, uint32_t owner, uint32_t depth, uint32_t index)
 {
     uint32_t *first = owner ? &tli_kept_owner(kept, owner)->first_tree : &kept->first_root;
-    if (tli_failed(&kept->error) ||
-        !TLI_PUSH(&kept->memory, &kept->trees,
-                  (tli_kept_tree){NULL, NULL, depth, index, owner, *first}))
+    uint32_t n = tli_failed(&kept->error) ? 0 : tli_pool_take(&kept->memory, &kept->trees);
+    if (!n)
         return 0;
-    *first = (uint32_t)kept->trees.count;
-    return *first;
+    *tli_kept_tree_at(kept, n) = (tli_kept_tree){NULL, NULL, depth, index, owner, *first};
+    *first = n;
+    return n;
 }
 
 static void *allocate(tl_kept *kept, size_t count, size_t size)
@@ -147,7 +150,7 @@ static bool mention(tl_kept *kept, const tl_node *node, uint32_t field)
             high = middle;
     }
     for (; i < count && references[i].field <= field; i++)
-        if (!TLI_PUSH(&kept->memory, &kept->mentioned, references[i].id))
+        if (!tli_pool_push_word(&kept->memory, &kept->mentioned, references[i].id))
             return false;
     return true;
 }
@@ -161,7 +164,7 @@ static bool add_node(tl_kept *kept, uint32_t tree, const tl_node *node, const tl
     tl_value *fields = allocate(kept, node->layout->field_count, sizeof *fields);
     if (!added || !fields)
         return false;
-    tli_kept_tree *in = &kept->trees.items[tree - 1];
+    tli_kept_tree *in = tli_kept_tree_at(kept, tree);
     *added = (tli_kept_node){*layout, node->slot, node->id, node->number, node->depth - in->depth,
                              fields,  NULL};
     for (size_t i = 0; i < node->layout->field_count; i++) {
@@ -237,9 +240,9 @@ void tli_keep_reference(tli_keeper *keeper, tli_holder owner, uint64_t path, uin
 bool tli_keeper_resolve_one(tli_keeper *keeper, const tli_ids *ids)
 {
     tl_kept *kept = keeper->kept;
-    if (!kept || keeper->resolved == kept->mentioned.count)
+    if (!kept || keeper->resolved == kept->mentioned.last)
         return false;
-    uint64_t id = kept->mentioned.items[keeper->resolved++];
+    uint64_t id = *TLI_POOL_AT(&kept->mentioned, uint64_t, ++keeper->resolved);
     tli_cell cell = tli_ids_find(ids, id);
     bool external = cell.tag && (*cell.tag & TLI_FROM_ENGINE);
     if (!external && (tli_cell_state(cell) != TLI_READY || tli_cell_class(cell) > TLI_MOST_CLASSES))

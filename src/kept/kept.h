@@ -83,12 +83,12 @@ struct tl_kept {
     tli_scope scope;
     uint64_t count;
 
-    TLI_ARRAY(tli_owner) owners;
+    tli_pool owners;
     tli_map owner_by_object;
-    TLI_ARRAY(tli_kept_tree) trees;
+    tli_pool trees;
     uint32_t first_root;
     tli_map targets;
-    TLI_ARRAY(uint64_t) mentioned; /* The ids in kept references. */
+    tli_pool mentioned; /* The ids in kept references. */
     /* References to kept entities, in group 2 * owner; unknown fields and members, in the next. */
     tli_map by_path;
 };
@@ -98,7 +98,12 @@ uint32_t tli_kept_find_owner(const tl_kept *kept, uint32_t class_number, tl_obje
 
 TLI_INLINE tli_owner *tli_kept_owner(const tl_kept *kept, uint32_t owner)
 {
-    return &kept->owners.items[owner - 1];
+    return TLI_POOL_AT(&kept->owners, tli_owner, owner);
+}
+
+TLI_INLINE tli_kept_tree *tli_kept_tree_at(const tl_kept *kept, uint32_t tree)
+{
+    return TLI_POOL_AT(&kept->trees, tli_kept_tree, tree);
 }
 
 /* ---- Filling it. Failures go to the load's error. ---- */
@@ -123,7 +128,7 @@ typedef struct tli_keeper {
     tli_memory *memory;
     TLI_ARRAY(const tli_layout *) layouts; /* The copies of the file's, by number. */
     tli_tally tally;
-    size_t resolved; /* Of the ids that are mentioned. */
+    uint32_t resolved; /* Of the ids that are mentioned. */
 } tli_keeper;
 
 /* An object; with TLI_KEPT, a kept tree; with class zero, the engine that has the roots. */

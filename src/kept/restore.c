@@ -27,7 +27,7 @@ static uint64_t map_id(void *context, uint64_t old_id)
         return old_id;
     }
     if (fate == TLI_FATE_KEPT) {
-        uint32_t owner = kept->trees.items[target->value - 1].owner;
+        uint32_t owner = tli_kept_tree_at(kept, (uint32_t)target->value)->owner;
         return owner && tli_kept_owner(kept, owner)->forgotten ? 0 : renumber(restorer, old_id);
     }
     const tli_owner *owner =
@@ -63,10 +63,10 @@ static int by_index(const void *a, const void *b)
 /* Lists the trees from `first` on in their saved order, at the end of `order`. */
 static bool list_trees(tli_restorer *restorer, uint32_t first, tli_kept_range *range)
 {
-    const tli_kept_tree *trees = restorer->kept->trees.items;
+    const tl_kept *kept = restorer->kept;
     size_t start = restorer->order.count;
-    for (uint32_t n = first; n; n = trees[n - 1].next)
-        if (!TLI_PUSH(&restorer->writer->memory, &restorer->order, &trees[n - 1]))
+    for (uint32_t n = first; n; n = tli_kept_tree_at(kept, n)->next)
+        if (!TLI_PUSH(&restorer->writer->memory, &restorer->order, tli_kept_tree_at(kept, n)))
             return false;
     *range = (tli_kept_range){start, start, restorer->order.count};
     if (first)

@@ -1,14 +1,18 @@
 #include "load/attach.h"
 
+/* A turn is that of the child after the last turn's, in no slot, unless a note comes before it. */
 typedef struct turn {
-    tl_object object;
-    uint64_t id;
-    uint64_t sequence;     /* Of creation. Zero if there is no object, and in a free record. */
+    tl_object object;      /* In a note, the index and the slot. */
+    uint32_t hint;         /* Of its id. */
+    uint32_t sequence;     /* Of creation. Zero if there is no object, and in a free record. */
     uint32_t class_number; /* Zero while the child is held. */
-    uint32_t slot;
-    uint32_t index;
     uint32_t next;
 } turn;
+
+enum {
+    NOTE = TLI_DROPPED + 1,
+    TURNS_AHEAD = 12
+};
 
 static turn *turn_at(const tli_attacher *attacher, uint32_t n)
 {
@@ -22,22 +26,38 @@ void tli_attacher_init(tli_attacher *attacher, tl_call *call, tli_schedule *sche
         .call = call, .schedule = schedule, .options = options, .turns = TLI_POOL(turn)};
 }
 
-static uint32_t add_turn(tli_attacher *attacher, uint32_t family)
+static uint32_t append(tli_attacher *attacher, tli_family *line, turn added)
 {
-    uint32_t n = family ? tli_pool_take(attacher->call->memory, &attacher->turns) : 0;
+    uint32_t n = tli_pool_take(attacher->call->memory, &attacher->turns);
     if (!n)
         return 0;
-    tli_family *line = tli_family_at(&attacher->schedule->families, family);
-    *turn_at(attacher, n) = (turn){0};
+    *turn_at(attacher, n) = added;
     *(line->first_turn ? &turn_at(attacher, line->last_turn)->next : &line->first_turn) = n;
     line->last_turn = n;
+    attacher->turn_count++;
     return n;
 }
 
-uint32_t tli_reserve_turn(tli_attacher *attacher, tli_ancestor *parent)
+static uint32_t add_turn(tli_attacher *attacher, uint32_t family, uint32_t index, uint32_t slot)
+{
+    tli_family *line = tli_family_at(&attacher->schedule->families, family);
+    if (!line->first_turn) {
+        line->first_index = index;
+        line->first_slot = slot;
+    } else if ((slot || line->has_gap) &&
+               !append(attacher, line,
+                       (turn){.object = (uint64_t)index << 32 | slot, .class_number = NOTE})) {
+        return 0;
+    }
+    line->has_gap = false;
+    return append(attacher, line, (turn){0});
+}
+
+uint32_t tli_reserve_turn(tli_attacher *attacher, tli_ancestor *parent, uint32_t slot)
 {
     tli_schedule *schedule = attacher->schedule;
-    return add_turn(attacher, tli_cursor_keep(schedule->cursor, &schedule->families, parent));
+    uint32_t family = tli_cursor_keep(schedule->cursor, &schedule->families, parent);
+    return family ? add_turn(attacher, family, parent->children, slot) : 0;
 }
 
 static void run_if_first(tli_attacher *attacher, uint32_t family, uint32_t n)
@@ -49,21 +69,24 @@ static void run_if_first(tli_attacher *attacher, uint32_t family, uint32_t n)
 void tli_line_up(tli_attacher *attacher, const tli_ancestor *child, uint32_t n, uint32_t slot)
 {
     uint32_t family = child[-1].family;
-    if (!n && !(n = add_turn(attacher, family)))
+    if (!n && !(n = add_turn(attacher, family, child->index, slot)))
         return;
     turn *at = turn_at(attacher, n);
-    *at = (turn){child->object, child->id, ++attacher->lined_up, child->class_number, slot,
-                 child->index,  at->next};
+    attacher->lined_up += attacher->lined_up < UINT32_MAX;
+    *at = (turn){child->object, tli_ids_hint(&attacher->schedule->queue.ids, child->id),
+                 attacher->lined_up, child->class_number, at->next};
     attacher->unattached_class = NULL;
     run_if_first(attacher, family, n);
 }
 
 void tli_abandon_turn(tli_attacher *attacher, const tli_ancestor *parent, uint32_t n)
 {
-    if (!n)
-        return;
-    turn_at(attacher, n)->class_number = TLI_DROPPED;
-    run_if_first(attacher, parent->family, n);
+    if (n) {
+        turn_at(attacher, n)->class_number = TLI_DROPPED;
+        run_if_first(attacher, parent->family, n);
+    } else if (parent->family) {
+        tli_family_at(&attacher->schedule->families, parent->family)->has_gap = true;
+    }
 }
 
 static void attach(tli_attacher *attacher, const tli_ancestor *parent, const tli_class *of,
@@ -95,6 +118,19 @@ void tli_end_attach(tli_attacher *attacher, const tli_ancestor *child)
         attacher->unattached_class = NULL;
 }
 
+/* False if the child is still the attacher's. */
+static bool attach_first(tli_attacher *attacher, const tli_family *line, const turn *first)
+{
+    const tli_class *of = tli_registry_class(attacher->call->registry, first->class_number);
+    attach(attacher, &line->ancestor, of, first->object, line->first_slot);
+    return TLI_LIKELY(!tli_failed(attacher->call->error)) ||
+           was_taken(attacher, &line->ancestor,
+                     (tli_step){.class_name = of->description.name,
+                                .id = tli_ids_recall(&attacher->schedule->queue.ids, first->hint,
+                                                     first->object),
+                                .index = line->first_index});
+}
+
 void tli_attach_next(tli_attacher *attacher)
 {
     const tli_ancestor *due = attacher->due;
@@ -107,20 +143,19 @@ void tli_attach_next(tli_attacher *attacher)
     tli_family *line = tli_family_at(&attacher->schedule->families, attacher->line);
     uint32_t n = line->first_turn;
     turn *first = turn_at(attacher, n);
-    if (first->next)
-        TLI_PREFETCH(turn_at(attacher, first->next));
-    if (first->class_number != TLI_DROPPED) {
-        const tli_class *of = tli_registry_class(attacher->call->registry, first->class_number);
-        attach(attacher, &line->ancestor, of, first->object, first->slot);
-        if (!was_taken(attacher, &line->ancestor,
-                       (tli_step){.class_name = of->description.name,
-                                  .id = first->id,
-                                  .index = first->index}))
-            return;
-    }
+    /* A long line mostly lies in a row, and its objects were made long ago. */
+    if (n + TURNS_AHEAD <= attacher->turns.last)
+        TLI_PREFETCH(tl_pointer(turn_at(attacher, n + TURNS_AHEAD)->object));
+    if (first->class_number <= TLI_MOST_CLASSES && !attach_first(attacher, line, first))
+        return;
+    bool is_note = first->class_number == NOTE;
+    line->first_index = is_note ? (uint32_t)(first->object >> 32) : line->first_index + 1;
+    line->first_slot = is_note ? (uint32_t)first->object : 0;
     line->first_turn = first->next;
     first->sequence = 0;
     tli_pool_give(&attacher->turns, n);
+    if (--attacher->turn_count == 0) /* The next lines will lie in a row too. */
+        attacher->lined_up = attacher->turns.last = attacher->turns.first_free = 0;
     if (!line->first_turn || !turn_at(attacher, line->first_turn)->class_number)
         attacher->line = 0;
 }

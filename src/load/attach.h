@@ -18,7 +18,8 @@ typedef struct tli_attacher {
     tli_schedule *schedule;
     const tl_load_options *options;
     tli_pool turns;
-    uint64_t lined_up;
+    uint32_t turn_count;
+    uint32_t lined_up; /* Objects, since there last was no turn. */
     tli_heap heap;
 } tli_attacher;
 
@@ -33,7 +34,8 @@ TLI_INLINE bool tli_wants_children(const tli_attacher *attacher, const tli_ances
 }
 
 /* A turn for the current node, which is about to be held; zero on failure. */
-uint32_t tli_reserve_turn(tli_attacher *attacher, tli_ancestor *parent);
+uint32_t tli_reserve_turn(tli_attacher *attacher, tli_ancestor *parent, uint32_t slot);
+/* The current node is left out. `n` is its turn, or zero. */
 void tli_abandon_turn(tli_attacher *attacher, const tli_ancestor *parent, uint32_t n);
 /* The newest object, that of `child`, joins the line in turn `n`, or at its end for zero. */
 void tli_line_up(tli_attacher *attacher, const tli_ancestor *child, uint32_t n, uint32_t slot);

@@ -83,6 +83,8 @@ static TLI_NOINLINE bool turn_back(tl_loader *loader, tli_cell cell)
     tli_current *node = &loader->node;
     tli_schedule *schedule = &loader->schedule;
     bool had_failed = tli_failed(call->error);
+    bool was_unseen = !node->was_seen;
+    node->was_seen = false;
     call->callback = TLI_IN_OTHER;
     call->was = NULL;
     if (!had_failed && node->left_out == TLI_DROPPED && !loader->options.lenient)
@@ -108,8 +110,9 @@ static TLI_NOINLINE bool turn_back(tl_loader *loader, tli_cell cell)
     } else {
         uint32_t turn = tli_schedule_turn(schedule, node->parent);
         if (turn || !tli_wants_children(&loader->attacher, node->parent, node->above) ||
-            (turn = tli_reserve_turn(&loader->attacher, node->parent)))
-            tli_schedule_hold(schedule, node->parent, turn);
+            (turn =
+                 tli_reserve_turn(&loader->attacher, node->parent, tli_loader_head(loader)->slot)))
+            tli_schedule_hold(schedule, node->parent, turn, was_unseen);
     }
     node->left_out = 0;
     loader->browser.level = NULL;
@@ -128,21 +131,35 @@ static TLI_NOINLINE bool refuse_duplicate(tl_loader *loader, uint64_t id)
 
 /* ---- Making its object ---- */
 
-/* Without a registry, links are only checked. */
-static TLI_NOINLINE bool verify_node(tl_loader *loader, const tli_cursor *cursor, tli_cell cell)
+/* One link to a target that is not ready is enough to find it missing, unless each is reported. */
+static bool verify_link(tl_loader *loader, const tl_reference *link)
 {
     static const tl_field nowhere;
-    const tli_batch *batch = cursor->batch;
-    const tli_node_head *head = cursor->head;
-    for (uint32_t i = head->references; i < head[1].references; i++) {
-        const tl_reference *link = &batch->references.items[i];
-        loader->asker.field = link->field;
-        if (link->type == TL_TYPE_LINK &&
-            !tli_find_ready(loader, &loader->node.plan->matches[link->field], link->id, 0) &&
-            !tli_defer_link(loader, &nowhere, 0, link->id, NULL, 0))
-            return turn_back(loader, cell);
+    if (tli_find_ready(loader, &loader->node.plan->matches[link->field], link->id, 0))
+        return true;
+    if (!loader->options.lenient) {
+        tli_cell cell = tli_ids_add(&loader->schedule.queue.ids, link->id);
+        if (!cell.tag || *cell.tag & TLI_LINKED)
+            return cell.tag != NULL;
+        *cell.tag |= TLI_LINKED;
     }
-    return tli_schedule_made(&loader->schedule, loader->node.parent, cell, 0, 0,
+    loader->asker.field = link->field;
+    return tli_defer_link(loader, &nowhere, 0, link->id, NULL, 0);
+}
+
+/* Without a registry, links are only checked, and a node's number stands for its object. */
+static TLI_NOINLINE bool verify_node(tl_loader *loader, const tli_cursor *cursor)
+{
+    const tl_reference *references = cursor->batch->references.items;
+    const tli_node_head *head = cursor->head;
+    tli_cell cell = {NULL, NULL};
+    loader->attacher.unattached = cursor->number;
+    for (uint32_t i = head->references; i < head[1].references; i++)
+        if (references[i].type == TL_TYPE_LINK && !verify_link(loader, &references[i]))
+            return turn_back(loader, cell);
+    if (head->id) /* Its claim may have moved. */
+        cell = tli_ids_find(&loader->schedule.queue.ids, head->id);
+    return tli_schedule_made(&loader->schedule, loader->node.parent, cell, 0, cursor->number,
                              head->layout->shape.ready_after_children);
 }
 
@@ -223,7 +240,7 @@ TLI_INLINE bool make_object(tl_loader *loader, const tli_plan *plan, const tli_c
         return false;
     }
     /* A need that `visit` or `migrate` reveals can still turn the object back. */
-    loader->node.first_link = loader->links.words.last;
+
     const tli_node_head *head = cursor->head;
     if (TLI_LIKELY(
             (!plan->has_table || read_table(loader, plan, object,
@@ -231,7 +248,7 @@ TLI_INLINE bool make_object(tl_loader *loader, const tli_plan *plan, const tli_c
             (!plan->browses ||
              read_the_rest(loader, plan, cursor->batch->bytes.items + head->fields))))
         return true;
-    tli_take_back_links(&loader->links, loader->node.first_link);
+    tli_take_back_links(&loader->links, cursor->number);
     return false;
 }
 
@@ -297,9 +314,11 @@ TLI_INLINE bool load_node(tl_loader *loader, const tli_cursor *cursor, tli_ances
         return turn_back(loader, cell);
     const tli_class *of = plan->of;
     if (TLI_UNLIKELY(!of))
-        return verify_node(loader, cursor, cell);
-    if (TLI_UNLIKELY(!make_object(loader, plan, cursor)))
+        return verify_node(loader, cursor);
+    if (TLI_UNLIKELY(!make_object(loader, plan, cursor))) {
+        loader->node.was_seen = true;
         return turn_back(loader, cell);
+    }
     return tli_schedule_made(schedule, parent, cell, of->class_number, loader->attacher.unattached,
                              of->ready_after_children) &&
            (!of->finish.of || tli_defer_finish(&loader->finishes, loader->call.memory, parent + 1,

@@ -1,17 +1,17 @@
-/* An entry of the log is three words: the target's id, the owner, and the site and node number with
- * three flags. The owner's id follows if it differs from the last entry's, then `where` if it
- * differs from the site's, then the path if there is one, and a callback's data. For each list
- * that the link is in, innermost first, come its field and the offset of its pointer. */
+/* A link's entry starts with its site and three flags, and its target's id. Its owner follows if
+ * that differs from the last link's, then `where` if it differs from the site's, the path if data
+ * is kept, and a callback's data. Each list that the link is in, outermost first, has a further
+ * entry: its field, and the offset of its pointer. */
 #include "load/links.h"
 
 #include "load/left_out.h"
 #include "references/faults.h"
 
 enum {
-    NEW_OWNER = 1 << 21, /* The site lies below it. */
-    HAS_WHERE = 1 << 22,
-    HAS_PATH = 1 << 23,
-    NUMBER_SHIFT = 24
+    NEW_OWNER = 1,
+    HAS_WHERE = 2,
+    LONG_ID = 4,
+    SITE_SHIFT = 3
 };
 
 bool tli_store_reference(tl_error *error, void *at, size_t size, tl_storage as, uint64_t id,
@@ -23,22 +23,6 @@ bool tli_store_reference(tl_error *error, void *at, size_t size, tl_storage as, 
                         as == TL_AS_ID ? "id" : "handle", id, 8 * size);
     tli_store_bits(at, size, bits);
     return true;
-}
-
-TLI_INLINE bool put_word(tl_loader *loader, uint64_t word)
-{
-    tli_pool *words = &loader->links.words;
-    /* Entries that were taken back may have left a page to spare. */
-    if ((words->last + 1) >> TLI_PAGE_BITS >= words->pages.count &&
-        !tli_pool_add_page(loader->call.memory, words))
-        return false;
-    *TLI_POOL_AT(words, uint64_t, ++words->last) = word;
-    return true;
-}
-
-static uint64_t take_word(tli_links *links)
-{
-    return *TLI_POOL_AT(&links->words, uint64_t, ++links->read);
 }
 
 /* The site's number, from 1; zero on failure.  */
@@ -58,9 +42,6 @@ TLI_INLINE uint32_t find_site(tl_loader *loader, const tl_field *field, uint32_t
             site->on_link == field->on_link)
             return n;
     }
-    if (links->sites.count + 1 == NEW_OWNER)
-        return tli_fail(loader->call.error, TL_ERR_LIMIT,
-                        "more than 2^21 different fields hold links");
     tli_site site = {tli_loader_head(loader)->layout->shape.class_name,
                      tli_loader_field_name(loader, loader->asker.field),
                      field->on_link,
@@ -79,6 +60,19 @@ TLI_INLINE uint32_t find_site(tl_loader *loader, const tl_field *field, uint32_t
     return *first;
 }
 
+static bool log_lists(tl_loader *loader, const tli_inside *in)
+{
+    tli_link_log *log = &loader->links.log;
+    if (!in->list)
+        return true;
+    uint8_t *start = log_lists(loader, in->outer) ? tli_log_begin(log, loader->call.memory) : NULL;
+    if (!start)
+        return false;
+    uint8_t *at = tli_log_put(start, tl_object_of(in->list));
+    log->end += (size_t)(tli_log_put(at, (uint64_t)(in->pointer - in->outer->base)) - start);
+    return true;
+}
+
 bool tli_defer_link(tl_loader *loader, const tl_field *field, uint32_t target, uint64_t id,
                     const char *to, uint64_t path)
 {
@@ -92,76 +86,115 @@ bool tli_defer_link(tl_loader *loader, const tl_field *field, uint32_t target, u
                      : delivery == TLI_TO_NOWHERE ? 0
                                                   : tl_object_of(to) - tl_object_of(base);
     uint32_t site = find_site(loader, field, target, delivery, where);
-    if (!site)
+    size_t end = links->log.end;
+    uint8_t *start = site ? tli_log_begin(&links->log, loader->call.memory) : NULL;
+    if (!start)
         return false;
-    uint64_t owner_id = tli_loader_head(loader)->id;
-    uint64_t word = loader->schedule.cursor->number << NUMBER_SHIFT | site;
-    word |= owner_id != links->last_owner_id || links->owner_unknown ? NEW_OWNER : 0;
-    word |= (where != links->sites.items[site - 1].where ? HAS_WHERE : 0U) | (path ? HAS_PATH : 0U);
-    links->last_owner_id = owner_id;
-    links->owner_unknown = false;
-    bool good = put_word(loader, id) && put_word(loader, loader->attacher.unattached) &&
-                put_word(loader, word) && (!(word & NEW_OWNER) || put_word(loader, owner_id)) &&
-                (!(word & HAS_WHERE) || put_word(loader, where)) &&
-                (!path || put_word(loader, path)) &&
-                (delivery != TLI_TO_CALLBACK || put_word(loader, tl_object_of(field->data)));
-    for (const tli_inside *in = &loader->node.inside; good && delivery == TLI_TO_TABLE && in->list;
-         in = in->outer)
-        good = put_word(loader, tl_object_of(in->list)) &&
-               put_word(loader, (uint64_t)(in->pointer - in->outer->base));
-    return good;
+    const tli_cursor *cursor = loader->schedule.cursor;
+    uint64_t word = (uint64_t)site << SITE_SHIFT | (id >> 49 ? LONG_ID : 0U) |
+                    (cursor->number != links->last.number ? NEW_OWNER : 0U) |
+                    (where != links->sites.items[site - 1].where ? HAS_WHERE : 0U);
+    uint8_t *at = tli_log_put(start, word);
+    at = word & LONG_ID ? tli_log_put_whole(at, id, 8) : tli_log_put(at, id);
+    if (word & NEW_OWNER) {
+        tli_link_owner owner = {cursor->number, loader->attacher.unattached,
+                                tli_ids_hint(&loader->schedule.queue.ids, cursor->head->id)};
+        at = tli_log_put_near(at, owner.number, links->last.number);
+        at = tli_log_put_near(at, owner.object, links->last.object);
+        at = tli_log_put_whole(at, owner.hint, 4);
+        links->last_but_one = links->last;
+        links->end_before = end;
+        links->last = owner;
+    }
+    if (word & HAS_WHERE)
+        at = tli_log_put(at, where);
+    if (loader->options.kept)
+        at = tli_log_put(at, path);
+    if (delivery == TLI_TO_CALLBACK)
+        at = tli_log_put(at, tl_object_of(field->data));
+    links->log.end += (size_t)(at - start);
+    return delivery != TLI_TO_TABLE || log_lists(loader, &loader->node.inside);
 }
 
 /* ---- The pass at the end ---- */
 
+static const tl_field *read_list(const tli_links *links, size_t *position, uint64_t *offset)
+{
+    const uint8_t *start = tli_log_entry(&links->log, position);
+    const uint8_t *at = start;
+    const tl_field *list = tl_pointer(tli_log_take(&at));
+    *offset = tli_log_take(&at);
+    *position += (size_t)(at - start);
+    return list;
+}
+
 static void read_ahead(tl_loader *loader)
 {
     tli_links *links = &loader->links;
+    tli_link_owner *owner = &links->read_owner;
     links->ahead_count = links->ahead_index = 0;
-    while (links->ahead_count < TLI_LINKS_AT_ONCE && links->read < links->words.last) {
+    while (links->ahead_count < TLI_LINKS_AT_ONCE && links->read < links->log.end) {
         tli_link *link = &links->ahead[links->ahead_count++];
-        link->id = take_word(links);
-        link->owner = take_word(links);
-        uint64_t word = take_word(links);
-        if (word & NEW_OWNER)
-            links->read_owner_id = take_word(links);
-        link->owner_id = links->read_owner_id;
-        link->number = word >> NUMBER_SHIFT;
-        link->site = (uint32_t)(word & (NEW_OWNER - 1));
+        const uint8_t *start = tli_log_entry(&links->log, &links->read);
+        const uint8_t *at = start;
+        uint64_t word = tli_log_take(&at);
+        link->site = (uint32_t)(word >> SITE_SHIFT);
+        link->id = word & LONG_ID ? tli_log_take_whole(&at, 8) : tli_log_take(&at);
+        if (word & NEW_OWNER) {
+            owner->number = tli_log_take_near(&at, owner->number);
+            owner->object = tli_log_take_near(&at, owner->object);
+            owner->hint = (uint32_t)tli_log_take_whole(&at, 4);
+        }
+        link->owner = (tli_link_owner){owner->number, owner->object, owner->hint};
         const tli_site *site = &links->sites.items[link->site - 1];
-        link->where = word & HAS_WHERE ? take_word(links) : site->where;
-        link->path = word & HAS_PATH ? take_word(links) : 0;
-        link->data = site->delivery == TLI_TO_CALLBACK ? tl_pointer(take_word(links)) : NULL;
-        link->lists = links->read += 2 * site->lists;
+        link->where = word & HAS_WHERE ? tli_log_take(&at) : site->where;
+        link->path = loader->options.kept ? tli_log_take(&at) : 0;
+        link->data = site->delivery == TLI_TO_CALLBACK ? tl_pointer(tli_log_take(&at)) : NULL;
+        link->lists = links->read += (size_t)(at - start);
+        for (uint32_t i = 0; i < site->lists; i++)
+            read_list(links, &links->read, &(uint64_t){0});
+    }
+    for (const tli_link *link = links->ahead; link < links->ahead + links->ahead_count; link++) {
+        bool in_table = links->sites.items[link->site - 1].delivery == TLI_TO_TABLE;
         tli_ids_prefetch(&loader->schedule.queue.ids, link->id);
         /* For a handle this is no address, which a prefetch does not mind. */
-        TLI_PREFETCH(tl_pointer(link->where + (site->delivery == TLI_TO_TABLE ? link->owner : 0)));
+        TLI_PREFETCH(tl_pointer(link->where + (in_table ? link->owner.object : 0)));
     }
 }
 
-/* Goes from the owner's struct to the items of the link's innermost list. Null on failure. */
+/* Goes from the owner's struct to the link, by way of the lists that it is in. Null on failure. */
 static char *follow_lists(tl_loader *loader, const tli_site *site, const tli_link *link, char *at)
 {
-    const tli_pool *words = &loader->links.words;
-    for (uint32_t left = site->lists, n = link->lists; at && left > 0; left--, n -= 2) {
-        const tl_field *list = tl_pointer(*TLI_POOL_AT(words, uint64_t, n - 1));
-        at += *TLI_POOL_AT(words, uint64_t, n);
-        uint64_t count = tli_load_bits(at - list->offset + list->count_offset,
-                                       tli_element_size(list->count_type));
-        uint64_t index =
-            (left > 1 ? *TLI_POOL_AT(words, uint64_t, n - 2) : link->where) / list->size;
-        void *items;
-        memcpy((void *)&items, at, sizeof items);
-        at = items;
-        if (!at || index >= count) {
+    size_t position = link->lists;
+    const tl_field *list = NULL;
+    uint64_t count = 0;
+    for (uint32_t left = site->lists;; left--) {
+        uint64_t offset = link->where;
+        const tl_field *next = left ? read_list(&loader->links, &position, &offset) : NULL;
+        if (list && (!at || offset / list->size >= count)) {
             tli_fail(loader->call.error, TL_ERR_USAGE,
                      "item %" PRIu64 " has left the list \"%.63s\" before its link was filled; "
                      "shorten lists in `finish`",
-                     index, list->name);
+                     offset / list->size, list->name);
             return NULL;
         }
+        at += offset;
+        if (!next)
+            return at;
+        list = next;
+        count = tli_load_bits(at - list->offset + list->count_offset,
+                              tli_element_size(list->count_type));
+        void *items;
+        memcpy((void *)&items, at, sizeof items);
+        at = items;
     }
-    return at;
+}
+
+static void place(const tl_loader *loader, tl_error *error, const tli_site *site,
+                  const tli_link *link)
+{
+    uint64_t id = tli_ids_recall(&loader->schedule.queue.ids, link->owner.hint, link->owner.object);
+    tli_error_place(error, link->owner.number, id, site->class_name, site->field);
 }
 
 static void deliver(tl_loader *loader, const tli_site *site, const tli_link *link, tl_object target)
@@ -172,14 +205,13 @@ static void deliver(tl_loader *loader, const tli_site *site, const tli_link *lin
     const tli_class *of = tli_registry_class(call->registry, site->class_number);
     if (site->delivery == TLI_TO_CALLBACK) {
         tli_call_begin(call, TLI_IN_OTHER, of, NULL);
-        site->on_link(call, link->data, link->owner, link->where,
+        site->on_link(call, link->data, link->owner.object, link->where,
                       site->as == TL_AS_ID ? link->id : target);
         return;
     }
     char *at = tl_pointer(link->where);
-    if (site->delivery == TLI_TO_TABLE &&
-        (at = follow_lists(loader, site, link, tli_call_locate(call, of, link->owner))))
-        at += link->where;
+    if (site->delivery == TLI_TO_TABLE && (at = tli_call_locate(call, of, link->owner.object)))
+        at = site->lists ? follow_lists(loader, site, link, at) : at + link->where;
     if (at)
         tli_store_reference(call->error, at, site->size, site->as, link->id, target);
 }
@@ -192,7 +224,7 @@ static void fill(tl_loader *loader, const tli_site *site, const tli_link *link)
     uint32_t class_number = ready ? tli_cell_class(cell) : 0;
     tl_object target = ready ? *cell.value : 0;
     if (class_number == TLI_KEPT) {
-        tli_keep_reference(&loader->keeper, (tli_holder){site->class_number, link->owner},
+        tli_keep_reference(&loader->keeper, (tli_holder){site->class_number, link->owner.object},
                            link->path, link->id);
     } else if (ready && class_number != TLI_SKIPPED &&
                tli_cast(call->registry, class_number, site->target, &target)) {
@@ -206,12 +238,12 @@ static void fill(tl_loader *loader, const tli_site *site, const tli_link *link)
         else
             tli_fail_missing(error, link->id);
         if (loader->options.lenient) {
-            tli_error_place(error, link->number, link->owner_id, site->class_name, site->field);
+            place(loader, error, site, link);
             tli_report_loss(loader, TL_LOSS_LINK);
         }
     }
     if (tli_failed(call->error) && call->error->status != TL_ERR_CANCELLED)
-        tli_error_place(call->error, link->number, link->owner_id, site->class_name, site->field);
+        place(loader, call->error, site, link);
 }
 
 bool tli_fill_link(tl_loader *loader)

@@ -3,8 +3,8 @@
 #ifndef TLI_LINKS_H
 #define TLI_LINKS_H
 
-#include "base/pool.h"
 #include "classes/call.h"
+#include "load/link_log.h"
 
 /* The memory that a table is filling: the object's struct, or a list's items. The game may move
  * either before the end, so a link in it is found again by way of the owner and each pointer. */
@@ -48,16 +48,21 @@ typedef struct tli_site {
     uint32_t next; /* Of the same saved field. */
 } tli_site;
 
+/* The node that a link is in. */
+typedef struct tli_link_owner {
+    uint64_t number;
+    tl_object object;
+    uint32_t hint; /* Of its id. */
+} tli_link_owner;
+
 typedef struct tli_link {
     uint64_t id;
-    tl_object owner;
-    uint64_t owner_id;
-    uint64_t number;
+    tli_link_owner owner;
     uint64_t where; /* An offset in the owner's struct, an address, or a cookie. */
     void *data;
     uint64_t path;
+    size_t lists; /* Their place in the log. */
     uint32_t site;
-    uint32_t lists; /* The place in the log after them. */
 } tli_link;
 
 enum {
@@ -66,11 +71,14 @@ enum {
 
 typedef struct tli_links {
     TLI_ARRAY(tli_site) sites;
-    tli_pool words;
-    uint64_t last_owner_id;
-    bool owner_unknown; /* The entry that gave it was taken back. */
-    uint64_t read_owner_id;
-    uint32_t read;
+    tli_link_log log;
+    tli_link_owner last; /* Of the last link that was logged. */
+    /* The same, and the log's end, before that owner's first. */
+    tli_link_owner last_but_one;
+    size_t end_before;
+
+    size_t read;
+    tli_link_owner read_owner;
     tli_link ahead[TLI_LINKS_AT_ONCE]; /* Read, with their targets on the way to the cache. */
     size_t ahead_count;
     size_t ahead_index;
@@ -81,11 +89,13 @@ typedef struct tli_links {
 bool tli_defer_link(tl_loader *loader, const tl_field *field, uint32_t target, uint64_t id,
                     const char *to, uint64_t path);
 
-/* Takes back those that were deferred since `words.last` was `mark`. */
-TLI_INLINE void tli_take_back_links(tli_links *links, uint32_t mark)
+/* Takes back those of the current node, whose number this is. */
+TLI_INLINE void tli_take_back_links(tli_links *links, uint64_t number)
 {
-    links->words.last = mark;
-    links->owner_unknown = true;
+    if (links->last.number != number)
+        return;
+    links->last = links->last_but_one;
+    links->log.end = links->end_before;
 }
 
 /* Fills one link. False once all are filled. */

@@ -54,12 +54,13 @@ tl_loader *tl_loader_open_source(const tl_source *source, tl_registry *registry,
     reader->node.scope.place = blame_field;
     reader->node.scope.owner = loader;
     loader->browser = (tli_browser){.names = &reader->schema.names, .memory = &reader->memory};
-    loader->links.words = TLI_POOL(uint64_t);
+
     tli_attacher_init(&loader->attacher, &loader->call, &loader->schedule, &loader->options);
     tli_finishes_init(&loader->finishes);
     tli_schedule_init(&loader->schedule, reader, options.hold_budget, options.scratch);
     loader->schedule.lenient = options.lenient;
     loader->schedule.trust_externals = !registry;
+    loader->schedule.owns_reader = true;
     if (options.verify_only)
         loader->options.attach_root = NULL;
     else if (!registry)
@@ -84,28 +85,40 @@ const tl_header *tl_loader_header(tl_loader *loader)
 
 /* ---- Steps ---- */
 
+static bool release_plans(tl_loader *loader)
+{
+    enum {
+        AT_ONCE = 64
+    };
+    for (int i = 0; i < AT_ONCE && loader->plans.count; i++) {
+        tli_plan *plan = loader->plans.items[--loader->plans.count];
+        if (plan) {
+            TLI_ARRAY_RELEASE(loader->call.memory, &plan->moves);
+            TLI_ARRAY_RELEASE(loader->call.memory, &plan->questions.list);
+        }
+    }
+    return loader->plans.count > 0;
+}
+
 static bool release_some(tl_loader *loader)
 {
     tli_memory *memory = loader->call.memory;
     if (tli_pool_release_page(memory, &loader->finishes.pool) ||
-        tli_pool_release_page(memory, &loader->links.words) ||
+        tli_pool_release_page(memory, &loader->finishes.runs) ||
+        tli_log_release_page(&loader->links.log, memory) ||
         tli_pool_release_page(memory, &loader->attacher.turns) ||
-        tli_schedule_release_block(&loader->schedule))
+        tli_map_release_some(memory, &loader->answers.all) ||
+        tli_schedule_release_block(&loader->schedule) || release_plans(loader) ||
+        tli_arena_release_block(memory, &loader->arena) || tli_reader_release_some(loader->reader))
         return true;
-    for (size_t i = 0; i < loader->plans.count; i++) {
-        if (loader->plans.items[i]) {
-            TLI_ARRAY_RELEASE(memory, &loader->plans.items[i]->moves);
-            TLI_ARRAY_RELEASE(memory, &loader->plans.items[i]->questions.list);
-        }
-    }
     tli_strings_release(memory, &loader->asker.words);
     TLI_ARRAY_RELEASE(memory, &loader->plans);
     TLI_ARRAY_RELEASE(memory, &loader->links.sites);
     TLI_ARRAY_RELEASE(memory, &loader->answers.latest);
-    tli_map_release(memory, &loader->answers.all);
+
     tli_browser_release(&loader->browser);
     tli_keeper_release(&loader->keeper);
-    tli_arena_release(memory, &loader->arena);
+
     return false;
 }
 
@@ -144,10 +157,11 @@ static tl_status work(tl_loader *loader, size_t most)
             more = tli_fill_link(loader);
         break;
     case TLI_FINISHING:
-        more = tli_finish_some(&loader->finishes, &loader->call);
+        for (; more && most > 0 && !tli_failed(error); most--)
+            more = tli_finish_next(&loader->finishes, &loader->call);
         break;
     case TLI_DISCARDING:
-        more = tli_discard_some(&loader->attacher);
+        more = tli_schedule_explain_some(&loader->schedule) || tli_discard_some(&loader->attacher);
         break;
     case TLI_RELEASING:
         more = release_some(loader);
@@ -235,7 +249,7 @@ double tl_loader_progress(tl_loader *loader)
     if (loader->phase == TLI_CREATING)
         progress = 0.9 * creating_progress(loader);
     else if (loader->phase == TLI_LINKING)
-        progress = 0.9 + 0.06 * share(loader->links.read, loader->links.words.last);
+        progress = 0.9 + 0.06 * share(loader->links.read, loader->links.log.end);
     else if (loader->phase == TLI_FINISHING)
         progress = 0.96 + 0.03 * share(loader->finishes.done, loader->finishes.pool.last);
     loader->progress = TLI_MAX(loader->progress, progress);

@@ -29,8 +29,8 @@ typedef struct tli_current {
     const tli_class *above; /* The parent's class, if it has one. */
     tli_inside inside;
     int32_t finish_phase;
-    uint32_t first_link; /* Its place in the log of links. */
-    bool shown;          /* The reader's node is this one. */
+    bool was_seen; /* By a callback, before it was turned back. */
+    bool shown;    /* The reader's node is this one. */
 
     uint32_t left_out;        /* TLI_SKIPPED, TLI_KEPT or TLI_DROPPED, if it cannot be created. */
     size_t item;              /* The index in its array of the value at hand. */

@@ -18,12 +18,14 @@ static bool take_in(tli_schedule *schedule, const tli_offer *offer)
         /* The lenient mode keeps the file's entity, which came first. */
         return offer->state == TLI_GONE || schedule->lenient ||
                tli_fail_duplicate(error, offer->id, true);
+    if (state == TLI_WANTED && offer->state != TLI_EXTERNAL)
+        schedule->backlog.credit += tli_cell_details(cell);
     if (offer->state == TLI_EXTERNAL) {
         if (state != TLI_WANTED)
             return true;
         *cell.tag = TLI_EXTERNAL | TLI_FROM_ENGINE;
         schedule->awaited++;
-        return TLI_PUSH(schedule->memory, &schedule->externals, offer->id);
+        return tli_pool_push_word(schedule->memory, &schedule->externals, offer->id);
     }
     if (state == TLI_READY)
         return offer->state == TLI_GONE || *cell.value == offer->object ||
@@ -37,15 +39,20 @@ static bool take_in(tli_schedule *schedule, const tli_offer *offer)
 
 bool tli_take_in_file_externals(tli_schedule *schedule)
 {
-    const tli_schema *schema = &schedule->reader->schema;
+    tli_schema *schema = &schedule->reader->schema;
     tli_offer offer = {.state = schedule->trust_externals ? TLI_READY : TLI_EXTERNAL};
-    while (schedule->file_externals < schema->externals.count) {
+    size_t end = TLI_MIN(schema->externals.count, schedule->file_externals + OFFERS_AT_ONCE);
+    if (schedule->file_externals == end)
+        return false;
+    while (schedule->file_externals < end) {
         offer.id = schema->externals.items[schedule->file_externals++];
         tli_cell cell = tli_ids_find(&schedule->queue.ids, offer.id);
         bool answered = tli_cell_state(cell) >= TLI_READY && (*cell.tag & TLI_FROM_ENGINE);
         if (!answered && !take_in(schedule, &offer))
-            return false;
+            return true;
     }
+    if (schedule->owns_reader && end == schema->externals.count)
+        schema->externals.count = schedule->file_externals = 0;
     return true;
 }
 
@@ -73,19 +80,12 @@ void tli_schedule_offer(tli_schedule *schedule, tli_offer offer, bool at_once)
 size_t tli_schedule_awaited(tli_schedule *schedule, uint64_t *ids, size_t capacity)
 {
     size_t count = 0;
-    for (size_t i = schedule->first_awaited; i < schedule->externals.count && count < capacity;
-         i++) {
-        uint64_t id = schedule->externals.items[i];
+    for (uint32_t n = schedule->answered; n < schedule->externals.last && count < capacity;) {
+        uint64_t id = *TLI_POOL_AT(&schedule->externals, uint64_t, ++n);
         if (tli_cell_state(tli_ids_find(&schedule->queue.ids, id)) == TLI_EXTERNAL)
             ids[count++] = id;
         else if (count == 0)
-            schedule->first_awaited++;
+            schedule->answered++;
     }
     return schedule->awaited;
-}
-
-bool tli_schedule_fail_duplicate(const tli_schedule *schedule, tl_error *error, uint64_t id)
-{
-    tli_cell cell = tli_ids_find(&schedule->queue.ids, id);
-    return tli_fail_duplicate(error, id, cell.tag && (*cell.tag & TLI_FROM_ENGINE));
 }

@@ -1,48 +1,12 @@
-/* Putting a subtree on hold: copying it from the stream, or slicing it from the hold it was in. */
+/* Putting a subtree on hold: copying it from its batch, or slicing it from the hold it was in. */
 #include "pending/parts.h"
 
 enum {
     SMALL_SIZE = 8192,
     /* A small hold is decoded whole each time, so one that keeps coming back turns large. */
     MOST_GENERATIONS = 2,
-
     CAPTURED_AT_ONCE = 256
 };
-
-bool tli_schedule_wait(tli_schedule *schedule, uint64_t id)
-{
-    return TLI_PUSH(schedule->memory, &schedule->waits, id);
-}
-
-/* The head after the subtree at `root`, or `end`, or the first beyond `size` bytes. */
-static const tli_node_head *subtree_end(const tli_node_head *root, const tli_node_head *end,
-                                        size_t size)
-{
-    const tli_node_head *head = root + 1;
-    while (head < end && head->depth > root->depth && head->offset - root->offset <= size)
-        head++;
-    return head;
-}
-
-static size_t span(const tli_node_head *first, const tli_node_head *end)
-{
-    return end[-1].offset + end[-1].size - first->offset;
-}
-
-/* Notes the id of a node that goes on hold unseen, so that it is known not to be missing. */
-static bool see(tli_schedule *schedule, tli_hold *hold, const tli_node_head *head, uint64_t number)
-{
-    if (!head->id)
-        return true;
-    hold->is_urgent = true;
-    tl_error *error = schedule->memory->error;
-    if (tli_schedule_claim(schedule, head->id, number).tag || schedule->lenient ||
-        tli_failed(error))
-        return !tli_failed(error);
-    tli_schedule_fail_duplicate(schedule, error, head->id);
-    tli_error_place(error, number, head->id, head->layout->shape.class_name, NULL);
-    return false;
-}
 
 /* Adds one node to a large hold that ends the log. Only a node with a next sibling gets an extent,
  * so each node costs one overwrite at most. */
@@ -50,17 +14,18 @@ static bool append_large(tli_schedule *schedule, tli_hold *hold, const tli_batch
                          const tli_node_head *head)
 {
     tli_store *store = &schedule->store;
-    size_t level = head->depth - schedule->capture_depth;
+    tli_pool *open = &schedule->open_extents;
+    uint32_t level = head->depth - schedule->capture_depth;
     tli_extent extent = {store->end, hold->number + hold->count};
     if (hold->count == UINT32_MAX)
         return tli_fail(schedule->memory->error, TL_ERR_LIMIT, "a held subtree has 2^32 nodes");
-    if (level < schedule->open_extents.count &&
-        !tli_store_overwrite(store, schedule->open_extents.items[level], &extent, sizeof extent))
+    if (level < open->last && !tli_store_overwrite(store, *TLI_POOL_AT(open, uint64_t, level + 1),
+                                                   &extent, sizeof extent))
         return false;
-    schedule->open_extents.count = level;
+    open->last = level;
     hold->count++;
     hold->size += sizeof extent + head->size;
-    return TLI_PUSH(schedule->memory, &schedule->open_extents, store->end) &&
+    return tli_pool_push_word(schedule->memory, open, store->end) &&
            tli_store_append(store, &(tli_extent){0}, sizeof extent) &&
            tli_store_append(store, batch->bytes.items + head->offset, head->size);
 }
@@ -70,59 +35,53 @@ static void begin_large(tli_schedule *schedule, tli_hold *hold, uint32_t depth)
     hold->is_large = true;
     hold->position = schedule->store.end;
     schedule->capture_depth = depth;
-    schedule->open_extents.count = 0;
+    schedule->open_extents.last = 0;
 }
 
-bool tli_capture_some(tli_schedule *schedule)
+bool tli_capture_some(tli_schedule *schedule, const tli_node_head *end)
 {
-    tli_cursor *stream = &schedule->stream;
+    tli_cursor *cursor = schedule->cursor;
     tli_hold *hold = tli_hold_at(schedule, schedule->capturing);
-    const tli_node_head *end = stream->batch->heads.items + stream->batch->heads.count;
-    for (int i = 0; i < CAPTURED_AT_ONCE && stream->head < end; i++) {
-        if (hold->count && stream->head->depth <= schedule->capture_depth) {
-            schedule->capturing = 0;
-            break;
-        }
-        if (!see(schedule, hold, stream->head, stream->number) ||
-            !append_large(schedule, hold, stream->batch, stream->head))
-            return false;
-        stream->end = ++stream->head;
-        stream->number++;
-    }
-    return true;
+    const tli_node_head *first = cursor->head;
+    const tli_node_head *stop = first + TLI_MIN(end - first, CAPTURED_AT_ONCE);
+    end = tli_pass_below(first + (hold->count == 0), stop, schedule->capture_depth);
+    if (end < stop)
+        schedule->capturing = 0;
+    hold->is_urgent |= tli_see_ids(schedule, first, end, cursor->number);
+    for (; cursor->head < end && !tli_failed(schedule->memory->error); cursor->number++)
+        append_large(schedule, hold, cursor->batch, cursor->head++);
+    cursor->end = cursor->head;
+    return !tli_failed(schedule->memory->error);
 }
 
-static bool hold_from_stream(tli_schedule *schedule, uint32_t n)
+/* From the stream or the backlog. */
+static bool hold_copy(tli_schedule *schedule, uint32_t n)
 {
-    tli_cursor *stream = &schedule->stream;
+    tli_cursor *cursor = schedule->cursor;
     tli_hold *hold = tli_hold_at(schedule, n);
-    const tli_node_head *root = stream->head;
-    const tli_node_head *end = subtree_end(root, stream->end, SMALL_SIZE);
-    size_t size = span(root, end);
-    if (end == stream->end || end->depth > root->depth || size > SMALL_SIZE) {
+    const tli_node_head *root = cursor->head;
+    const tli_node_head *end = tli_pass_below(root + 1, cursor->end, root->depth);
+    size_t size = tli_span(root, end);
+    if (size > SMALL_SIZE || (end == cursor->end && (cursor == &schedule->stream ||
+                                                     tli_backlog_goes_on(&schedule->backlog)))) {
+        /* Nothing may come between its parts in the log. */
+        if (!tli_backlog_store_page(schedule))
+            return false;
         begin_large(schedule, hold, root->depth);
         schedule->capturing = n;
-        stream->end = root;
+        cursor->end = root;
         return true;
     }
     tli_store_keep_together(&schedule->store, size);
     hold->position = schedule->store.end;
     hold->count = (uint32_t)(end - root);
-    const tli_batch *batch = stream->batch;
-    const tli_node_head *run = root; /* Declarations may lie between the nodes, and are left out. */
-    for (const tli_node_head *head = root; head < end; head++) {
-        if (!see(schedule, hold, head, stream->number++))
-            return false;
-        hold->size += head->size;
-        if (head + 1 < end && head[1].offset == head->offset + head->size)
-            continue;
-        if (!tli_store_append(&schedule->store, batch->bytes.items + run->offset,
-                              span(run, head + 1)))
-            return false;
-        run = head + 1;
-    }
-    stream->head = end;
-    return true;
+    hold->is_urgent |= tli_see_ids(schedule, root, end, cursor->number);
+    cursor->head = end;
+    cursor->number += hold->count;
+    bool good = !tli_failed(schedule->memory->error) &&
+                tli_store_records(&schedule->store, cursor->batch, root, end);
+    hold->size = schedule->store.end - hold->position;
+    return good;
 }
 
 static bool hold_part_of_small(tli_schedule *schedule, tli_hold *hold)
@@ -130,15 +89,15 @@ static bool hold_part_of_small(tli_schedule *schedule, tli_hold *hold)
     tli_cursor *replay = &schedule->replay;
     const tli_hold *whole = schedule->hold;
     const tli_node_head *root = replay->head;
-    const tli_node_head *end = subtree_end(root, replay->end, SIZE_MAX);
+    const tli_node_head *end = tli_pass_below(root + 1, replay->end, root->depth);
     replay->head = end;
     replay->number += (size_t)(end - root);
     for (const tli_node_head *head = root; whole->is_urgent && head < end; head++)
         hold->is_urgent |= head->id != 0;
     if (whole->generation < MOST_GENERATIONS) {
         hold->generation = (whole->generation + 1U) & 3;
-        hold->position = whole->position + whole->size - span(root, replay->end);
-        hold->size = span(root, end);
+        hold->position = whole->position + whole->size - tli_span(root, replay->end);
+        hold->size = tli_span(root, end);
         hold->count = (uint32_t)(end - root);
         schedule->held_again += hold->size;
         return true;
@@ -152,7 +111,7 @@ static bool hold_part_of_small(tli_schedule *schedule, tli_hold *hold)
 
 static const tli_extent *current_extent(const tli_schedule *schedule)
 {
-    return &schedule->extents.items[schedule->extents.count - 1];
+    return TLI_POOL_AT(&schedule->extents, tli_extent, schedule->extents.last);
 }
 
 static void hold_part_of_large(tli_schedule *schedule, tli_hold *hold)
@@ -171,41 +130,71 @@ static void hold_part_of_large(tli_schedule *schedule, tli_hold *hold)
 uint64_t tli_replayed_subtree_end(const tli_schedule *schedule)
 {
     const tli_cursor *replay = &schedule->replay;
-    if (schedule->hold->is_large)
+    const tli_node_head *root = replay->head;
+    if (schedule->hold && schedule->hold->is_large)
         return current_extent(schedule)->number;
-    return replay->number +
-           (size_t)(subtree_end(replay->head, replay->end, SIZE_MAX) - replay->head);
+    return replay->number + (size_t)(tli_pass_below(root + 1, replay->end, root->depth) - root);
 }
 
-bool tli_schedule_hold(tli_schedule *schedule, tli_ancestor *parent, uint32_t turn)
+static bool add_hold(tli_schedule *schedule, tli_backlog_entry place, size_t waits)
 {
-    tli_cursor *cursor = schedule->cursor;
-    if (schedule->waits.count > TLI_MOST_WAITS)
+    if (waits > TLI_MOST_WAITS)
         return tli_fail(schedule->memory->error, TL_ERR_LIMIT, "a node waits for 2^28 ids");
-    uint32_t family = tli_cursor_keep(cursor, &schedule->families, parent);
-    uint32_t n = family ? tli_pool_take(schedule->memory, &schedule->holds) : 0;
+    uint32_t n = tli_pool_take(schedule->memory, &schedule->holds);
     if (!n)
         return false;
-    tli_family *above = tli_family_at(&schedule->families, family);
-    above->users++;
-    above->held_children++;
     tli_hold *hold = tli_hold_at(schedule, n);
-    *hold = (tli_hold){.number = cursor->number,
-                       .family = family,
-                       .index = parent->children++,
-                       .turn = turn,
-                       .waits = schedule->waits.count & TLI_MOST_WAITS,
-                       .is_urgent = above->awaits_children};
+    *hold =
+        (tli_hold){.number = schedule->cursor->number,
+                   .family = place.family,
+                   .index = place.index,
+                   .turn = place.turn,
+                   .waits = waits & TLI_MOST_WAITS,
+                   .is_urgent = tli_family_at(&schedule->families, place.family)->awaits_children};
     schedule->hold_count++;
-    schedule->stats.holds++;
-    for (size_t i = 0; i < schedule->waits.count; i++)
+    for (size_t i = 0; i < waits; i++)
         if (!tli_queue_wait(&schedule->queue, schedule->waits.items[i], n))
             return false;
-    schedule->waits.count = 0;
-    if (cursor == &schedule->stream)
-        return hold_from_stream(schedule, n);
+    if (schedule->cursor == &schedule->stream || !schedule->hold)
+        return hold_copy(schedule, n);
     if (!schedule->hold->is_large)
         return hold_part_of_small(schedule, hold);
     hold_part_of_large(schedule, hold);
     return true;
+}
+
+bool tli_schedule_hold(tli_schedule *schedule, tli_ancestor *parent, uint32_t turn,
+                       bool may_come_early)
+{
+    uint32_t family = tli_cursor_keep(schedule->cursor, &schedule->families, parent);
+    if (!family)
+        return false;
+    tli_family *above = tli_family_at(&schedule->families, family);
+    above->users++;
+    above->held_children++;
+    /* One that the backlog has given too early is only held on. */
+    schedule->stats.holds +=
+        !may_come_early || !tli_schedule_is_at_root(schedule, parent) || schedule->hold;
+    tli_backlog_entry place = {.family = family, .index = parent->children++, .turn = turn};
+    size_t waits = schedule->waits.count;
+    schedule->waits.count = 0;
+    if (schedule->cursor != &schedule->stream)
+        return add_hold(schedule, place, waits);
+
+    uint64_t wanted = 0;
+    bool is_external = false; /* Then it would still be waiting at any sweep. */
+    for (size_t i = 0; i < waits; i++) {
+        uint64_t id = schedule->waits.items[i];
+        tli_state state = tli_cell_state(tli_ids_find(&schedule->queue.ids, id));
+        wanted = state == TLI_WANTED ? id : wanted;
+        is_external |= state == TLI_EXTERNAL;
+    }
+    /* What waits only for entities that have been read may be waiting for the backlog. It must
+     * bring the sweep nearer, or such subtrees would pile up without end. */
+    tli_backlog *backlog = &schedule->backlog;
+    if (may_come_early && !schedule->on_release && !is_external && (wanted || backlog->size))
+        return tli_backlog_add(schedule, place, wanted);
+    if (!wanted && !is_external && backlog->size)
+        backlog->credit += schedule->stream.head->size;
+    return add_hold(schedule, place, waits);
 }

@@ -95,6 +95,8 @@ static bool require(tli_schedule *schedule, uint64_t id, bool weak, const char *
     tli_fail_missing(&schedule->reader->error, id);
     tli_schedule_place_error(schedule, &schedule->reader->error, field);
     tli_schedule_explain(schedule);
+    while (tli_schedule_explain_some(schedule))
+        continue;
     return false;
 }
 
@@ -104,7 +106,7 @@ bool tl_pending_hold(tl_pending *pending, uint64_t id)
         pending->schedule.waits.count == 0)
         return false;
     pending->answered = true;
-    return tli_schedule_hold(&pending->schedule, pending->parent, 0);
+    return tli_schedule_hold(&pending->schedule, pending->parent, 0, false);
 }
 
 /* True if the current node can be given; otherwise it has been dealt with, or has failed. */
@@ -129,7 +131,7 @@ static bool admit(tli_schedule *schedule, tli_ancestor *parent)
             return false;
     if (schedule->waits.count == 0)
         return true;
-    tli_schedule_hold(schedule, parent, 0);
+    tli_schedule_hold(schedule, parent, 0, true);
     return false;
 }
 

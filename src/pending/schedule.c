@@ -13,6 +13,11 @@ void tli_schedule_init(tli_schedule *schedule, tl_reader *reader, uint64_t hold_
     schedule->memory = &reader->memory;
     tli_queue_init(&schedule->queue, schedule->memory);
     schedule->holds = TLI_POOL(tli_hold);
+    schedule->backlog.pages = TLI_POOL(tli_page);
+    schedule->released.blocks = TLI_POOL(tli_listed_block);
+    schedule->open_extents = schedule->externals = TLI_POOL(uint64_t);
+    schedule->extents = TLI_POOL(tli_extent);
+    schedule->circle.waits = TLI_POOL(tli_blocked);
     schedule->stream.number = 1;
     tli_store_init(&schedule->store, schedule->memory, &schedule->stats, hold_budget, scratch);
 }
@@ -32,16 +37,10 @@ static void start(tli_schedule *schedule)
     schedule->queue.ids.expected = expected_ids(schedule->reader);
     if (schedule->first_offer < schedule->early_offers) {
         tli_take_in_offers(schedule, schedule->early_offers);
-    } else if (tli_cursor_reserve(&schedule->stream, schedule->memory, 0) &&
-               tli_families_init(&schedule->families, &schedule->queue)) {
-        tli_cursor_start(&schedule->stream, &schedule->families, schedule->families.top, 0);
+    } else if (tli_families_init(&schedule->families, &schedule->queue)) {
+        tli_cursor_start(&schedule->stream, &schedule->families, schedule->families.top, 0, 0);
         schedule->stage = TLI_STREAMING;
     }
-}
-
-static const tli_node_head *batch_end(const tli_batch *batch)
-{
-    return batch ? batch->heads.items + batch->heads.count : NULL;
 }
 
 /* In bursts: a prefetch that misses the TLB holds up what follows it, so they had better be
@@ -56,7 +55,7 @@ void tli_schedule_look_ahead(tli_schedule *schedule)
     tli_cursor *cursor = schedule->cursor;
     const tli_ids *ids = &schedule->queue.ids;
     const tli_node_head *first = TLI_MAX(cursor->head, cursor->looked_at);
-    size_t left = (size_t)(batch_end(cursor->batch) - first);
+    size_t left = (size_t)(tli_batch_end(cursor->batch) - first);
     const tli_node_head *end = first + TLI_MIN(left, NODES_AHEAD);
     cursor->looked_at = end;
     cursor->look_again = left > NODES_AHEAD ? end - NODES_TO_SPARE : end;
@@ -72,17 +71,14 @@ void tli_schedule_look_ahead(tli_schedule *schedule)
 static void read_chunk(tli_schedule *schedule)
 {
     tli_cursor *stream = &schedule->stream;
-    const tli_batch *batch = stream->batch = NULL;
-    stream->head = stream->end = NULL;
+    const tli_batch *batch = NULL;
     tl_status status = tli_reader_next_batch(schedule->reader, &batch);
     if (status == TL_OK) {
         schedule->stage = TLI_STREAM_ENDED;
         schedule->capturing = 0;
         schedule->draining = true;
-        tli_cursor_close(stream, &schedule->families, 1);
     }
-    if (status != TL_MORE || !tli_take_in_file_externals(schedule) ||
-        !tli_cursor_reserve(stream, schedule->memory, batch->deepest))
+    if (status != TL_MORE || !batch)
         return;
     stream->batch = batch;
     stream->head = stream->end = batch->heads.items;
@@ -90,24 +86,30 @@ static void read_chunk(tli_schedule *schedule)
     stream->looked_at = stream->look_again = stream->head;
 }
 
-/* Released holds are replayed between chunks, or as soon after as no capture is open. */
+/* What is held is replayed between chunks, or as soon after as no subtree is being put on hold. */
 static void stream_on(tli_schedule *schedule)
 {
     tli_cursor *stream = &schedule->stream;
-    bool has_nodes = stream->head != batch_end(stream->batch);
-    if (!has_nodes && stream->batch) {
+    bool is_open = schedule->capturing || schedule->backlog.is_open;
+    if (stream->batch && tli_take_in_file_externals(schedule))
+        return;
+    if (stream->batch && stream->head == tli_batch_end(stream->batch)) {
+        tli_backlog_store_page(schedule);
         stream->batch = NULL;
         stream->head = stream->end = NULL;
         schedule->draining = true;
-    }
-    if (schedule->capturing && has_nodes)
-        tli_capture_some(schedule);
-    else if (schedule->draining && !schedule->capturing)
+    } else if (stream->batch && schedule->capturing) {
+        tli_capture_some(schedule, tli_batch_end(stream->batch));
+    } else if (stream->batch && is_open) {
+        tli_backlog_add_more(schedule);
+    } else if (schedule->draining && !is_open) {
         tli_drain(schedule);
-    else if (has_nodes)
-        stream->end = batch_end(stream->batch);
-    else
+    } else if (stream->batch) {
+        stream->end = tli_batch_end(stream->batch);
+    } else if (!tli_ids_prepare_some(&schedule->queue.ids) &&
+               !tli_failed(schedule->memory->error)) {
         read_chunk(schedule);
+    }
 }
 
 static bool give_up_on_some(tli_schedule *schedule)
@@ -142,21 +144,23 @@ static void reach_stage(tli_schedule *schedule, tli_stage stage)
 /* After the stream, each of these comes only when the ones above have nothing left to do. */
 static tl_status conclude(tli_schedule *schedule)
 {
-    if (schedule->draining) {
+    if (!tli_cursor_is_at_rest(&schedule->stream)) {
+        tli_cursor_rest(&schedule->stream, &schedule->families);
+    } else if (schedule->draining) {
         if (schedule->stage == TLI_STREAM_ENDED)
             schedule->visited = 0; /* Replaying makes new requests. */
         tli_drain(schedule);
     } else if (schedule->first_offer < schedule->offers.count) {
         tli_take_in_offers(schedule, schedule->offers.count);
     } else if (schedule->stage == TLI_STREAM_ENDED) {
-        if (give_up_on_some(schedule))
+        if (!tli_wake_some(schedule) && give_up_on_some(schedule))
             reach_stage(schedule, TLI_GAVE_UP);
     } else if (schedule->awaited) {
         return TL_WAITING;
     } else if (!schedule->hold_count) {
         return TL_OK;
     } else if (!schedule->lenient) {
-        tli_fail_with_circle(schedule);
+        tli_search_circle(schedule);
     } else if (release_some(schedule)) {
         reach_stage(schedule, TLI_DOOMED);
     }
@@ -170,8 +174,10 @@ tl_status tli_schedule_advance(tli_schedule *schedule)
     reader->again = false;
     if (tli_failed(&reader->error))
         return reader->error.status;
-    if (schedule->cursor == &schedule->replay)
+    if (schedule->cursor == &schedule->replay && schedule->hold)
         tli_replay_advance(schedule);
+    else if (schedule->cursor == &schedule->replay)
+        tli_sweep_advance(schedule);
     else if (schedule->stage == TLI_STREAMING)
         stream_on(schedule);
     else if (schedule->stage == TLI_STARTING)
@@ -223,7 +229,7 @@ void tli_schedule_place_error(const tli_schedule *schedule, tl_error *error, con
 {
     const tli_cursor *cursor = schedule->cursor;
     const tli_node_head *head = cursor->head;
-    const tli_ancestor *parent = &cursor->ancestors.items[head->depth - cursor->base_depth];
+    const tli_ancestor *parent = tli_cursor_parent(cursor);
     tli_step node = {head->layout->shape.class_name, head->id, cursor->number, parent->children,
                      false};
     tli_error_path(error, &schedule->families, parent, node, field);
@@ -232,28 +238,36 @@ void tli_schedule_place_error(const tli_schedule *schedule, tl_error *error, con
 const tl_stats *tli_schedule_stats(tli_schedule *schedule)
 {
     const tl_reader *reader = schedule->reader;
-    schedule->stats.nodes = reader->feed.expected.nodes_before;
-    schedule->stats.entities = reader->feed.entities;
-    schedule->stats.memory = reader->memory.used;
-    schedule->stats.peak_memory = reader->memory.peak;
-    return &schedule->stats;
+    tl_stats *stats = &schedule->shown_stats;
+    *stats = schedule->stats;
+    stats->held += schedule->backlog.unstored;
+    stats->peak_held = TLI_MAX(stats->peak_held, stats->held);
+    stats->nodes = reader->feed.expected.nodes_before;
+    stats->entities = reader->feed.entities;
+    stats->memory = reader->memory.used;
+    stats->peak_memory = reader->memory.peak;
+    return stats;
 }
 
 bool tli_schedule_release_block(tli_schedule *schedule)
 {
     tli_memory *memory = schedule->memory;
-    if (tli_store_release_block(&schedule->store) ||
-        tli_pool_release_page(memory, &schedule->holds) ||
-        tli_pool_release_page(memory, &schedule->families.pool) ||
+    tli_pool *const pools[] = {&schedule->holds,         &schedule->families.pool,
+                               &schedule->backlog.pages, &schedule->released.blocks,
+                               &schedule->open_extents,  &schedule->extents,
+                               &schedule->externals,     &schedule->circle.waits};
+    if (tli_store_release_block(&schedule->store))
+        return true;
+    for (size_t i = 0; i < TL_COUNT(pools); i++)
+        if (tli_pool_release_page(memory, pools[i]))
+            return true;
+    if (tli_map_release_some(memory, &schedule->circle.by_family) ||
         tli_queue_release_block(&schedule->queue))
         return true;
     tli_batch_release(memory, &schedule->batch);
-    TLI_ARRAY_RELEASE(memory, &schedule->stream.ancestors);
-    TLI_ARRAY_RELEASE(memory, &schedule->replay.ancestors);
+    tli_batch_release(memory, &schedule->backlog.batch);
+    TLI_ARRAY_RELEASE(memory, &schedule->backlog.entries);
     TLI_ARRAY_RELEASE(memory, &schedule->waits);
-    TLI_ARRAY_RELEASE(memory, &schedule->open_extents);
-    TLI_ARRAY_RELEASE(memory, &schedule->extents);
-    TLI_ARRAY_RELEASE(memory, &schedule->externals);
     TLI_ARRAY_RELEASE(memory, &schedule->offers);
     return false;
 }

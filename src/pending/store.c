@@ -2,20 +2,12 @@
 
 enum {
     DEFAULT_BUDGET = 64 << 20,
+    EARLY_SPILLS_AT_ONCE = 4,
+    ROOM_FOR_A_FILE = 8192,
     /* Reading ahead stops once this many times the spilled bytes have been read. */
     READ_ALLOWANCE = 3,
     SLOTS_CUT_AT_ONCE = 16
 };
-
-void tli_store_init(tli_store *store, tli_memory *memory, tl_stats *stats, uint64_t budget,
-                    const tl_scratch *scratch)
-{
-    *store = (tli_store){.memory = memory,
-                         .stats = stats,
-                         .budget = budget ? budget : DEFAULT_BUDGET,
-                         .has_scratch = scratch != NULL};
-    TLI_COPY_SIZED(tl_scratch, &store->scratch, scratch, memory->error);
-}
 
 /* ---- Scratch storage ---- */
 
@@ -28,15 +20,24 @@ static bool scratch_failed(const tli_store *store, const char *verb)
 {
     tl_error *error = store->memory->error;
     tli_fail(error, TL_ERR_IO, "the scratch storage's callback failed");
-    tli_error_prepend(error, "cannot %s held subtrees past hold_budget (%" PRIu64 " bytes): ", verb,
-                      store->budget);
+    if (store->stats->peak_held + TLI_BLOCK_SIZE > store->budget)
+        tli_error_prepend(error,
+                          "cannot %s held subtrees past hold_budget (%" PRIu64 " bytes): ", verb,
+                          store->budget);
+    else
+        tli_error_prepend(error, "cannot %s held subtrees to save memory: ", verb);
     return false;
+}
+
+static bool can_spill(const tli_store *store)
+{
+    return !store->has_scratch || (store->scratch.write && store->scratch.read);
 }
 
 static bool scratch_write(tli_store *store, uint64_t offset, const void *data, size_t size)
 {
     const tl_scratch *scratch = &store->scratch;
-    if (store->has_scratch && (!scratch->write || !scratch->read))
+    if (!can_spill(store))
         return tli_fail(store->memory->error, TL_ERR_LIMIT,
                         "held subtrees exceed the limit of %" PRIu64
                         " bytes (hold_budget), and there is no scratch storage",
@@ -66,32 +67,73 @@ static uint8_t *spill(tli_store *store)
     while (!tli_store_block(store, store->first_resident << TLI_BLOCK_BITS)->data)
         store->first_resident++;
     tli_block *block = tli_store_block(store, store->first_resident << TLI_BLOCK_BITS);
-    /* With room for every slot, giving one back cannot fail. */
-    if (!store->free_slots.count &&
-        !TLI_RESERVE(store->memory, &store->free_slots, store->slots + 1))
-        return NULL;
-    block->slot = store->free_slots.count ? store->free_slots.items[--store->free_slots.count]
-                                          : ++store->slots;
+    if (!block->slot)
+        block->slot = store->free_slots.count ? store->free_slots.items[--store->free_slots.count]
+                                              : ++store->slots;
     uint8_t *data = block->data;
-    if (!scratch_write(store, scratch_offset(block, 0), data, TLI_BLOCK_SIZE))
+    store->is_spilling = true;
+    bool good = scratch_write(store, scratch_offset(block, 0), data, TLI_BLOCK_SIZE);
+    store->is_spilling = false;
+    if (!good)
         return NULL;
     block->data = NULL;
     store->resident--;
     return data;
 }
 
+/* Held bytes give way to whatever else the load needs. They must at the limit. By default they do
+ * so from the budget on too, but that is only a saving, and the load goes on if it fails. */
+static void reclaim(void *context, size_t size)
+{
+    tli_store *store = context;
+    tli_memory *memory = store->memory;
+    for (int i = 0; store->resident > 1 && !store->is_spilling && !tli_failed(memory->error); i++) {
+        uint64_t room = memory->limit - memory->used;
+        bool must = size > room || (!store->slots && room - size < ROOM_FOR_A_FILE);
+        bool may = store->spills_early && i < EARLY_SPILLS_AT_ONCE &&
+                   memory->used + size > store->budget &&
+                   store->resident > TLI_RECENT_SIZE / TLI_BLOCK_SIZE;
+        if (!must && !may)
+            return;
+        uint8_t *data = spill(store);
+        tli_release(memory, data, TLI_BLOCK_SIZE);
+        if (!data && !must) {
+            *memory->error = (tl_error){0};
+            store->spills_early = false;
+        }
+    }
+}
+
+void tli_store_init(tli_store *store, tli_memory *memory, tl_stats *stats, uint64_t budget,
+                    const tl_scratch *scratch)
+{
+    *store = (tli_store){.memory = memory,
+                         .stats = stats,
+                         .budget = budget ? budget : DEFAULT_BUDGET,
+                         .spills_early = !budget,
+                         .has_scratch = scratch != NULL};
+    TLI_COPY_SIZED(tl_scratch, &store->scratch, scratch, memory->error);
+    memory->reclaim = can_spill(store) ? reclaim : NULL;
+    memory->reclaim_context = store;
+}
+
 /* ---- The log ---- */
 
 static bool add_block(tli_store *store)
 {
-    if (!TLI_RESERVE(store->memory, &store->blocks, 1))
+    /* With room for every slot there can be, neither taking one nor giving it back can fail. */
+    tli_memory *memory = store->memory;
+    if (!TLI_RESERVE(memory, &store->blocks, 1) ||
+        !TLI_RESERVE(memory, &store->free_slots, store->slots + (size_t)store->resident + 1))
         return false;
     uint8_t *data = store->spare;
     store->spare = NULL;
-    if (!data && store->resident && (store->resident + 1) * TLI_BLOCK_SIZE > store->budget)
+    bool is_full = (store->resident + 1) * TLI_BLOCK_SIZE > store->budget ||
+                   (can_spill(store) && memory->limit - memory->used < TLI_BLOCK_SIZE);
+    if (!data && store->resident && is_full)
         data = spill(store);
     else if (!data) /* Zeroed, since its unused end may be spilled. */
-        data = tli_allocate_zeroed(store->memory, 1, TLI_BLOCK_SIZE);
+        data = tli_allocate_zeroed(memory, 1, TLI_BLOCK_SIZE);
     if (!data)
         return false;
     store->blocks.items[store->blocks.count++] = (tli_block){.data = data};
@@ -109,7 +151,8 @@ bool tli_store_append(tli_store *store, const void *data, size_t size)
     store->stats->held += size;
     store->stats->peak_held = TLI_MAX(store->stats->peak_held, store->stats->held);
     for (const uint8_t *from = data; size > 0;) {
-        if (!tli_store_covers(store, store->end) && !add_block(store))
+        if ((store->end >> TLI_BLOCK_BITS) - store->first_block == store->blocks.count &&
+            !add_block(store))
             return false;
         tli_block *block = tli_store_block(store, store->end);
         size_t part = part_in_block(store->end, size);
@@ -242,6 +285,7 @@ void tli_store_release(tli_store *store, uint64_t position, uint64_t size)
 bool tli_store_release_block(tli_store *store)
 {
     tli_memory *memory = store->memory;
+    memory->reclaim = NULL;
     if (store->blocks.count) {
         tli_release_bulk(memory, store->blocks.items[--store->blocks.count].data, TLI_BLOCK_SIZE);
         return true;

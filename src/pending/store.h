@@ -1,5 +1,6 @@
-/* Held bytes: a log in blocks, of which the oldest spill to scratch storage past the budget. A
- * block is freed when its last byte is released. Positions never depend on the budget. */
+/* Held bytes: a log in blocks, of which the oldest spill to scratch storage: past the budget, and
+ * when memory is wanted for something else. A block is freed when its last byte is released.
+ * Positions never depend on what has spilled. */
 #ifndef TLI_STORE_H
 #define TLI_STORE_H
 
@@ -9,7 +10,9 @@
 
 enum {
     TLI_BLOCK_BITS = 16,
-    TLI_BLOCK_SIZE = 1 << TLI_BLOCK_BITS
+    TLI_BLOCK_SIZE = 1 << TLI_BLOCK_BITS,
+    /* So much of the log's end stays in memory, unless the budget or the limit forbids. */
+    TLI_RECENT_SIZE = 2 << 20
 };
 
 typedef struct tli_block {
@@ -25,6 +28,8 @@ typedef struct tli_store {
     tli_memory *memory;
     tl_stats *stats; /* Keeps `held`, `peak_held`, `spilled` and `read_back`. */
     uint64_t budget;
+    bool spills_early; /* The budget is the default, and the scratch storage has not failed. */
+    bool is_spilling;
     tl_scratch scratch;
     bool has_scratch; /* Otherwise it is `file`. */
     tli_temporary *file;
@@ -44,18 +49,13 @@ typedef struct tli_store {
     uint64_t window_end;
 } tli_store;
 
+/* `store` stays in place. */
 void tli_store_init(tli_store *store, tli_memory *memory, tl_stats *stats, uint64_t budget,
                     const tl_scratch *scratch);
 
 TLI_INLINE tli_block *tli_store_block(const tli_store *store, uint64_t position)
 {
     return &store->blocks.items[(position >> TLI_BLOCK_BITS) - store->first_block];
-}
-
-/* Whether `position` is in a block of the array. */
-TLI_INLINE bool tli_store_covers(const tli_store *store, uint64_t position)
-{
-    return (position >> TLI_BLOCK_BITS) - store->first_block < store->blocks.count;
 }
 
 /* Moves the end, if need be, so that the next `size` bytes lie in one block. */

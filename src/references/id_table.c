@@ -3,6 +3,8 @@
 enum {
     LINE = sizeof(tli_bucket),
     FEWEST_BUCKETS = 4,
+    /* A shard that outgrows this goes to the slab. */
+    MOST_BUCKETS_UNPREPARED = 64,
     PAGE_SIZE = TLI_ID_PAGE / 2 * sizeof(tli_id_pair)
 };
 
@@ -39,30 +41,34 @@ TLI_INLINE tli_cell add_to_shard(tli_shard *shard, uint64_t hash, uint64_t id)
     return (tli_cell){&bucket->values[i], &bucket->tags[i]};
 }
 
-/* The ids that are expected go in the slab, a little over half full, unless they seem to be dense.
- */
-static bool make_slab(tli_ids *ids, uint32_t at_least)
+/* The buckets that each shard needs for the ids that are expected, at two thirds full. Zero if
+ * those seem to be dense. */
+static uint32_t expected_buckets(const tli_ids *ids)
 {
-    uint64_t buckets = TLI_MIN(ids->expected, UINT32_MAX) * 5 / 8 / TLI_SHARDS;
-    if (ids->slab || buckets < at_least || ids->dense_count > ids->expected / 64)
-        return true;
-    ids->slab_buckets = (uint32_t)buckets;
-    ids->slab = tli_allocate(ids->memory, block_size(buckets * TLI_SHARDS));
     if (ids->slab)
-        tli_prefer_huge_pages(ids->slab, block_size(buckets * TLI_SHARDS));
+        return ids->slab_buckets;
+    return ids->dense_count > ids->expected / 64
+               ? 0
+               : (uint32_t)(TLI_MIN(ids->expected, UINT32_MAX) / 2 / TLI_SHARDS);
+}
+
+static bool make_slab(tli_ids *ids)
+{
+    ids->slab_buckets = expected_buckets(ids);
+    size_t size = block_size((uint64_t)ids->slab_buckets * TLI_SHARDS);
+    ids->slab = tli_allocate(ids->memory, size);
+    if (ids->slab)
+        tli_prefer_huge_pages(ids->slab, size);
     return ids->slab != NULL;
 }
 
-/* A shard grows by half when four fifths full, so an id takes 27 to 40 bytes. */
-static TLI_NOINLINE bool grow(tli_ids *ids, size_t index)
+/* Moves a shard to a block of `count` buckets, or for zero to the slab. */
+static bool move_shard(tli_ids *ids, size_t index, uint32_t count)
 {
     tli_shard *shard = &ids->shards[index];
-    uint32_t count = TLI_MAX(shard->count + shard->count / 2, FEWEST_BUCKETS);
-    if (!make_slab(ids, count))
-        return false;
-    bool in_slab = ids->slab && count <= ids->slab_buckets;
+    bool in_slab = count == 0;
     void *block = in_slab ? NULL : tli_allocate(ids->memory, block_size(count));
-    if (!in_slab && !block)
+    if (in_slab ? !ids->slab && !make_slab(ids) : !block)
         return false;
     count = in_slab ? ids->slab_buckets : count;
     tli_shard larger = {in_slab ? first_line(ids->slab) + index * count : first_line(block), count,
@@ -80,6 +86,47 @@ static TLI_NOINLINE bool grow(tli_ids *ids, size_t index)
     ids->blocks[index] = block;
     *shard = larger;
     return true;
+}
+
+/* A shard grows by half when four fifths full, so an id takes 27 to 40 bytes. */
+static TLI_NOINLINE bool grow(tli_ids *ids, size_t index)
+{
+    uint32_t count = ids->shards[index].count;
+    uint32_t expected = expected_buckets(ids);
+    count = TLI_MAX(count + count / 2, FEWEST_BUCKETS);
+    bool to_slab = count <= expected &&
+                   (count > MOST_BUCKETS_UNPREPARED || expected <= MOST_BUCKETS_UNPREPARED);
+    return move_shard(ids, index, to_slab ? 0 : count);
+}
+
+bool tli_ids_prepare_some(tli_ids *ids)
+{
+    /* A few large ids among small ones do not call for the slab. */
+    if (ids->prepared == TLI_SHARDS ||
+        (!ids->slab &&
+         (ids->shards[ids->prepared].count <= 2 * FEWEST_BUCKETS || !expected_buckets(ids))))
+        return false;
+    size_t index = ids->prepared++;
+    return ids->shards[index].count >= expected_buckets(ids) || move_shard(ids, index, 0);
+}
+
+uint64_t tli_ids_recall(const tli_ids *ids, uint32_t hint, uint64_t value)
+{
+    if (hint <= INT32_MAX)
+        return hint;
+    uint64_t least_hash = (uint64_t)hint << 33;
+    const tli_shard *shard = &ids->shards[tli_ids_shard(least_hash)];
+    size_t first = (size_t)(tli_ids_home(shard, least_hash) - shard->buckets);
+    size_t last = (size_t)(tli_ids_home(shard, least_hash | UINT64_MAX >> 31) - shard->buckets);
+    uint64_t found = 0;
+    for (size_t n = first;; n++) {
+        const tli_bucket *bucket = &shard->buckets[n % shard->count];
+        for (size_t i = 0; i < TLI_BUCKET_CELLS; i++)
+            if (tli_ids_hint(ids, bucket->ids[i]) == hint && (!found || bucket->values[i] == value))
+                found = bucket->ids[i];
+        if (n >= last && !bucket->ids[TLI_BUCKET_CELLS - 1])
+            return found;
+    }
 }
 
 /* ---- Any id ---- */

@@ -47,6 +47,7 @@ typedef struct tli_ids {
     void *blocks[TLI_SHARDS]; /* Of the shards that do not lie in the slab. */
     void *slab;               /* For all of them, at the size that was expected. */
     uint32_t slab_buckets;    /* For each. */
+    size_t prepared;          /* Shards. */
     tli_bucket none;          /* For a shard that is still empty. */
 } tli_ids;
 
@@ -63,6 +64,20 @@ void tli_ids_init(tli_ids *ids, tli_memory *memory);
 bool tli_ids_release_block(tli_ids *ids);
 /* The id's cell, old or new and zero; none on failure. */
 tli_cell tli_ids_add(tli_ids *ids, uint64_t id);
+/* Gives one shard the size that it is expected to need, which takes a while in a large table and
+ * would otherwise happen to all at nearly the same time. False if there is no such work, and on
+ * failure. */
+bool tli_ids_prepare_some(tli_ids *ids);
+
+/* The id that has this hint; among several, one whose value is `value`. Zero if there is none. */
+uint64_t tli_ids_recall(const tli_ids *ids, uint32_t hint, uint64_t value);
+
+/* Half the size of an id, and enough to find it again: for records that keep an object's id only in
+ * case an error has to name it. It is a small id itself, or else the start of the id's hash. */
+TLI_INLINE uint32_t tli_ids_hint(const tli_ids *ids, uint64_t id)
+{
+    return id <= INT32_MAX ? (uint32_t)id : (uint32_t)(tli_hash(id, ids->secret) >> 33) | 1U << 31;
+}
 
 TLI_INLINE size_t tli_ids_shard(uint64_t hash)
 {

@@ -13,6 +13,8 @@ bool tli_queue_wait(tli_queue *queue, uint64_t id, uint32_t waiter)
     if (!n)
         return false;
     *tli_queue_request(queue, n) = (tli_request){id, waiter, (uint32_t)*cell.value};
+    if (tli_cell_state(cell) == TLI_WANTED)
+        tli_cell_mark(cell, TLI_WANTED, 0);
     *cell.value = (*cell.value & ~(uint64_t)UINT32_MAX) | n;
     return true;
 }

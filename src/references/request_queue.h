@@ -8,7 +8,7 @@
 /* An id's tag is its state, whether the engine supplies it, and a detail. Until it is settled, its
  * value is the first request for it and a further detail. */
 typedef enum tli_state {
-    TLI_WANTED = 0, /* Only mentioned. */
+    TLI_WANTED = 0, /* Only mentioned. The details are the user's. */
     TLI_EXTERNAL,   /* The engine has yet to provide or decline it. */
     TLI_SEEN,       /* Its node has been read. The details are the node's number. */
     TLI_MADE,       /* Created, and waiting for its children. The details are the user's. */
@@ -19,7 +19,8 @@ typedef enum tli_state {
 enum {
     TLI_STATE_MASK = 7,
     TLI_FROM_ENGINE = 8,
-    TLI_DETAIL_SHIFT = 4
+    TLI_LINKED = 16, /* A load that only verifies has a record of a link to it. */
+    TLI_DETAIL_SHIFT = 5
 };
 
 typedef struct tli_request {
@@ -53,7 +54,7 @@ TLI_INLINE uint32_t tli_ready_tag(uint32_t class_number)
     return class_number << TLI_DETAIL_SHIFT | TLI_READY;
 }
 
-/* The 60 bits of details of an id that is not settled. */
+/* The 59 bits of details of an id that is not settled. */
 TLI_INLINE uint64_t tli_cell_details(tli_cell cell)
 {
     return (uint64_t)tli_cell_class(cell) << 32 | *cell.value >> 32;
@@ -61,7 +62,7 @@ TLI_INLINE uint64_t tli_cell_details(tli_cell cell)
 
 TLI_INLINE void tli_cell_mark(tli_cell cell, tli_state state, uint64_t details)
 {
-    *cell.tag = (uint32_t)(details >> 32) << TLI_DETAIL_SHIFT | state;
+    *cell.tag = (uint32_t)(details >> 32) << TLI_DETAIL_SHIFT | (*cell.tag & TLI_LINKED) | state;
     *cell.value = details << 32 | (uint32_t)*cell.value;
 }
 
@@ -81,7 +82,7 @@ TLI_INLINE tli_request *tli_queue_request(const tli_queue *queue, uint32_t n)
 }
 
 void tli_queue_init(tli_queue *queue, tli_memory *memory);
-/* `waiter` is woken once when `id`, which is not settled, is. */
+/* `waiter` is woken once when `id`, which is not settled, is. A wanted id loses its details. */
 bool tli_queue_wait(tli_queue *queue, uint64_t id, uint32_t waiter);
 /* Takes up to `capacity` requests whose id is settled, and returns their count. */
 size_t tli_queue_take_woken(tli_queue *queue, tli_request *requests, size_t capacity);

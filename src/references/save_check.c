@@ -292,6 +292,10 @@ bool tli_check_add(tli_check *check, const tli_log *log)
     size_t first = 0;
     if (check->expected <= ALWAYS_BELIEVED || check->defined >= check->expected / SHARE)
         check->ids.expected = check->expected;
+    while (tli_ids_prepare_some(&check->ids))
+        continue;
+    if (tli_failed(check->memory->error))
+        return false;
     if (count)
         prefetch_cells(check, log, 0, TLI_MIN(BURST, count));
     for (size_t i = 0; i < count; i++) {

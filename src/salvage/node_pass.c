@@ -2,6 +2,10 @@
 
 #include "format/node.h"
 
+enum {
+    NODES_AT_ONCE = 16384
+};
+
 typedef struct node_pass {
     tli_intact_frames *intact;
     tli_salvage *salvage;
@@ -118,7 +122,8 @@ static void read_chunk(node_pass *pass, const tli_chunk *chunk)
     tli_decoder decoder = {.schema = &pass->schema,
                            .error = &salvage->error,
                            .memory = &salvage->memory,
-                           .any_depths = true};
+                           .any_depths = true,
+                           .patience = NODES_AT_ONCE};
     if (!tli_intact_frames_read(pass->intact, chunk, &batch->bytes))
         return;
     for (size_t start = TLI_CHUNK_HEAD_SIZE; start < batch->bytes.count && is_ok(pass);) {
@@ -127,8 +132,10 @@ static void read_chunk(node_pass *pass, const tli_chunk *chunk)
         if (!whole && !tli_salvage_catch_damage(salvage, &damage))
             return;
         give_nodes(pass);
-        if (whole)
-            return;
+        if (whole) {
+            start = batch->decoded;
+            continue;
+        }
         if (batch->heads.count > 0) {
             const tli_node_head *last = &batch->heads.items[batch->heads.count - 1];
             start = (size_t)last->offset + last->size;

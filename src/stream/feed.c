@@ -1,5 +1,10 @@
 #include "stream/feed.h"
 
+enum {
+    /* Declaring a layout, or learning its stencil, takes as long as matching hundreds of nodes. */
+    RECORDS_AT_ONCE = 64
+};
+
 void tli_error_at_byte(tl_error *error, uint64_t offset)
 {
     error->offset = offset;
@@ -11,6 +16,7 @@ static void fetch(tli_feed *feed, tli_slot *slot, tli_memory *memory, tl_error *
     slot->fetch = tli_frames_next(feed->frames, memory, &slot->batch.bytes, &slot->checksum, error);
     slot->end_offset = feed->frames->offset;
     slot->decoded = false;
+    slot->start = TLI_CHUNK_HEAD_SIZE;
 }
 
 /* A job's part. It reads the schema, which changes only while the task queue is settled. Whatever
@@ -26,7 +32,8 @@ static void work(void *context, tli_task *task)
     }
     slot->error.status = TL_OK;
     fetch(feed, slot, NULL, &slot->error);
-    feed->stalled = slot->fetch == TLI_FETCH_FAILED || slot->fetch == TLI_FETCH_NO_ROOM;
+    feed->stalled = slot->fetch == TLI_FETCH_FAILED || slot->fetch == TLI_FETCH_NO_ROOM ||
+                    slot->fetch == TLI_FETCH_LONG;
     if (slot->fetch == TLI_FETCHED && slot->batch.bytes.count >= TLI_CHUNK_HEAD_SIZE) {
         tli_decoder decoder = {.schema = feed->schema, .error = &slot->error, .read_only = true};
         slot->decoded = tli_batch_decode(&decoder, &slot->batch, TLI_CHUNK_HEAD_SIZE);
@@ -45,6 +52,7 @@ bool tli_feed_init(tli_feed *feed, tli_frames *frames, tli_schema *schema, const
     tli_memory *memory = schema->memory;
     *feed = (tli_feed){
         .frames = frames, .schema = schema, .expected.digest = digest, .offset = frames->offset};
+    frames->stops_at_long = true;
     size_t count = jobs ? TLI_FEED_SLOTS : 1;
     feed->slots = tli_allocate_zeroed(memory, count, sizeof *feed->slots);
     if (!feed->slots)
@@ -64,7 +72,7 @@ bool tli_feed_init(tli_feed *feed, tli_frames *frames, tli_schema *schema, const
 /* Only one large frame is in memory at a time. */
 static bool shrink(tli_memory *memory, tli_batch *batch)
 {
-    if (batch->bytes.capacity <= 2 * (size_t)TLI_CHUNK_SIZE)
+    if (batch->bytes.capacity <= 2 * (size_t)TLI_LONGEST_WHOLE)
         return true;
     tli_batch_release(memory, batch);
     return TLI_RESERVE(memory, &batch->bytes, TLI_CHUNK_SIZE + TLI_SLACK);
@@ -96,7 +104,38 @@ static tli_slot *next_slot(tli_feed *feed)
         tli_task_queue_settle(feed->tasks);
         fetch(feed, slot, memory, memory->error);
         feed->stalled = slot->fetch == TLI_FETCH_FAILED;
+    } else if (slot->fetch == TLI_FETCH_LONG) {
+        tli_task_queue_settle(feed->tasks);
     }
+    return slot;
+}
+
+/* The same, with a long frame's pieces for frames. Those all come in one slot, and no job runs. */
+static tli_slot *next_piece(tli_feed *feed)
+{
+    tli_memory *memory = feed->schema->memory;
+    tli_long_frame *frame = &feed->long_frame;
+    tli_slot *slot = feed->long_slot;
+    if (!slot) {
+        slot = next_slot(feed);
+        if (slot->fetch != TLI_FETCH_LONG)
+            return slot;
+        feed->long_slot = slot;
+        slot->end_offset = feed->offset;
+    } else if (slot->fetch == TLI_FETCHED) {
+        slot->start = 0;
+    }
+    slot->decoded = false;
+    if (tli_long_frame_has_ended(frame)) {
+        slot->fetch = TLI_FETCH_BUSY;
+        feed->stalled = tli_long_frame_release_some(frame, memory);
+        feed->long_slot = feed->stalled ? slot : NULL;
+        return slot;
+    }
+    slot->fetch = tli_long_frame_next(frame, feed->frames, memory, &slot->batch.bytes);
+    slot->checksum = frame->checksum;
+    if (tli_long_frame_has_ended(frame))
+        slot->end_offset = feed->frames->offset;
     return slot;
 }
 
@@ -123,32 +162,43 @@ static bool check_order(tli_feed *feed, const tli_slot *slot)
     return true;
 }
 
+static bool check_end(tli_feed *feed, const tli_end *end, tli_declared repeated)
+{
+    tl_error *error = feed->schema->memory->error;
+    const tli_declared *declared = &feed->schema->declared;
+    if (end->nodes != feed->expected.nodes_before || end->entities != feed->entities)
+        return tli_fail(error, TL_ERR_MALFORMED, "the end record's counts are not the file's");
+    if (repeated.count != declared->count || repeated.size != declared->size ||
+        repeated.digest != declared->digest)
+        return tli_fail(error, TL_ERR_MALFORMED, "the end record does not repeat the declarations");
+    feed->saw_end = true;
+    return true;
+}
+
 /* Notes the end if this chunk is it. */
 static bool check_for_end(tli_feed *feed, const tli_batch *batch)
 {
+    const tli_long_frame *frame = &feed->long_frame;
+    if (frame->is_end)
+        return check_end(feed, &frame->end, frame->declared);
     tl_error *error = feed->schema->memory->error;
     const uint8_t *at = batch->bytes.items + TLI_CHUNK_HEAD_SIZE;
     const uint8_t *end = batch->bytes.items + batch->bytes.count;
     tli_scanner scanner = {.error = error};
     tli_scope scope = {.error = error};
     tli_record record;
-    if (at == end || tli_record_open(&scanner, &at, end) != end || tli_record_is_node(at, end) ||
-        !tli_record_parse(&scope, TLI_MAX_NESTING, at, end, &record) ||
-        !tli_text_is(record.kind, "end"))
-        return !tli_failed(error);
     tli_end found;
-    const tli_bytes *items = &feed->schema->items;
-    if (!tli_end_read(error, &record, &found))
-        return false;
-    if (found.nodes != feed->expected.nodes_before || found.entities != feed->entities)
-        return tli_fail(error, TL_ERR_MALFORMED, "the end record's counts are not the file's");
-    if (found.declarations.size != items->count ||
-        (items->count && memcmp(found.declarations.data, items->items, items->count) != 0))
-        return tli_fail(error, TL_ERR_MALFORMED, "the end record does not repeat the declarations");
-    feed->saw_end = true;
-    return true;
+    if (at == end || (feed->long_slot && !tli_long_frame_has_ended(frame)) ||
+        tli_record_open(&scanner, &at, end) != end || tli_record_is_node(at, end) ||
+        !tli_record_parse(&scope, TLI_MAX_NESTING, at, end, &record) ||
+        !tli_text_is(record.kind, "end") || !tli_end_read(error, &record, &found))
+        return !tli_failed(error);
+    tli_declared repeated = {.count = found.declaration_count};
+    tli_declared_add_bytes(&repeated, found.declarations.data, found.declarations.size);
+    return check_end(feed, &found, repeated);
 }
 
+/* This may pause. */
 static bool decode(tli_feed *feed, tli_slot *slot)
 {
     tli_memory *memory = feed->schema->memory;
@@ -157,8 +207,15 @@ static bool decode(tli_feed *feed, tli_slot *slot)
     if (!slot->decoded) {
         if (feed->tasks)
             tli_task_queue_settle(feed->tasks);
-        tli_decoder decoder = {.schema = feed->schema, .error = error, .memory = memory};
-        slot->decoded = tli_batch_decode(&decoder, batch, TLI_CHUNK_HEAD_SIZE);
+        tli_decoder decoder = {
+            .schema = feed->schema, .error = error, .memory = memory, .patience = RECORDS_AT_ONCE};
+        slot->decoded = feed->paused ? tli_batch_decode_more(&decoder, batch)
+                                     : tli_batch_decode(&decoder, batch, slot->start);
+        feed->paused = slot->decoded && batch->decoded < batch->bytes.count ? slot : NULL;
+        if (feed->paused) {
+            slot->decoded = false;
+            return true;
+        }
     }
     const tli_node_head *first = batch->heads.items;
     if (slot->decoded && batch->heads.count && first->depth > feed->deepest_next) {
@@ -181,41 +238,52 @@ static bool decode(tli_feed *feed, tli_slot *slot)
            tli_fail_limit(error, "the count of entities", "entities", limit);
 }
 
-tl_status tli_feed_next(tli_feed *feed, const tli_batch **batch)
+/* Judges what has been fetched, before its records. */
+static bool admit(tli_feed *feed, const tli_slot *slot)
 {
     tl_error *error = feed->schema->memory->error;
-    feed->calls++;
-    for (;;) {
-        tli_slot *slot = next_slot(feed);
-        if (slot->fetch == TLI_FETCH_AGAIN)
-            return TL_AGAIN;
-        if (feed->saw_end && slot->fetch == TLI_FETCH_ENDED)
-            return TL_OK;
-        if (feed->saw_end && error->status != TL_ERR_IO && error->status != TL_ERR_MEMORY) {
-            error->status = TL_OK;
-            tli_fail(error, TL_ERR_DAMAGED, "the file is damaged: bytes follow its end");
-        }
-        if (slot->fetch == TLI_FETCH_ENDED)
-            tli_fail(error, TL_ERR_TRUNCATED, "the file is truncated: its end record is missing");
-        if (tli_failed(error) || !check_order(feed, slot) || !check_for_end(feed, &slot->batch) ||
-            (!feed->saw_end && !decode(feed, slot))) {
-            tli_error_at_byte(error, feed->offset);
-            return error->status;
-        }
-        feed->offset = slot->end_offset;
-        if (!feed->saw_end) {
-            *batch = &slot->batch;
-            return TL_MORE;
-        }
+    if (feed->saw_end && error->status != TL_ERR_IO && error->status != TL_ERR_MEMORY) {
+        error->status = TL_OK;
+        tli_fail(error, TL_ERR_DAMAGED, "the file is damaged: bytes follow its end");
     }
+    if (slot->fetch == TLI_FETCH_ENDED)
+        tli_fail(error, TL_ERR_TRUNCATED, "the file is truncated: its end record is missing");
+    return !tli_failed(error) &&
+           (!slot->start || (check_order(feed, slot) && check_for_end(feed, &slot->batch)));
 }
 
-void tli_feed_release(tli_feed *feed)
+tl_status tli_feed_next(tli_feed *feed, const tli_batch **batch)
+{
+    feed->calls++;
+    *batch = NULL;
+    tli_slot *slot = feed->paused ? feed->paused : next_piece(feed);
+    if (slot->fetch == TLI_FETCH_AGAIN || slot->fetch == TLI_FETCH_BUSY)
+        return slot->fetch == TLI_FETCH_AGAIN ? TL_AGAIN : TL_MORE;
+    if (feed->saw_end && slot->fetch == TLI_FETCH_ENDED)
+        return TL_OK;
+    if ((!feed->paused && !admit(feed, slot)) || (!feed->saw_end && !decode(feed, slot))) {
+        tli_error_at_byte(feed->schema->memory->error, feed->offset);
+        return feed->schema->memory->error->status;
+    }
+    if (feed->paused)
+        return TL_MORE;
+    feed->offset = slot->end_offset;
+    *batch = feed->saw_end ? NULL : &slot->batch;
+    return TL_MORE;
+}
+
+bool tli_feed_release_some(tli_feed *feed)
 {
     tli_task_queue_close(feed->tasks);
+    feed->tasks = NULL;
+    if (!feed->slots)
+        return false;
+    tli_memory *memory = feed->schema->memory;
+    if (tli_long_frame_release_some(&feed->long_frame, memory))
+        return true;
     for (size_t i = 0; i < feed->slot_count; i++)
-        tli_batch_release(feed->schema->memory, &feed->slots[i].batch);
-    if (feed->slots)
-        tli_release(feed->schema->memory, feed->slots, feed->slot_count * sizeof *feed->slots);
-    *feed = (tli_feed){.offset = feed->offset};
+        tli_batch_release(memory, &feed->slots[i].batch);
+    tli_release(memory, feed->slots, feed->slot_count * sizeof *feed->slots);
+    feed->slots = NULL;
+    return false;
 }

@@ -5,7 +5,7 @@
 
 #include "base/task_queue.h"
 #include "format/batch.h"
-#include "stream/frames.h"
+#include "stream/long_frame.h"
 
 enum {
     TLI_FEED_SLOTS = 6
@@ -16,6 +16,8 @@ typedef struct tli_slot {
     tli_batch batch;
     tli_fetch fetch;
     bool decoded;
+    size_t
+        start; /* Of the first record after a chunk's own. Zero in a later piece of a long frame. */
     uint32_t checksum;
     uint64_t end_offset;
     uint64_t call; /* The tli_feed_next in which it was submitted. */
@@ -32,20 +34,26 @@ typedef struct tli_feed {
     uint64_t calls;
     bool stalled; /* Tasks come to nothing until the caller's thread has dealt with a frame. */
 
+    tli_long_frame long_frame;
+    tli_slot *long_slot; /* The one that it is read into, if there is one. */
+    tli_slot *paused;    /* One that is decoded in part. */
+
     tli_chunk_head expected;
     uint64_t entities;
     uint32_t deepest_next;
     uint64_t offset; /* The end of the last frame given out. */
+
     bool saw_end;
 } tli_feed;
 
 /* `digest` covers the frames before the body. `jobs` may be null. */
 bool tli_feed_init(tli_feed *feed, tli_frames *frames, tli_schema *schema, const tl_jobs *jobs,
                    uint64_t digest);
-/* TL_MORE with a batch that lasts until the next call, TL_AGAIN, TL_OK at the end, or an error. */
+/* TL_MORE with a batch that lasts until the next call, or with none after a little work towards it;
+ * TL_AGAIN, TL_OK at the end, or an error. */
 tl_status tli_feed_next(tli_feed *feed, const tli_batch **batch);
-/* A zeroed feed is fine. */
-void tli_feed_release(tli_feed *feed);
+/* Frees a little; false once nothing is left. A zeroed feed is fine. */
+bool tli_feed_release_some(tli_feed *feed);
 
 /* Puts "byte N: " before the error's message. */
 void tli_error_at_byte(tl_error *error, uint64_t offset);

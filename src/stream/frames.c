@@ -55,6 +55,14 @@ tli_fetch tli_frames_take(tli_frames *frames, tli_memory *memory, const uint8_t 
     return fetch;
 }
 
+static tli_fetch truncated(const tli_frames *frames, tl_error *error)
+{
+    tli_fail(error, TL_ERR_TRUNCATED,
+             "the file is truncated: it stops inside a frame, after %" PRIu64 " bytes",
+             frames->offset + buffered(frames));
+    return TLI_FETCH_FAILED;
+}
+
 /* Buffers the whole frame, and gives its size. */
 static tli_fetch gather(tli_frames *frames, tli_memory *memory, size_t *size, tl_error *error)
 {
@@ -63,16 +71,15 @@ static tli_fetch gather(tli_frames *frames, tli_memory *memory, size_t *size, tl
                                   buffered(frames), frames->limits, error);
         if (*size == 0)
             return TLI_FETCH_FAILED;
+        if (frames->stops_at_long && frames->decompressor.measured &&
+            frames->decompressor.content_size > TLI_LONGEST_WHOLE)
+            return TLI_FETCH_LONG;
         if (*size <= buffered(frames))
             return TLI_FETCHED;
         if (frames->input_ended && buffered(frames) == 0)
             return TLI_FETCH_ENDED;
-        if (frames->input_ended) {
-            tli_fail(error, TL_ERR_TRUNCATED,
-                     "the file is truncated: it stops inside a frame, after %" PRIu64 " bytes",
-                     frames->offset + buffered(frames));
-            return TLI_FETCH_FAILED;
-        }
+        if (frames->input_ended)
+            return truncated(frames, error);
         tli_fetch fetch = fill(frames, memory, *size, error);
         if (fetch != TLI_FETCHED)
             return fetch;
@@ -100,6 +107,30 @@ tli_fetch tli_frames_next(tli_frames *frames, tli_memory *memory, tli_bytes *con
         return TLI_FETCH_FAILED;
     content->count = content_size;
     *checksum = tli_frame_checksum(frame + size);
+    return TLI_FETCHED;
+}
+
+tli_fetch tli_frames_take_part(tli_frames *frames, tli_memory *memory, tl_bytes *part)
+{
+    tli_decompressor *decompressor = &frames->decompressor;
+    size_t needed = tli_frame_measure(decompressor, frames->buffer.items + frames->start,
+                                      buffered(frames), frames->limits, memory->error);
+    size_t size = TLI_MIN(decompressor->measured - decompressor->passed, buffered(frames));
+    *part = (tl_bytes){NULL, 0};
+    if (needed == 0)
+        return TLI_FETCH_FAILED;
+    if (size == 0) {
+        tli_fetch fetch =
+            frames->input_ended
+                ? truncated(frames, memory->error)
+                : fill(frames, memory, TLI_MIN(needed, TLI_CHUNK_SIZE), memory->error);
+        return fetch == TLI_FETCHED ? TLI_FETCH_BUSY : fetch;
+    }
+    *part = (tl_bytes){consume(frames, size), size};
+    decompressor->passed += size;
+    if (!decompressor->complete || decompressor->passed < decompressor->measured)
+        return TLI_FETCH_BUSY;
+    tli_decompressor_release(decompressor);
     return TLI_FETCHED;
 }
 

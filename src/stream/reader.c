@@ -154,9 +154,11 @@ bool tl_reader_next(tl_reader *reader, const tl_node **node)
         if (!batch || reader->next_head == batch->heads.count) {
             reader->batch = NULL;
             reader->next_head = reader->next_external = 0;
-            reader->externals = reader->schema.externals.count;
             if (tli_reader_next_batch(reader, &reader->batch) != TL_MORE)
                 return false;
+            if (reader->batch)
+                reader->externals =
+                    reader->schema.externals.count - reader->batch->external_places.count;
             continue;
         }
         size_t index = reader->next_head++;
@@ -203,12 +205,18 @@ tl_status tl_reader_status(const tl_reader *reader)
     return reader->again ? TL_AGAIN : reader->section == TLI_AT_END ? TL_OK : TL_MORE;
 }
 
+bool tli_reader_release_some(tl_reader *reader)
+{
+    return tli_feed_release_some(&reader->feed) || tli_schema_drop_stencils(&reader->schema);
+}
+
 bool tl_reader_close(tl_reader *reader, tl_error *error)
 {
     bool good = tli_error_report(reader ? &reader->error : NULL, error);
     if (!reader)
         return false;
-    tli_feed_release(&reader->feed);
+    while (tli_reader_release_some(reader))
+        continue;
     tli_frames_release(&reader->frames, &reader->memory);
     tli_schema_release(&reader->schema);
     tli_node_release(&reader->node, &reader->memory);

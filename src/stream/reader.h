@@ -29,6 +29,7 @@ struct tl_reader {
     tli_preamble preamble;
     tli_header header;
     tli_scope header_scope;
+
     tli_bytes header_content;
     tli_bytes thumbnail_content;
     tli_schema schema;
@@ -44,5 +45,8 @@ struct tl_reader {
 
 /* As tli_feed_next, after whatever comes before the body. */
 tl_status tli_reader_next_batch(tl_reader *reader, const tli_batch **batch);
+/* Frees a little of what the body took; the header, the layouts and the names stay. False once
+ * nothing is left. */
+bool tli_reader_release_some(tl_reader *reader);
 
 #endif

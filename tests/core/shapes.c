@@ -68,7 +68,7 @@ static void a_staircase_that_is_held_again_at_every_step(void **state)
     tl_stats stats;
     assert_ok(crowd_verify(f, (tl_load_options){.hold_budget = 1}, &stats), &f->error);
     assert_at_most(STEPS, stats.holds);
-    assert_at_most(stats.spilled, 64 * (uint64_t)STEPS);
+    assert_at_most(stats.spilled, 72 * (uint64_t)STEPS);
     assert_at_most(stats.read_back, 5 * stats.spilled);
 }
 

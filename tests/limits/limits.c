@@ -185,7 +185,7 @@ static void a_frame_gets_no_memory_for_content_that_it_cannot_have(void **state)
                    "too short for the content", MIB);
 }
 
-static void a_decompression_bomb_is_refused_before_it_is_opened(void **state)
+static void a_decompression_bomb_is_refused_in_little_memory(void **state)
 {
     (void)state;
     enum {
@@ -193,8 +193,9 @@ static void a_decompression_bomb_is_refused_before_it_is_opened(void **state)
     };
     assert_refused(file_with_frame(1024 * MIB, 1024 * BLOCKS_IN_MIB), (tl_limits){0}, TL_ERR_LIMIT,
                    "tl_limits.node_size", MIB);
-    assert_refused(file_with_frame(250 * MIB, 250 * BLOCKS_IN_MIB), (tl_limits){0}, TL_ERR_LIMIT,
-                   "tl_limits.memory", 8 * MIB);
+    /* This one is within the limits, and is opened a piece at a time. */
+    assert_refused(file_with_frame(250 * MIB, 250 * BLOCKS_IN_MIB), (tl_limits){0}, TL_ERR_DAMAGED,
+                   "fails its checksum", 8 * MIB);
     assert_refused(file_with_frame(8 * MIB, 8 * BLOCKS_IN_MIB),
                    (tl_limits){.node_size = MIB, .schema_size = MIB}, TL_ERR_LIMIT,
                    "tl_limits.node_size", MIB);
@@ -448,7 +449,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_frame_that_declares_a_huge_size_is_refused_unread),
         cmocka_unit_test(a_frame_gets_no_memory_for_content_that_it_cannot_have),
-        cmocka_unit_test(a_decompression_bomb_is_refused_before_it_is_opened),
+        cmocka_unit_test(a_decompression_bomb_is_refused_in_little_memory),
         cmocka_unit_test(a_frame_that_outgrows_its_declared_size_is_refused),
         cmocka_unit_test(a_huge_length_inside_a_frame_gets_no_memory),
         cmocka_unit_test(a_header_that_promises_countless_entities_gets_little_memory),

@@ -1,0 +1,89 @@
+/* Giving the backlog's subtrees again, through the replay cursor. */
+#include "pending/parts.h"
+
+static bool read_page(tli_schedule *schedule)
+{
+    tli_backlog *backlog = &schedule->backlog;
+    tli_batch *batch = &backlog->batch;
+    const tli_page *page = &backlog->page;
+    backlog->page = *TLI_POOL_AT(&backlog->pages, tli_page, ++backlog->pages_read);
+    backlog->entries_read = 0;
+    batch->bytes.count = 0;
+    if (!tli_fetch_held(schedule, batch, page->position, page->size, 0) ||
+        !tli_decode_held(schedule, batch, page->entry_count * sizeof(tli_backlog_entry),
+                         page->node_count))
+        return false;
+    tli_store_release(&schedule->store, page->position, page->size);
+    backlog->stored -= page->size;
+    backlog->end = batch->heads.items;
+    schedule->replay.batch = NULL;
+    return tli_check_depths(tli_check_entries(batch->bytes.items, page->entry_count),
+                            batch->heads.items, tli_batch_end(batch)) == page->check ||
+           tli_fail_changed(schedule);
+}
+
+static bool begin_entry(tli_schedule *schedule)
+{
+    tli_backlog *backlog = &schedule->backlog;
+    tli_cursor *replay = &schedule->replay;
+    if (backlog->entries_read == backlog->page.entry_count && !read_page(schedule))
+        return false;
+    tli_backlog_entry entry;
+    memcpy(&entry, backlog->batch.bytes.items + backlog->entries_read++ * sizeof entry,
+           sizeof entry);
+    replay->head = backlog->end;
+    backlog->end += entry.count;
+    replay->end = schedule->capturing ? replay->head : backlog->end;
+    replay->number = backlog->page.number + entry.offset;
+    if (replay->batch != &backlog->batch) {
+        replay->batch = &backlog->batch;
+        replay->looked_at = replay->look_again = replay->head;
+    }
+    if (entry.family) {
+        backlog->family = entry.family;
+        schedule->turn = entry.turn;
+        tli_cursor_start(replay, &schedule->families, entry.family, entry.index,
+                         replay->head->depth);
+    }
+    return true;
+}
+
+bool tli_sweep_resume(tli_schedule *schedule)
+{
+    tli_backlog *backlog = &schedule->backlog;
+    if (backlog->entries_read < backlog->page.entry_count ||
+        backlog->pages_read < backlog->pages.last) {
+        schedule->cursor = &schedule->replay;
+        schedule->hold = NULL;
+        return begin_entry(schedule);
+    }
+    backlog->sweeping = false;
+    backlog->pages_read = backlog->pages.last = 0;
+    backlog->size = backlog->credit = backlog->due = 0;
+    if (backlog->batch.bytes.capacity > 4 * (size_t)TLI_CHUNK_SIZE)
+        tli_batch_release(schedule->memory, &backlog->batch);
+    return true;
+}
+
+bool tli_sweep_advance(tli_schedule *schedule)
+{
+    tli_backlog *backlog = &schedule->backlog;
+    tli_cursor *replay = &schedule->replay;
+    if (replay->head < backlog->end) {
+        if (schedule->capturing)
+            return tli_capture_some(schedule, backlog->end);
+        replay->end = backlog->end;
+        return true;
+    }
+    if (tli_backlog_goes_on(backlog))
+        return begin_entry(schedule);
+    schedule->capturing = 0;
+    if (!tli_cursor_rest(replay, &schedule->families) ||
+        !tli_family_child_released(&schedule->families, backlog->family))
+        return false;
+    /* Once a page, the holds that this has released get their chance. */
+    if (backlog->entries_read > 1 && backlog->entries_read < backlog->page.entry_count)
+        return begin_entry(schedule);
+    schedule->cursor = &schedule->stream;
+    return true;
+}
