@@ -248,7 +248,7 @@ TLI_INLINE bool make_object(tl_loader *loader, const tli_plan *plan, const tli_c
             (!plan->browses ||
              read_the_rest(loader, plan, cursor->batch->bytes.items + head->fields))))
         return true;
-    tli_take_back_links(&loader->links, cursor->number);
+    tli_take_back_links(loader);
     return false;
 }
 

@@ -4,6 +4,7 @@
  * entry: its field, and the offset of its pointer. */
 #include "load/links.h"
 
+#include "base/varint.h"
 #include "load/left_out.h"
 #include "references/faults.h"
 
@@ -62,14 +63,14 @@ TLI_INLINE uint32_t find_site(tl_loader *loader, const tl_field *field, uint32_t
 
 static bool log_lists(tl_loader *loader, const tli_inside *in)
 {
-    tli_link_log *log = &loader->links.log;
+    tli_spool *log = &loader->schedule.store.spool;
     if (!in->list)
         return true;
-    uint8_t *start = log_lists(loader, in->outer) ? tli_log_begin(log, loader->call.memory) : NULL;
+    uint8_t *start = log_lists(loader, in->outer) ? tli_spool_entry(log, &log->end) : NULL;
     if (!start)
         return false;
-    uint8_t *at = tli_log_put(start, tl_object_of(in->list));
-    log->end += (size_t)(tli_log_put(at, (uint64_t)(in->pointer - in->outer->base)) - start);
+    uint8_t *at = tli_varint_put(start, tl_object_of(in->list));
+    log->end += (size_t)(tli_varint_put(at, (uint64_t)(in->pointer - in->outer->base)) - start);
     return true;
 }
 
@@ -86,73 +87,92 @@ bool tli_defer_link(tl_loader *loader, const tl_field *field, uint32_t target, u
                      : delivery == TLI_TO_NOWHERE ? 0
                                                   : tl_object_of(to) - tl_object_of(base);
     uint32_t site = find_site(loader, field, target, delivery, where);
-    size_t end = links->log.end;
-    uint8_t *start = site ? tli_log_begin(&links->log, loader->call.memory) : NULL;
+    tli_spool *log = &loader->schedule.store.spool;
+    size_t end = log->end;
+    uint8_t *start = site ? tli_spool_entry(log, &log->end) : NULL;
     if (!start)
         return false;
     const tli_cursor *cursor = loader->schedule.cursor;
     uint64_t word = (uint64_t)site << SITE_SHIFT | (id >> 49 ? LONG_ID : 0U) |
                     (cursor->number != links->last.number ? NEW_OWNER : 0U) |
                     (where != links->sites.items[site - 1].where ? HAS_WHERE : 0U);
-    uint8_t *at = tli_log_put(start, word);
-    at = word & LONG_ID ? tli_log_put_whole(at, id, 8) : tli_log_put(at, id);
+    uint8_t *at = tli_varint_put(start, word);
+    at = word & LONG_ID ? tli_varint_put_whole(at, id, 8) : tli_varint_put(at, id);
     if (word & NEW_OWNER) {
         tli_link_owner owner = {cursor->number, loader->attacher.unattached,
                                 tli_ids_hint(&loader->schedule.queue.ids, cursor->head->id)};
-        at = tli_log_put_near(at, owner.number, links->last.number);
-        at = tli_log_put_near(at, owner.object, links->last.object);
-        at = tli_log_put_whole(at, owner.hint, 4);
+        at = tli_varint_put_near(at, owner.number, links->last.number);
+        at = tli_varint_put_near(at, owner.object, links->last.object);
+        at = tli_varint_put_whole(at, owner.hint, 4);
         links->last_but_one = links->last;
-        links->end_before = end;
+        log->settled = end;
         links->last = owner;
     }
     if (word & HAS_WHERE)
-        at = tli_log_put(at, where);
+        at = tli_varint_put(at, where);
     if (loader->options.kept)
-        at = tli_log_put(at, path);
+        at = tli_varint_put(at, path);
     if (delivery == TLI_TO_CALLBACK)
-        at = tli_log_put(at, tl_object_of(field->data));
-    links->log.end += (size_t)(at - start);
+        at = tli_varint_put(at, tl_object_of(field->data));
+    log->end += (size_t)(at - start);
     return delivery != TLI_TO_TABLE || log_lists(loader, &loader->node.inside);
+}
+
+void tli_take_back_links(tl_loader *loader)
+{
+    tli_links *links = &loader->links;
+    tli_spool *log = &loader->schedule.store.spool;
+    if (links->last.number != loader->schedule.cursor->number)
+        return;
+    links->last = links->last_but_one;
+    log->end = log->settled;
 }
 
 /* ---- The pass at the end ---- */
 
-static const tl_field *read_list(const tli_links *links, size_t *position, uint64_t *offset)
+/* Null on failure. */
+static const tl_field *read_list(tl_loader *loader, size_t *position, uint64_t *offset)
 {
-    const uint8_t *start = tli_log_entry(&links->log, position);
+    const uint8_t *start = tli_spool_entry(&loader->schedule.store.spool, position);
     const uint8_t *at = start;
-    const tl_field *list = tl_pointer(tli_log_take(&at));
-    *offset = tli_log_take(&at);
+    if (!start)
+        return NULL;
+    const tl_field *list = tl_pointer(tli_varint_take(&at));
+    *offset = tli_varint_take(&at);
     *position += (size_t)(at - start);
     return list;
 }
 
-static void read_ahead(tl_loader *loader)
+static bool read_ahead(tl_loader *loader)
 {
+    tli_spool *log = &loader->schedule.store.spool;
     tli_links *links = &loader->links;
     tli_link_owner *owner = &links->read_owner;
     links->ahead_count = links->ahead_index = 0;
-    while (links->ahead_count < TLI_LINKS_AT_ONCE && links->read < links->log.end) {
+    tli_spool_pass(log, links->read);
+    while (links->ahead_count < TLI_LINKS_AT_ONCE && links->read < log->end) {
         tli_link *link = &links->ahead[links->ahead_count++];
-        const uint8_t *start = tli_log_entry(&links->log, &links->read);
+        const uint8_t *start = tli_spool_entry(log, &links->read);
         const uint8_t *at = start;
-        uint64_t word = tli_log_take(&at);
+        if (!start)
+            return false;
+        uint64_t word = tli_varint_take(&at);
         link->site = (uint32_t)(word >> SITE_SHIFT);
-        link->id = word & LONG_ID ? tli_log_take_whole(&at, 8) : tli_log_take(&at);
+        link->id = word & LONG_ID ? tli_varint_take_whole(&at, 8) : tli_varint_take(&at);
         if (word & NEW_OWNER) {
-            owner->number = tli_log_take_near(&at, owner->number);
-            owner->object = tli_log_take_near(&at, owner->object);
-            owner->hint = (uint32_t)tli_log_take_whole(&at, 4);
+            owner->number = tli_varint_take_near(&at, owner->number);
+            owner->object = tli_varint_take_near(&at, owner->object);
+            owner->hint = (uint32_t)tli_varint_take_whole(&at, 4);
         }
         link->owner = (tli_link_owner){owner->number, owner->object, owner->hint};
         const tli_site *site = &links->sites.items[link->site - 1];
-        link->where = word & HAS_WHERE ? tli_log_take(&at) : site->where;
-        link->path = loader->options.kept ? tli_log_take(&at) : 0;
-        link->data = site->delivery == TLI_TO_CALLBACK ? tl_pointer(tli_log_take(&at)) : NULL;
+        link->where = word & HAS_WHERE ? tli_varint_take(&at) : site->where;
+        link->path = loader->options.kept ? tli_varint_take(&at) : 0;
+        link->data = site->delivery == TLI_TO_CALLBACK ? tl_pointer(tli_varint_take(&at)) : NULL;
         link->lists = links->read += (size_t)(at - start);
         for (uint32_t i = 0; i < site->lists; i++)
-            read_list(links, &links->read, &(uint64_t){0});
+            if (!read_list(loader, &links->read, &(uint64_t){0}))
+                return false;
     }
     for (const tli_link *link = links->ahead; link < links->ahead + links->ahead_count; link++) {
         bool in_table = links->sites.items[link->site - 1].delivery == TLI_TO_TABLE;
@@ -160,6 +180,7 @@ static void read_ahead(tl_loader *loader)
         /* For a handle this is no address, which a prefetch does not mind. */
         TLI_PREFETCH(tl_pointer(link->where + (in_table ? link->owner.object : 0)));
     }
+    return true;
 }
 
 /* Goes from the owner's struct to the link, by way of the lists that it is in. Null on failure. */
@@ -170,7 +191,7 @@ static char *follow_lists(tl_loader *loader, const tli_site *site, const tli_lin
     uint64_t count = 0;
     for (uint32_t left = site->lists;; left--) {
         uint64_t offset = link->where;
-        const tl_field *next = left ? read_list(&loader->links, &position, &offset) : NULL;
+        const tl_field *next = left ? read_list(loader, &position, &offset) : NULL;
         if (list && (!at || offset / list->size >= count)) {
             tli_fail(loader->call.error, TL_ERR_USAGE,
                      "item %" PRIu64 " has left the list \"%.63s\" before its link was filled; "
@@ -249,8 +270,8 @@ static void fill(tl_loader *loader, const tli_site *site, const tli_link *link)
 bool tli_fill_link(tl_loader *loader)
 {
     tli_links *links = &loader->links;
-    if (links->ahead_index == links->ahead_count)
-        read_ahead(loader);
+    if (links->ahead_index == links->ahead_count && !read_ahead(loader))
+        return true;
     if (links->ahead_index == links->ahead_count)
         return tli_keeper_resolve_one(&loader->keeper, &loader->schedule.queue.ids);
     const tli_link *link = &links->ahead[links->ahead_index++];

@@ -1,10 +1,9 @@
-/* Links whose targets were not ready. They are logged in order and filled in one pass at the end,
- * which can prefetch, and which needs no list of waiters. */
+/* Links whose targets were not ready. They are logged in order, in the store's spool, and filled in
+ * one pass at the end, which can prefetch, and which needs no list of waiters. */
 #ifndef TLI_LINKS_H
 #define TLI_LINKS_H
 
 #include "classes/call.h"
-#include "load/link_log.h"
 
 /* The memory that a table is filling: the object's struct, or a list's items. The game may move
  * either before the end, so a link in it is found again by way of the owner and each pointer. */
@@ -71,11 +70,9 @@ enum {
 
 typedef struct tli_links {
     TLI_ARRAY(tli_site) sites;
-    tli_link_log log;
+
     tli_link_owner last; /* Of the last link that was logged. */
-    /* The same, and the log's end, before that owner's first. */
     tli_link_owner last_but_one;
-    size_t end_before;
 
     size_t read;
     tli_link_owner read_owner;
@@ -89,14 +86,8 @@ typedef struct tli_links {
 bool tli_defer_link(tl_loader *loader, const tl_field *field, uint32_t target, uint64_t id,
                     const char *to, uint64_t path);
 
-/* Takes back those of the current node, whose number this is. */
-TLI_INLINE void tli_take_back_links(tli_links *links, uint64_t number)
-{
-    if (links->last.number != number)
-        return;
-    links->last = links->last_but_one;
-    links->log.end = links->end_before;
-}
+/* Takes back those of the current node. */
+void tli_take_back_links(tl_loader *loader);
 
 /* Fills one link. False once all are filled. */
 bool tli_fill_link(tl_loader *loader);

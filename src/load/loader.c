@@ -105,7 +105,7 @@ static bool release_some(tl_loader *loader)
     tli_memory *memory = loader->call.memory;
     if (tli_pool_release_page(memory, &loader->finishes.pool) ||
         tli_pool_release_page(memory, &loader->finishes.runs) ||
-        tli_log_release_page(&loader->links.log, memory) ||
+
         tli_pool_release_page(memory, &loader->attacher.turns) ||
         tli_map_release_some(memory, &loader->answers.all) ||
         tli_schedule_release_block(&loader->schedule) || release_plans(loader) ||
@@ -249,7 +249,7 @@ double tl_loader_progress(tl_loader *loader)
     if (loader->phase == TLI_CREATING)
         progress = 0.9 * creating_progress(loader);
     else if (loader->phase == TLI_LINKING)
-        progress = 0.9 + 0.06 * share(loader->links.read, loader->links.log.end);
+        progress = 0.9 + 0.06 * share(loader->links.read, loader->schedule.store.spool.end);
     else if (loader->phase == TLI_FINISHING)
         progress = 0.96 + 0.03 * share(loader->finishes.done, loader->finishes.pool.last);
     loader->progress = TLI_MAX(loader->progress, progress);

@@ -30,7 +30,9 @@ static bool add_nodes(tli_schedule *schedule, tli_backlog_entry entry, const tli
     entry.count = (uint16_t)(end - first);
     stream->head = end;
     stream->end = TLI_MAX(stream->end, end);
-    stream->number += entry.count;
+    if (entry.family)
+        backlog->in_a_row = stream->number == backlog->row_end ? backlog->in_a_row + 1 : 1;
+    backlog->row_end = stream->number += entry.count;
     return !tli_failed(schedule->memory->error) &&
            TLI_PUSH(schedule->memory, &backlog->entries, entry);
 }

@@ -46,7 +46,6 @@ bool tli_decode_held(tli_schedule *schedule, tli_batch *batch, size_t start, siz
 bool tli_fetch_held_node(tli_schedule *schedule, uint64_t position, size_t lead, uint64_t end);
 /* Says how the hold waits for `id`. This takes the schedule's batch. */
 bool tli_describe_wait(tli_schedule *schedule, const tli_hold *hold, uint64_t id, tli_wait *wait);
-bool tli_fail_changed(tli_schedule *schedule);
 
 /* ---- backlog.c: adding to it ---- */
 

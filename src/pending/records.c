@@ -56,15 +56,6 @@ bool tli_fetch_held(tli_schedule *schedule, tli_batch *batch, uint64_t position,
     return true;
 }
 
-bool tli_fail_changed(tli_schedule *schedule)
-{
-    tl_error *error = schedule->memory->error;
-    if (error->status == TL_ERR_MALFORMED)
-        error->status = TL_OK;
-    return tli_fail(error, TL_ERR_IO,
-                    "the scratch storage gave back other bytes than it was given");
-}
-
 bool tli_decode_held(tli_schedule *schedule, tli_batch *batch, size_t start, size_t nodes)
 {
     tli_decoder decoder = {.schema = &schedule->reader->schema,
@@ -73,7 +64,7 @@ bool tli_decode_held(tli_schedule *schedule, tli_batch *batch, size_t start, siz
                            .read_only = true,
                            .any_depths = true};
     return (tli_batch_decode(&decoder, batch, start) && batch->heads.count == nodes) ||
-           tli_fail_changed(schedule);
+           tli_scratch_fail_changed(&schedule->store.scratch);
 }
 
 bool tli_fetch_held_node(tli_schedule *schedule, uint64_t position, size_t lead, uint64_t end)
@@ -94,7 +85,7 @@ bool tli_fetch_held_node(tli_schedule *schedule, uint64_t position, size_t lead,
     tli_head length;
     if (tli_head_decode(bytes->items + lead, bytes->items + bytes->count, &length) ||
         length.argument > end - position - (size_t)(length.next - bytes->items))
-        return tli_fail_changed(schedule);
+        return tli_scratch_fail_changed(&schedule->store.scratch);
     size = TLI_MAX((size_t)(length.next - bytes->items) + (size_t)length.argument, bytes->count);
     return tli_fetch_held(schedule, batch, position + bytes->count, size - bytes->count,
                           end - position - size) &&

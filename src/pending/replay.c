@@ -19,7 +19,7 @@ static bool next_large_node(tli_schedule *schedule)
         tli_cursor_start(replay, &schedule->families, hold->family, hold->index, head->depth);
     uint32_t level = head->depth - replay->root_depth;
     if (!is_root && (level == 0 || level > extents->last))
-        return tli_fail_changed(schedule);
+        return tli_scratch_fail_changed(&schedule->store.scratch);
     tli_extent extent;
     memcpy(&extent, schedule->batch.bytes.items, sizeof extent);
     if (is_root || !extent.position)
@@ -51,7 +51,7 @@ static bool begin_hold(tli_schedule *schedule)
     const tli_node_head *root = replay->head;
     for (const tli_node_head *head = root + 1; head < root + hold->count; head++)
         if (head->depth <= root->depth || head->depth > head[-1].depth + 1)
-            return tli_fail_changed(schedule);
+            return tli_scratch_fail_changed(&schedule->store.scratch);
     tli_cursor_start(replay, &schedule->families, hold->family, hold->index, root->depth);
     schedule->held_again = 0;
     replay->end = root + hold->count;

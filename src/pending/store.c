@@ -3,61 +3,17 @@
 enum {
     DEFAULT_BUDGET = 64 << 20,
     EARLY_SPILLS_AT_ONCE = 4,
-    ROOM_FOR_A_FILE = 8192,
+
     /* Reading ahead stops once this many times the spilled bytes have been read. */
-    READ_ALLOWANCE = 3,
-    SLOTS_CUT_AT_ONCE = 16
+    READ_ALLOWANCE = 3
 };
 
-/* ---- Scratch storage ---- */
-
-static uint64_t scratch_offset(const tli_block *block, uint64_t position)
-{
-    return (uint64_t)(block->slot - 1) * TLI_BLOCK_SIZE + position % TLI_BLOCK_SIZE;
-}
-
-static bool scratch_failed(const tli_store *store, const char *verb)
-{
-    tl_error *error = store->memory->error;
-    tli_fail(error, TL_ERR_IO, "the scratch storage's callback failed");
-    if (store->stats->peak_held + TLI_BLOCK_SIZE > store->budget)
-        tli_error_prepend(error,
-                          "cannot %s held subtrees past hold_budget (%" PRIu64 " bytes): ", verb,
-                          store->budget);
-    else
-        tli_error_prepend(error, "cannot %s held subtrees to save memory: ", verb);
-    return false;
-}
-
-static bool can_spill(const tli_store *store)
-{
-    return !store->has_scratch || (store->scratch.write && store->scratch.read);
-}
-
-static bool scratch_write(tli_store *store, uint64_t offset, const void *data, size_t size)
-{
-    const tl_scratch *scratch = &store->scratch;
-    if (!can_spill(store))
-        return tli_fail(store->memory->error, TL_ERR_LIMIT,
-                        "held subtrees exceed the limit of %" PRIu64
-                        " bytes (hold_budget), and there is no scratch storage",
-                        store->budget);
-    if (!store->has_scratch && !store->file)
-        store->file = tli_temporary_open(store->memory);
-    if (store->has_scratch ? !scratch->write(scratch->user, offset, data, size)
-                           : !store->file || !tli_temporary_write(store->file, offset, data, size))
-        return scratch_failed(store, "spill");
-    store->stats->spilled += size;
-    return true;
-}
+/* ---- Spilling ---- */
 
 static bool scratch_read(tli_store *store, uint64_t position, void *data, size_t size)
 {
-    uint64_t offset = scratch_offset(tli_store_block(store, position), position);
-    store->stats->read_back += size;
-    return (store->has_scratch ? store->scratch.read(store->scratch.user, offset, data, size)
-                               : tli_temporary_read(store->file, offset, data, size)) ||
-           scratch_failed(store, "read back");
+    return tli_scratch_read(&store->scratch, tli_store_block(store, position)->slot,
+                            position % TLI_BLOCK_SIZE, data, size);
 }
 
 /* Writes out the oldest block in memory, and returns its buffer. */
@@ -67,41 +23,50 @@ static uint8_t *spill(tli_store *store)
     while (!tli_store_block(store, store->first_resident << TLI_BLOCK_BITS)->data)
         store->first_resident++;
     tli_block *block = tli_store_block(store, store->first_resident << TLI_BLOCK_BITS);
-    if (!block->slot)
-        block->slot = store->free_slots.count ? store->free_slots.items[--store->free_slots.count]
-                                              : ++store->slots;
     uint8_t *data = block->data;
-    store->is_spilling = true;
-    bool good = scratch_write(store, scratch_offset(block, 0), data, TLI_BLOCK_SIZE);
-    store->is_spilling = false;
-    if (!good)
+    if (!(block->slot = tli_scratch_put(&store->scratch, data)))
         return NULL;
     block->data = NULL;
     store->resident--;
     return data;
 }
 
-/* Held bytes give way to whatever else the load needs. They must at the limit. By default they do
- * so from the budget on too, but that is only a saving, and the load goes on if it fails. */
+/* Frees a block of the log, down to `least`, or else one of the spool. */
+static bool give_way(tli_store *store, uint64_t least)
+{
+    uint8_t *data = store->resident > least              ? spill(store)
+                    : tli_spool_can_spill(&store->spool) ? tli_spool_spill(&store->spool)
+                                                         : NULL;
+    tli_release_bulk(store->memory, data, TLI_BLOCK_SIZE);
+    return data != NULL;
+}
+
+/* What waits gives way to whatever else the load needs. It must at the limit. By default a load
+ * that holds much does so from the budget on too, but that is only a saving, and it goes on if that
+ * fails. */
 static void reclaim(void *context, size_t size)
 {
+    enum {
+        RECENT_BLOCKS = TLI_RECENT_SIZE / TLI_BLOCK_SIZE
+    };
     tli_store *store = context;
     tli_memory *memory = store->memory;
-    for (int i = 0; store->resident > 1 && !store->is_spilling && !tli_failed(memory->error); i++) {
-        uint64_t room = memory->limit - memory->used;
-        bool must = size > room || (!store->slots && room - size < ROOM_FOR_A_FILE);
-        bool may = store->spills_early && i < EARLY_SPILLS_AT_ONCE &&
-                   memory->used + size > store->budget &&
-                   store->resident > TLI_RECENT_SIZE / TLI_BLOCK_SIZE;
-        if (!must && !may)
-            return;
-        uint8_t *data = spill(store);
-        tli_release(memory, data, TLI_BLOCK_SIZE);
-        if (!data && !must) {
-            *memory->error = (tl_error){0};
-            store->spills_early = false;
-        }
+    if (store->is_spilling || tli_failed(memory->error))
+        return;
+    store->is_spilling = true;
+    size_t wanted = size + (store->scratch.slots || size > SIZE_MAX / 2 ? 0 : TLI_ROOM_FOR_A_FILE);
+    while (wanted > memory->limit - memory->used && give_way(store, 1))
+        continue;
+    bool saves = store->spills_early && !tli_failed(memory->error) &&
+                 (store->resident > RECENT_BLOCKS || store->scratch.slots);
+    for (int i = 0; saves && i < EARLY_SPILLS_AT_ONCE && memory->used + size > store->budget; i++)
+        if (!give_way(store, RECENT_BLOCKS))
+            break;
+    if (saves && tli_failed(memory->error)) {
+        *memory->error = (tl_error){0};
+        store->spills_early = false;
     }
+    store->is_spilling = false;
 }
 
 void tli_store_init(tli_store *store, tli_memory *memory, tl_stats *stats, uint64_t budget,
@@ -111,9 +76,9 @@ void tli_store_init(tli_store *store, tli_memory *memory, tl_stats *stats, uint6
                          .stats = stats,
                          .budget = budget ? budget : DEFAULT_BUDGET,
                          .spills_early = !budget,
-                         .has_scratch = scratch != NULL};
-    TLI_COPY_SIZED(tl_scratch, &store->scratch, scratch, memory->error);
-    memory->reclaim = can_spill(store) ? reclaim : NULL;
+                         .spool.scratch = &store->scratch};
+    tli_scratch_init(&store->scratch, memory, stats, store->budget, scratch);
+    memory->reclaim = tli_scratch_exists(&store->scratch) ? reclaim : NULL;
     memory->reclaim_context = store;
 }
 
@@ -121,19 +86,23 @@ void tli_store_init(tli_store *store, tli_memory *memory, tl_stats *stats, uint6
 
 static bool add_block(tli_store *store)
 {
-    /* With room for every slot there can be, neither taking one nor giving it back can fail. */
+    /* With room for every block's slot, giving one back cannot fail. */
     tli_memory *memory = store->memory;
     if (!TLI_RESERVE(memory, &store->blocks, 1) ||
-        !TLI_RESERVE(memory, &store->free_slots, store->slots + (size_t)store->resident + 1))
+        !TLI_RESERVE(memory, &store->scratch.free_slots, store->blocks.count + 1))
         return false;
     uint8_t *data = store->spare;
     store->spare = NULL;
-    bool is_full = (store->resident + 1) * TLI_BLOCK_SIZE > store->budget ||
-                   (can_spill(store) && memory->limit - memory->used < TLI_BLOCK_SIZE);
-    if (!data && store->resident && is_full)
+    bool is_full =
+        (store->resident + 1) * TLI_BLOCK_SIZE > store->budget ||
+        (memory->reclaim && memory->limit - memory->used < TLI_BLOCK_SIZE + TLI_ROOM_FOR_A_FILE);
+    if (!data && store->resident && is_full) {
+        store->is_spilling = true;
         data = spill(store);
-    else if (!data) /* Zeroed, since its unused end may be spilled. */
+        store->is_spilling = false;
+    } else if (!data) { /* Zeroed, since its unused end may be spilled. */
         data = tli_allocate_zeroed(memory, 1, TLI_BLOCK_SIZE);
+    }
     if (!data)
         return false;
     store->blocks.items[store->blocks.count++] = (tli_block){.data = data};
@@ -223,7 +192,8 @@ bool tli_store_overwrite(tli_store *store, uint64_t position, const void *data, 
         size_t part = part_in_block(position, size);
         if (block->data)
             memcpy(block->data + position % TLI_BLOCK_SIZE, from, part);
-        else if (!scratch_write(store, scratch_offset(block, position), from, part))
+        else if (!tli_scratch_write(&store->scratch, block->slot, position % TLI_BLOCK_SIZE, from,
+                                    part))
             return false;
         position += part;
         from += part;
@@ -235,7 +205,7 @@ bool tli_store_overwrite(tli_store *store, uint64_t position, const void *data, 
 static void free_block(tli_store *store, tli_block *block)
 {
     if (block->slot) {
-        store->free_slots.items[store->free_slots.count++] = block->slot;
+        store->scratch.free_slots.items[store->scratch.free_slots.count++] = block->slot;
         if (store->window_end && tli_store_block(store, store->window_start) == block)
             store->window_end = 0;
     }
@@ -290,18 +260,12 @@ bool tli_store_release_block(tli_store *store)
         tli_release_bulk(memory, store->blocks.items[--store->blocks.count].data, TLI_BLOCK_SIZE);
         return true;
     }
-    /* The system takes its time over a large file, whether it is cut or closed. */
-    if (store->file && store->slots > SLOTS_CUT_AT_ONCE) {
-        store->slots -= SLOTS_CUT_AT_ONCE;
-        tli_temporary_shrink(store->file, (uint64_t)store->slots * TLI_BLOCK_SIZE);
+    if (tli_spool_release_block(&store->spool) || tli_scratch_release_some(&store->scratch))
         return true;
-    }
-    tli_temporary_close(store->file);
     tli_release(memory, store->spare, TLI_BLOCK_SIZE);
     tli_release(memory, store->window, TLI_BLOCK_SIZE);
     TLI_ARRAY_RELEASE(memory, &store->blocks);
-    TLI_ARRAY_RELEASE(memory, &store->free_slots);
-    store->file = NULL;
+
     store->spare = store->window = NULL;
     return false;
 }

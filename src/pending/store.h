@@ -4,13 +4,9 @@
 #ifndef TLI_STORE_H
 #define TLI_STORE_H
 
-#include "base/array.h"
-#include "base/temporary.h"
-#include "treeline/pending.h"
+#include "pending/spool.h"
 
 enum {
-    TLI_BLOCK_BITS = 16,
-    TLI_BLOCK_SIZE = 1 << TLI_BLOCK_BITS,
     /* So much of the log's end stays in memory, unless the budget or the limit forbids. */
     TLI_RECENT_SIZE = 2 << 20
 };
@@ -18,7 +14,7 @@ enum {
 typedef struct tli_block {
     uint8_t *data; /* Null if it is spilled or dead. */
     uint32_t live;
-    uint32_t slot; /* Its place in scratch storage, plus one. */
+    uint32_t slot; /* In scratch storage. */
     /* The user's: a list of what has been released here, and its length. */
     uint32_t released;
     uint32_t released_count;
@@ -26,13 +22,12 @@ typedef struct tli_block {
 
 typedef struct tli_store {
     tli_memory *memory;
-    tl_stats *stats; /* Keeps `held`, `peak_held`, `spilled` and `read_back`. */
+    tl_stats *stats; /* Keeps `held` and `peak_held`. */
     uint64_t budget;
     bool spills_early; /* The budget is the default, and the scratch storage has not failed. */
     bool is_spilling;
-    tl_scratch scratch;
-    bool has_scratch; /* Otherwise it is `file`. */
-    tli_temporary *file;
+    tli_scratch scratch;
+    tli_spool spool; /* The user's. It spills when the log has no more to give. */
 
     TLI_ARRAY(tli_block) blocks;
     uint64_t first_block; /* The number of the first in the array. */
@@ -41,8 +36,6 @@ typedef struct tli_store {
     uint64_t end;
     uint64_t resident;
     uint8_t *spare;
-    uint32_t slots;
-    TLI_ARRAY(uint32_t) free_slots;
 
     uint8_t *window; /* A copy of part of one spilled block. */
     uint64_t window_start;

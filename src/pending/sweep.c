@@ -1,25 +1,55 @@
 /* Giving the backlog's subtrees again, through the replay cursor. */
 #include "pending/parts.h"
 
+static size_t records_start(const tli_page *page)
+{
+    return page->entry_count * sizeof(tli_backlog_entry);
+}
+
+static void drop_if_large(const tli_schedule *schedule, tli_batch *batch)
+{
+    if (batch->bytes.capacity > 2 * (size_t)TLI_LONGEST_WHOLE)
+        tli_batch_release(schedule->memory, batch);
+}
+
+static bool read_ahead(tli_schedule *schedule)
+{
+    tli_backlog *backlog = &schedule->backlog;
+    if (backlog->pages_read == backlog->pages.last)
+        return true;
+    const tli_page *page = TLI_POOL_AT(&backlog->pages, tli_page, backlog->pages_read + 1);
+    backlog->ahead.bytes.count = 0;
+    if (!tli_fetch_held(schedule, &backlog->ahead, page->position, page->size, 0))
+        return false;
+    tli_feed_decode_aside(&schedule->reader->feed, &backlog->ahead, records_start(page));
+    return true;
+}
+
 static bool read_page(tli_schedule *schedule)
 {
     tli_backlog *backlog = &schedule->backlog;
     tli_batch *batch = &backlog->batch;
     const tli_page *page = &backlog->page;
+    if (backlog->pages_read == 0 && !read_ahead(schedule))
+        return false;
+    bool decoded = tli_feed_take_back(&schedule->reader->feed);
+    tli_batch used = *batch;
+    *batch = backlog->ahead;
+    backlog->ahead = used;
     backlog->page = *TLI_POOL_AT(&backlog->pages, tli_page, ++backlog->pages_read);
     backlog->entries_read = 0;
-    batch->bytes.count = 0;
-    if (!tli_fetch_held(schedule, batch, page->position, page->size, 0) ||
-        !tli_decode_held(schedule, batch, page->entry_count * sizeof(tli_backlog_entry),
-                         page->node_count))
+    if ((!decoded || batch->heads.count != page->node_count) &&
+        !tli_decode_held(schedule, batch, records_start(page), page->node_count))
         return false;
     tli_store_release(&schedule->store, page->position, page->size);
     backlog->stored -= page->size;
     backlog->end = batch->heads.items;
     schedule->replay.batch = NULL;
-    return tli_check_depths(tli_check_entries(batch->bytes.items, page->entry_count),
-                            batch->heads.items, tli_batch_end(batch)) == page->check ||
-           tli_fail_changed(schedule);
+    if (tli_check_depths(tli_check_entries(batch->bytes.items, page->entry_count),
+                         batch->heads.items, tli_batch_end(batch)) != page->check)
+        return tli_scratch_fail_changed(&schedule->store.scratch);
+    drop_if_large(schedule, &backlog->ahead);
+    return read_ahead(schedule);
 }
 
 static bool begin_entry(tli_schedule *schedule)
@@ -60,8 +90,7 @@ bool tli_sweep_resume(tli_schedule *schedule)
     backlog->sweeping = false;
     backlog->pages_read = backlog->pages.last = 0;
     backlog->size = backlog->credit = backlog->due = 0;
-    if (backlog->batch.bytes.capacity > 4 * (size_t)TLI_CHUNK_SIZE)
-        tli_batch_release(schedule->memory, &backlog->batch);
+    drop_if_large(schedule, &backlog->batch);
     return true;
 }
 

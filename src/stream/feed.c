@@ -24,6 +24,12 @@ static void fetch(tli_feed *feed, tli_slot *slot, tli_memory *memory, tl_error *
 static void work(void *context, tli_task *task)
 {
     tli_feed *feed = context;
+    if (task == &feed->aside.task) {
+        tli_decoder decoder = {
+            .schema = feed->schema, .error = &(tl_error){0}, .read_only = true, .any_depths = true};
+        feed->aside.decoded = tli_batch_decode(&decoder, feed->aside.batch, feed->aside.start);
+        return;
+    }
     tli_slot *slot = (tli_slot *)task;
     if (feed->stalled) {
         slot->fetch = TLI_FETCH_AGAIN;
@@ -259,7 +265,8 @@ tl_status tli_feed_next(tli_feed *feed, const tli_batch **batch)
     tli_slot *slot = feed->paused ? feed->paused : next_piece(feed);
     if (slot->fetch == TLI_FETCH_AGAIN || slot->fetch == TLI_FETCH_BUSY)
         return slot->fetch == TLI_FETCH_AGAIN ? TL_AGAIN : TL_MORE;
-    if (feed->saw_end && slot->fetch == TLI_FETCH_ENDED)
+    feed->has_ended = feed->saw_end && slot->fetch == TLI_FETCH_ENDED;
+    if (feed->has_ended)
         return TL_OK;
     if ((!feed->paused && !admit(feed, slot)) || (!feed->saw_end && !decode(feed, slot))) {
         tli_error_at_byte(feed->schema->memory->error, feed->offset);
@@ -270,6 +277,24 @@ tl_status tli_feed_next(tli_feed *feed, const tli_batch **batch)
     feed->offset = slot->end_offset;
     *batch = feed->saw_end ? NULL : &slot->batch;
     return TL_MORE;
+}
+
+void tli_feed_decode_aside(tli_feed *feed, tli_batch *batch, size_t start)
+{
+    if (!feed->tasks || !feed->has_ended)
+        return;
+    feed->aside = (tli_aside){.batch = batch, .start = start};
+    tli_task_queue_submit(feed->tasks, &feed->aside.task);
+}
+
+bool tli_feed_take_back(tli_feed *feed)
+{
+    if (!feed->aside.batch)
+        return false;
+    while (tli_task_queue_take(feed->tasks, true) != &feed->aside.task)
+        continue;
+    feed->aside.batch = NULL;
+    return feed->aside.decoded;
 }
 
 bool tli_feed_release_some(tli_feed *feed)

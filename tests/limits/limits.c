@@ -61,15 +61,10 @@ static outcome read_through(door way, const tl_source *source, tl_limits limits)
 }
 
 /* Frees `file`. Salvage may save what it can, but within the same memory. */
-static void assert_refused(tl_buffer file, tl_limits limits, tl_status status, const char *words,
-                           size_t most_memory)
+static void assert_salvaged_or_refused(tl_buffer file, tl_limits limits, tl_status status,
+                                       const char *words, size_t most_memory)
 {
     tl_source source = {.data = file.data, .size = file.size};
-    for (door way = BY_READER; way < DOOR_COUNT; way++) {
-        outcome result = read_through(way, &source, limits);
-        assert_error(&result.error, status, words);
-        assert_at_most(result.peak, most_memory);
-    }
     counting_allocator counter;
     tl_buffer output = {0};
     tl_error error;
@@ -82,6 +77,18 @@ static void assert_refused(tl_buffer file, tl_limits limits, tl_status status, c
     assert_at_most(counter.peak, most_memory + 2 * MIB);
     tl_buffer_release(&output);
     tl_buffer_release(&file);
+}
+
+static void assert_refused(tl_buffer file, tl_limits limits, tl_status status, const char *words,
+                           size_t most_memory)
+{
+    tl_source source = {.data = file.data, .size = file.size};
+    for (door way = BY_READER; way < DOOR_COUNT; way++) {
+        outcome result = read_through(way, &source, limits);
+        assert_error(&result.error, status, words);
+        assert_at_most(result.peak, most_memory);
+    }
+    assert_salvaged_or_refused(file, limits, status, words, most_memory);
 }
 
 /* ---- Forging ---- */
@@ -194,8 +201,14 @@ static void a_decompression_bomb_is_refused_in_little_memory(void **state)
     assert_refused(file_with_frame(1024 * MIB, 1024 * BLOCKS_IN_MIB), (tl_limits){0}, TL_ERR_LIMIT,
                    "tl_limits.node_size", MIB);
     /* This one is within the limits, and is opened a piece at a time. */
-    assert_refused(file_with_frame(250 * MIB, 250 * BLOCKS_IN_MIB), (tl_limits){0}, TL_ERR_DAMAGED,
-                   "fails its checksum", 8 * MIB);
+    tl_buffer file = file_with_frame(250 * MIB, 250 * BLOCKS_IN_MIB);
+    for (door way = BY_READER; way < DOOR_COUNT; way++) {
+        outcome result =
+            read_through(way, &(tl_source){.data = file.data, .size = file.size}, (tl_limits){0});
+        assert_error(&result.error, TL_ERR_DAMAGED, "fails its checksum");
+        assert_at_most(result.peak, 4 * MIB);
+    }
+    assert_salvaged_or_refused(file, (tl_limits){0}, TL_ERR_LIMIT, "tl_limits.memory", 8 * MIB);
     assert_refused(file_with_frame(8 * MIB, 8 * BLOCKS_IN_MIB),
                    (tl_limits){.node_size = MIB, .schema_size = MIB}, TL_ERR_LIMIT,
                    "tl_limits.node_size", MIB);
