@@ -136,6 +136,17 @@ void tli_task_queue_settle(tli_task_queue *queue)
     tli_monitor_unlock(&queue->monitor);
 }
 
+void tli_task_queue_take_newest(tli_task_queue *queue)
+{
+    tli_task_queue_settle(queue);
+    tli_monitor_lock(&queue->monitor);
+    tli_task **link = &queue->oldest;
+    for (; (*link)->next; link = &(*link)->next)
+        queue->newest = *link;
+    *link = NULL;
+    tli_monitor_unlock(&queue->monitor);
+}
+
 tli_task *tli_task_queue_close(tli_task_queue *queue)
 {
     if (!queue)

@@ -20,6 +20,8 @@ void tli_task_queue_submit(tli_task_queue *queue, tli_task *task);
 tli_task *tli_task_queue_take(tli_task_queue *queue, bool wait);
 /* Waits until every task is done, and leaves them to be taken. */
 void tli_task_queue_settle(tli_task_queue *queue);
+/* The same, but takes the newest. */
+void tli_task_queue_take_newest(tli_task_queue *queue);
 /* Waits for a running task, and returns the list of all that were not taken. Null is fine. */
 tli_task *tli_task_queue_close(tli_task_queue *queue);
 

@@ -32,12 +32,15 @@ static uint8_t *spill(tli_store *store)
 }
 
 /* Frees a block of the log, down to `least`, or else one of the spool. */
-static bool give_way(tli_store *store, uint64_t least)
+static bool give_way(tli_store *store, uint64_t least, bool is_reused)
 {
     uint8_t *data = store->resident > least              ? spill(store)
                     : tli_spool_can_spill(&store->spool) ? tli_spool_spill(&store->spool)
                                                          : NULL;
-    tli_release_bulk(store->memory, data, TLI_BLOCK_SIZE);
+    if (is_reused)
+        tli_release(store->memory, data, TLI_BLOCK_SIZE);
+    else /* What smaller things leave of it would stay resident. */
+        tli_release_bulk(store->memory, data, TLI_BLOCK_SIZE);
     return data != NULL;
 }
 
@@ -55,12 +58,12 @@ static void reclaim(void *context, size_t size)
         return;
     store->is_spilling = true;
     size_t wanted = size + (store->scratch.slots || size > SIZE_MAX / 2 ? 0 : TLI_ROOM_FOR_A_FILE);
-    while (wanted > memory->limit - memory->used && give_way(store, 1))
+    while (wanted > memory->limit - memory->used && give_way(store, 1, true))
         continue;
     bool saves = store->spills_early && !tli_failed(memory->error) &&
                  (store->resident > RECENT_BLOCKS || store->scratch.slots);
     for (int i = 0; saves && i < EARLY_SPILLS_AT_ONCE && memory->used + size > store->budget; i++)
-        if (!give_way(store, RECENT_BLOCKS))
+        if (!give_way(store, RECENT_BLOCKS, i == 0 && size == TLI_BLOCK_SIZE))
             break;
     if (saves && tli_failed(memory->error)) {
         *memory->error = (tl_error){0};
@@ -100,8 +103,8 @@ static bool add_block(tli_store *store)
         store->is_spilling = true;
         data = spill(store);
         store->is_spilling = false;
-    } else if (!data) { /* Zeroed, since its unused end may be spilled. */
-        data = tli_allocate_zeroed(memory, 1, TLI_BLOCK_SIZE);
+    } else if (!data) {
+        data = tli_allocate(memory, TLI_BLOCK_SIZE);
     }
     if (!data)
         return false;
@@ -113,6 +116,16 @@ static bool add_block(tli_store *store)
 static size_t part_in_block(uint64_t position, uint64_t size)
 {
     return (size_t)TLI_MIN(size, TLI_BLOCK_SIZE - position % TLI_BLOCK_SIZE);
+}
+
+void tli_store_keep_together(tli_store *store, size_t size)
+{
+    size_t part = part_in_block(store->end, size);
+    if (part == size)
+        return;
+    /* The gap may be spilled. */
+    memset(tli_store_block(store, store->end)->data + store->end % TLI_BLOCK_SIZE, 0, part);
+    store->end += part;
 }
 
 bool tli_store_append(tli_store *store, const void *data, size_t size)

@@ -52,12 +52,7 @@ TLI_INLINE tli_block *tli_store_block(const tli_store *store, uint64_t position)
 }
 
 /* Moves the end, if need be, so that the next `size` bytes lie in one block. */
-TLI_INLINE void tli_store_keep_together(tli_store *store, size_t size)
-{
-    size_t room = TLI_BLOCK_SIZE - store->end % TLI_BLOCK_SIZE;
-    store->end += size > room ? room : 0;
-}
-
+void tli_store_keep_together(tli_store *store, size_t size);
 bool tli_store_append(tli_store *store, const void *data, size_t size);
 /* The caller expects to read `ahead` more bytes after these. */
 bool tli_store_read(tli_store *store, uint64_t position, void *data, size_t size, uint64_t ahead);

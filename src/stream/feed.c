@@ -265,8 +265,7 @@ tl_status tli_feed_next(tli_feed *feed, const tli_batch **batch)
     tli_slot *slot = feed->paused ? feed->paused : next_piece(feed);
     if (slot->fetch == TLI_FETCH_AGAIN || slot->fetch == TLI_FETCH_BUSY)
         return slot->fetch == TLI_FETCH_AGAIN ? TL_AGAIN : TL_MORE;
-    feed->has_ended = feed->saw_end && slot->fetch == TLI_FETCH_ENDED;
-    if (feed->has_ended)
+    if (feed->saw_end && slot->fetch == TLI_FETCH_ENDED)
         return TL_OK;
     if ((!feed->paused && !admit(feed, slot)) || (!feed->saw_end && !decode(feed, slot))) {
         tli_error_at_byte(feed->schema->memory->error, feed->offset);
@@ -281,7 +280,7 @@ tl_status tli_feed_next(tli_feed *feed, const tli_batch **batch)
 
 void tli_feed_decode_aside(tli_feed *feed, tli_batch *batch, size_t start)
 {
-    if (!feed->tasks || !feed->has_ended)
+    if (!feed->tasks)
         return;
     feed->aside = (tli_aside){.batch = batch, .start = start};
     tli_task_queue_submit(feed->tasks, &feed->aside.task);
@@ -291,8 +290,7 @@ bool tli_feed_take_back(tli_feed *feed)
 {
     if (!feed->aside.batch)
         return false;
-    while (tli_task_queue_take(feed->tasks, true) != &feed->aside.task)
-        continue;
+    tli_task_queue_take_newest(feed->tasks);
     feed->aside.batch = NULL;
     return feed->aside.decoded;
 }

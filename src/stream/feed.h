@@ -24,7 +24,7 @@ typedef struct tli_slot {
     tl_error error;
 } tli_slot;
 
-/* Other bytes, which the jobs decode once the body has ended. */
+/* Other bytes, which the jobs decode while no chunk is asked for. */
 typedef struct tli_aside {
     tli_task task;
     tli_batch *batch; /* Null if there are none. */
@@ -52,7 +52,7 @@ typedef struct tli_feed {
     uint64_t offset; /* The end of the last frame given out. */
 
     bool saw_end;
-    bool has_ended;
+
     tli_aside aside;
 } tli_feed;
 
@@ -62,8 +62,8 @@ bool tli_feed_init(tli_feed *feed, tli_frames *frames, tli_schema *schema, const
 /* TL_MORE with a batch that lasts until the next call, or with none after a little work towards it;
  * TL_AGAIN, TL_OK at the end, or an error. */
 tl_status tli_feed_next(tli_feed *feed, const tli_batch **batch);
-/* Has the jobs decode nodes that were decoded before, if there are jobs and the body has ended. The
- * batch is theirs until tli_feed_take_back. */
+/* Has the jobs decode nodes that were decoded before, if there are jobs. The batch is theirs
+ * until tli_feed_take_back, which comes before the next chunk is asked for. */
 void tli_feed_decode_aside(tli_feed *feed, tli_batch *batch, size_t start);
 /* Whether it has been decoded. If not, for whatever reason, it is as it was given. */
 bool tli_feed_take_back(tli_feed *feed);
