@@ -11,7 +11,7 @@ typedef struct turn {
 
 enum {
     NOTE = TLI_DROPPED + 1,
-    TURNS_AHEAD = 12
+    TURNS_AHEAD = 16
 };
 
 static turn *turn_at(const tli_attacher *attacher, uint32_t n)
@@ -26,71 +26,79 @@ void tli_attacher_init(tli_attacher *attacher, tl_call *call, tli_schedule *sche
         .call = call, .schedule = schedule, .options = options, .turns = TLI_POOL(turn)};
 }
 
-static uint32_t append(tli_attacher *attacher, tli_family *line, turn added)
+TLI_INLINE turn *append(tli_attacher *attacher, tli_family *line)
 {
     uint32_t n = tli_pool_take(attacher->call->memory, &attacher->turns);
-    if (!n)
-        return 0;
-    *turn_at(attacher, n) = added;
+    if (TLI_UNLIKELY(!n))
+        return NULL;
     *(line->first_turn ? &turn_at(attacher, line->last_turn)->next : &line->first_turn) = n;
     line->last_turn = n;
     attacher->turn_count++;
-    return n;
+    turn *added = turn_at(attacher, n);
+    *added = (turn){0};
+    return added;
 }
 
-static uint32_t add_turn(tli_attacher *attacher, uint32_t family, uint32_t index, uint32_t slot)
+static TLI_NOINLINE bool add_note(tli_attacher *attacher, tli_family *line, uint32_t index,
+                                  uint32_t slot)
 {
-    tli_family *line = tli_family_at(&attacher->schedule->families, family);
+    line->has_gap = false;
     if (!line->first_turn) {
         line->first_index = index;
         line->first_slot = slot;
-    } else if ((slot || line->has_gap) &&
-               !append(attacher, line,
-                       (turn){.object = (uint64_t)index << 32 | slot, .class_number = NOTE})) {
-        return 0;
+        return true;
     }
-    line->has_gap = false;
-    return append(attacher, line, (turn){0});
+    turn *note = append(attacher, line);
+    if (note)
+        *note = (turn){.object = (uint64_t)index << 32 | slot, .class_number = NOTE};
+    return note != NULL;
+}
+
+/* Null on failure. */
+TLI_INLINE turn *add_turn(tli_attacher *attacher, tli_family *line, uint32_t index, uint32_t slot)
+{
+    bool follows = line->first_turn && !slot && !line->has_gap;
+    return follows || add_note(attacher, line, index, slot) ? append(attacher, line) : NULL;
 }
 
 uint32_t tli_reserve_turn(tli_attacher *attacher, tli_ancestor *parent, uint32_t slot)
 {
     tli_schedule *schedule = attacher->schedule;
     uint32_t family = tli_cursor_keep(schedule->cursor, &schedule->families, parent);
-    return family ? add_turn(attacher, family, parent->children, slot) : 0;
+    tli_family *line = tli_family_at(&schedule->families, family);
+    return family && add_turn(attacher, line, parent->children, slot) ? line->last_turn : 0;
 }
 
-static void run_if_first(tli_attacher *attacher, uint32_t family, uint32_t n)
+void tli_line_up(tli_attacher *attacher, tli_family *line, const tli_ancestor *child, uint32_t n,
+                 uint32_t slot)
 {
-    if (tli_family_at(&attacher->schedule->families, family)->first_turn == n)
-        attacher->line = family;
-}
-
-void tli_line_up(tli_attacher *attacher, const tli_ancestor *child, uint32_t n, uint32_t slot)
-{
-    uint32_t family = child[-1].family;
-    if (!n && !(n = add_turn(attacher, family, child->index, slot)))
+    turn *at = n ? turn_at(attacher, n) : add_turn(attacher, line, child->index, slot);
+    if (!at)
         return;
-    turn *at = turn_at(attacher, n);
     attacher->lined_up += attacher->lined_up < UINT32_MAX;
-    *at = (turn){child->object, tli_ids_hint(&attacher->schedule->queue.ids, child->id),
-                 attacher->lined_up, child->class_number, at->next};
+    at->object = child->object;
+    at->hint = tli_ids_hint(&attacher->schedule->queue.ids, child->id);
+    at->sequence = attacher->lined_up;
+    at->class_number = child->class_number;
     attacher->unattached_class = NULL;
-    run_if_first(attacher, family, n);
+    if (line->first_turn == n)
+        attacher->line = line;
 }
 
 void tli_abandon_turn(tli_attacher *attacher, const tli_ancestor *parent, uint32_t n)
 {
-    if (n) {
+    if (!parent->family)
+        return;
+    tli_family *line = tli_family_at(&attacher->schedule->families, parent->family);
+    line->has_gap |= !n;
+    if (n)
         turn_at(attacher, n)->class_number = TLI_DROPPED;
-        run_if_first(attacher, parent->family, n);
-    } else if (parent->family) {
-        tli_family_at(&attacher->schedule->families, parent->family)->has_gap = true;
-    }
+    if (n && line->first_turn == n)
+        attacher->line = line;
 }
 
-static void attach(tli_attacher *attacher, const tli_ancestor *parent, const tli_class *of,
-                   tl_object child, uint32_t slot)
+TLI_INLINE void attach(tli_attacher *attacher, const tli_ancestor *parent, const tli_class *of,
+                       tl_object child, uint32_t slot)
 {
     const tli_class *above =
         parent->layout ? tli_registry_class(attacher->call->registry, parent->class_number) : NULL;
@@ -119,7 +127,7 @@ void tli_end_attach(tli_attacher *attacher, const tli_ancestor *child)
 }
 
 /* False if the child is still the attacher's. */
-static bool attach_first(tli_attacher *attacher, const tli_family *line, const turn *first)
+TLI_INLINE bool attach_first(tli_attacher *attacher, const tli_family *line, const turn *first)
 {
     const tli_class *of = tli_registry_class(attacher->call->registry, first->class_number);
     attach(attacher, &line->ancestor, of, first->object, line->first_slot);
@@ -131,33 +139,47 @@ static bool attach_first(tli_attacher *attacher, const tli_family *line, const t
                                 .index = line->first_index});
 }
 
-void tli_attach_next(tli_attacher *attacher)
+static void run_line(tli_attacher *attacher, tli_family *line, size_t most)
+{
+    turn *first = turn_at(attacher, line->first_turn);
+    for (; most > 0 && !tli_failed(attacher->call->error); most--) {
+        uint32_t n = line->first_turn;
+        /* A long line mostly lies in a row, and its objects were made long ago. */
+        if (n % TLI_PAGE_ITEMS < TLI_PAGE_ITEMS - 2 * TURNS_AHEAD &&
+            n + TURNS_AHEAD <= attacher->turns.last) {
+            TLI_PREFETCH(tl_pointer(first[TURNS_AHEAD].object));
+            TLI_PREFETCH(&first[2 * (size_t)TURNS_AHEAD]);
+        }
+        if (first->class_number <= TLI_MOST_CLASSES && !attach_first(attacher, line, first))
+            return;
+        line->first_index++;
+        line->first_slot = 0;
+        if (TLI_UNLIKELY(first->class_number == NOTE)) {
+            line->first_index = (uint32_t)(first->object >> 32);
+            line->first_slot = (uint32_t)first->object;
+        }
+        line->first_turn = first->next;
+        first->sequence = 0;
+        tli_pool_give(&attacher->turns, n);
+        if (--attacher->turn_count == 0) /* The next lines will lie in a row too. */
+            attacher->lined_up = attacher->turns.last = attacher->turns.first_free = 0;
+        if (!line->first_turn || !(first = turn_at(attacher, line->first_turn))->class_number) {
+            attacher->line = NULL;
+            return;
+        }
+    }
+}
+
+void tli_attach_some(tli_attacher *attacher, size_t most)
 {
     const tli_ancestor *due = attacher->due;
-    if (due) {
-        attacher->due = NULL;
-        attach(attacher, due - 1, attacher->unattached_class, due->object, attacher->due_slot);
-        tli_end_attach(attacher, due);
+    if (!due) {
+        run_line(attacher, attacher->line, most);
         return;
     }
-    tli_family *line = tli_family_at(&attacher->schedule->families, attacher->line);
-    uint32_t n = line->first_turn;
-    turn *first = turn_at(attacher, n);
-    /* A long line mostly lies in a row, and its objects were made long ago. */
-    if (n + TURNS_AHEAD <= attacher->turns.last)
-        TLI_PREFETCH(tl_pointer(turn_at(attacher, n + TURNS_AHEAD)->object));
-    if (first->class_number <= TLI_MOST_CLASSES && !attach_first(attacher, line, first))
-        return;
-    bool is_note = first->class_number == NOTE;
-    line->first_index = is_note ? (uint32_t)(first->object >> 32) : line->first_index + 1;
-    line->first_slot = is_note ? (uint32_t)first->object : 0;
-    line->first_turn = first->next;
-    first->sequence = 0;
-    tli_pool_give(&attacher->turns, n);
-    if (--attacher->turn_count == 0) /* The next lines will lie in a row too. */
-        attacher->lined_up = attacher->turns.last = attacher->turns.first_free = 0;
-    if (!line->first_turn || !turn_at(attacher, line->first_turn)->class_number)
-        attacher->line = 0;
+    attacher->due = NULL;
+    attach(attacher, due - 1, attacher->unattached_class, due->object, attacher->due_slot);
+    tli_end_attach(attacher, due);
 }
 
 /* ---- Discarding ---- */

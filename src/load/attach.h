@@ -12,7 +12,7 @@ typedef struct tli_attacher {
     tl_object unattached;
     const tli_ancestor *due; /* Its node, if it is to be attached next, */
     uint32_t due_slot;
-    uint32_t line; /* or a family whose first turns have come. */
+    tli_family *line; /* or a family whose first turns have come. */
 
     tl_call *call;
     tli_schedule *schedule;
@@ -38,7 +38,8 @@ uint32_t tli_reserve_turn(tli_attacher *attacher, tli_ancestor *parent, uint32_t
 /* The current node is left out. `n` is its turn, or zero. */
 void tli_abandon_turn(tli_attacher *attacher, const tli_ancestor *parent, uint32_t n);
 /* The newest object, that of `child`, joins the line in turn `n`, or at its end for zero. */
-void tli_line_up(tli_attacher *attacher, const tli_ancestor *child, uint32_t n, uint32_t slot);
+void tli_line_up(tli_attacher *attacher, tli_family *line, const tli_ancestor *child, uint32_t n,
+                 uint32_t slot);
 
 /* Gives an object of class `of` to the object `parent`, or to the engine if `above` is null. */
 TLI_INLINE void tli_attach(tli_attacher *attacher, const tli_class *above, tl_object parent,
@@ -56,8 +57,8 @@ TLI_INLINE void tli_attach(tli_attacher *attacher, const tli_class *above, tl_ob
 
 /* The newest object, that of `child`, has been offered to its parent. */
 void tli_end_attach(tli_attacher *attacher, const tli_ancestor *child);
-/* Attaches one object. Call it while `due` or `line` is set. */
-void tli_attach_next(tli_attacher *attacher);
+/* Attaches up to `most` objects. Call it while `due` or `line` is set. */
+void tli_attach_some(tli_attacher *attacher, size_t most);
 void tli_discard_newest(tli_attacher *attacher);
 /* A little of the discarding. False once it is done. */
 bool tli_discard_some(tli_attacher *attacher);

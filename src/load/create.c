@@ -266,8 +266,9 @@ TLI_INLINE bool hand_over(tl_loader *loader, const tli_plan *plan, const tli_anc
         attacher->unattached_class = NULL;
         return true;
     }
-    if (parent->family && tli_family_at(&schedule->families, parent->family)->first_turn) {
-        tli_line_up(attacher, parent + 1, tli_schedule_turn(schedule, parent), slot);
+    tli_family *line = parent->family ? tli_family_at(&schedule->families, parent->family) : NULL;
+    if (line && line->first_turn) {
+        tli_line_up(attacher, line, parent + 1, tli_schedule_turn(schedule, parent), slot);
         return !attacher->line && !tli_failed(loader->call.error);
     }
     if (TLI_UNLIKELY(!may_attach)) {

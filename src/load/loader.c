@@ -127,9 +127,7 @@ static tl_status create_some(tl_loader *loader, size_t most)
     const tli_cursor *cursor = loader->schedule.cursor;
     tli_attacher *attacher = &loader->attacher;
     if (attacher->due || attacher->line) {
-        for (; most > 0 && (attacher->due || attacher->line) && !tli_failed(loader->call.error);
-             most--)
-            tli_attach_next(attacher);
+        tli_attach_some(attacher, most);
     } else if (cursor->head != cursor->end) {
         tli_load_nodes(loader, most);
     } else {
@@ -149,9 +147,14 @@ static tl_status work(tl_loader *loader, size_t most)
     if (tli_failed(error) && loader->phase < TLI_DISCARDING)
         loader->phase = TLI_DISCARDING;
     bool more = true;
+    tl_status status;
     switch (loader->phase) {
     case TLI_CREATING:
-        return create_some(loader, most);
+        do
+            status = create_some(loader, most);
+        while (most == SIZE_MAX && status == TL_MORE && loader->phase == TLI_CREATING &&
+               !tli_failed(error));
+        return status;
     case TLI_LINKING:
         for (; more && most > 0 && !tli_failed(error); most--)
             more = tli_fill_link(loader);

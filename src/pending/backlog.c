@@ -9,9 +9,12 @@ static bool add_nodes(tli_schedule *schedule, tli_backlog_entry entry, const tli
     tli_backlog *backlog = &schedule->backlog;
     tli_cursor *stream = &schedule->stream;
     const tli_node_head *first = stream->head;
-    const tli_node_head *end =
-        tli_pass_below(from, tli_batch_end(stream->batch), backlog->open_depth);
-    backlog->is_open = end == tli_batch_end(stream->batch);
+    const tli_node_head *last = tli_batch_end(stream->batch);
+    const tli_node_head *end = from;
+    uint64_t any_id = first < from ? first->id : 0;
+    for (; end < last && end->depth > backlog->open_depth; end++)
+        any_id |= end->id;
+    backlog->is_open = end == last;
     if (end == first)
         return true;
     size_t size = tli_span(first, end);
@@ -24,15 +27,13 @@ static bool add_nodes(tli_schedule *schedule, tli_backlog_entry entry, const tli
         backlog->credit += size;
     backlog->size += size;
     backlog->unstored += size;
-    if (stream->batch->entities)
+    if (any_id)
         tli_see_ids(schedule, first, end, stream->number);
     entry.offset = (uint16_t)(first - stream->batch->heads.items);
     entry.count = (uint16_t)(end - first);
     stream->head = end;
     stream->end = TLI_MAX(stream->end, end);
-    if (entry.family)
-        backlog->in_a_row = stream->number == backlog->row_end ? backlog->in_a_row + 1 : 1;
-    backlog->row_end = stream->number += entry.count;
+    stream->number += entry.count;
     return !tli_failed(schedule->memory->error) &&
            TLI_PUSH(schedule->memory, &backlog->entries, entry);
 }
@@ -71,6 +72,7 @@ bool tli_backlog_store_page(tli_schedule *schedule)
     const tli_cursor *stream = &schedule->stream;
     const tli_backlog_entry *entry = backlog->entries.items;
     size_t count = backlog->entries.count;
+
     if (count == 0)
         return true;
     backlog->unstored = backlog->entries.count = 0;
@@ -93,6 +95,7 @@ bool tli_backlog_store_page(tli_schedule *schedule)
         if (!tli_store_records(store, stream->batch, first, end))
             return false;
     }
+
     page.size = (uint32_t)(store->end - page.position);
     backlog->stored += page.size;
     tli_page *added = tli_pool_push(schedule->memory, &backlog->pages);

@@ -2,10 +2,7 @@
 #include "references/faults.h"
 
 enum {
-    VISITS_AT_ONCE = 256,
-    NODES_AHEAD = 32,
-    MOST_REFERENCES = 4 * NODES_AHEAD,
-    LONG_ROW = 16
+    VISITS_AT_ONCE = 256
 };
 
 void tli_schedule_init(tli_schedule *schedule, tl_reader *reader, uint64_t hold_budget,
@@ -46,37 +43,29 @@ static void start(tli_schedule *schedule)
     }
 }
 
-TLI_INLINE void prefetch_ids(const tli_ids *ids, const tli_batch *batch, const tli_node_head *first,
-                             const tli_node_head *end)
+/* In bursts: a prefetch that misses the TLB holds up what follows it, so they had better be
+ * together. */
+void tli_schedule_look_ahead(tli_schedule *schedule)
 {
-    const tl_reference *references = batch->references.items;
+    enum {
+        NODES_AHEAD = 32,
+        NODES_TO_SPARE = 16,
+        MOST_REFERENCES = 4 * NODES_AHEAD
+    };
+    tli_cursor *cursor = schedule->cursor;
+    const tli_ids *ids = &schedule->queue.ids;
+    const tli_node_head *first = TLI_MAX(cursor->head, cursor->looked_at);
+    size_t left = (size_t)(tli_batch_end(cursor->batch) - first);
+    const tli_node_head *end = first + TLI_MIN(left, NODES_AHEAD);
+    cursor->looked_at = end;
+    cursor->look_again = left > NODES_AHEAD ? end - NODES_TO_SPARE : end;
+    const tl_reference *references = cursor->batch->references.items;
     for (size_t i = first->references;
          i < TLI_MIN(end->references, first->references + MOST_REFERENCES); i++)
         tli_ids_prefetch(ids, references[i].id);
-    for (const tli_node_head *head = first; batch->entities && head < end; head++)
+    for (const tli_node_head *head = first; cursor->batch->entities && head < end; head++)
         if (head->id)
             tli_ids_prefetch(ids, head->id);
-}
-
-/* In bursts: a prefetch that misses the TLB holds up what follows it, so they had better be
- * together. While subtree after subtree is held, only their roots are looked at. */
-void tli_schedule_look_ahead(tli_schedule *schedule)
-{
-    tli_cursor *cursor = schedule->cursor;
-    const tli_backlog *backlog = &schedule->backlog;
-    bool roots_only = cursor->number == backlog->row_end && backlog->in_a_row >= LONG_ROW &&
-                      cursor == &schedule->stream;
-    size_t ahead = roots_only ? 4 * NODES_AHEAD : NODES_AHEAD;
-    const tli_node_head *first = TLI_MAX(cursor->head, cursor->looked_at);
-    size_t left = (size_t)(tli_batch_end(cursor->batch) - first);
-    const tli_node_head *end = first + TLI_MIN(left, ahead);
-    cursor->looked_at = end;
-    cursor->look_again = left > ahead ? end - ahead / 2 : end;
-    if (!roots_only)
-        prefetch_ids(&schedule->queue.ids, cursor->batch, first, end);
-    for (; roots_only && first < end; first++)
-        if (first->depth <= backlog->open_depth)
-            prefetch_ids(&schedule->queue.ids, cursor->batch, first, first + 1);
 }
 
 static void read_chunk(tli_schedule *schedule)

@@ -53,9 +53,7 @@ typedef struct tli_backlog {
     uint64_t due;    /* When to sweep, in streamed bytes; zero until that is decided. */
     bool is_open;    /* The stream may have more of the last subtree, */
     uint32_t open_depth;
-    uint64_t open_id;  /* which is counted towards this id. */
-    uint64_t row_end;  /* The number of the node after it. */
-    uint64_t in_a_row; /* Subtrees that were added with no node between them. */
+    uint64_t open_id; /* which is counted towards this id. */
 
     bool sweeping;
     uint32_t pages_read;
