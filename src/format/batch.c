@@ -22,10 +22,16 @@ TLI_INLINE bool read_number(const uint8_t **at, tli_major major, uint64_t *numbe
     return true;
 }
 
+TLI_INLINE bool is_set(const uint8_t *bits, ptrdiff_t n)
+{
+    return bits[n >> 3] >> (n & 7) & 1;
+}
+
 /* Takes nodes from `start` on, and returns the first record that needs more than its stencil. */
-static TLI_NOINLINE const uint8_t *match_nodes(const tli_schema *schema, tli_scanner *scanner,
+static TLI_NOINLINE const uint8_t *match_nodes(const tli_decoder *decoder, tli_scanner *scanner,
                                                tli_batch *batch, const uint8_t *start)
 {
+    const tli_schema *schema = decoder->schema;
     const uint8_t *const base = batch->bytes.items;
     const uint8_t *const last = base + batch->bytes.count;
     tli_node_head *head = batch->heads.items + batch->heads.count;
@@ -61,7 +67,9 @@ static TLI_NOINLINE const uint8_t *match_nodes(const tli_schema *schema, tli_sca
         head->offset = (uint32_t)(start - base);
         head->fields = (uint32_t)(at - base);
         head->size = (uint32_t)(end - start);
-        if (TLI_UNLIKELY(tli_stencil_match(scanner, layout->runs, at, end) != end)) {
+        if (TLI_LIKELY(!decoder->referring ||
+                       is_set(decoder->referring, head - batch->heads.items)) &&
+            TLI_UNLIKELY(tli_stencil_match(scanner, layout->runs, at, end) != end)) {
             scanner->references.count = head->references;
             break;
         }
@@ -243,7 +251,7 @@ bool tli_batch_decode_more(const tli_decoder *decoder, tli_batch *batch)
     for (size_t left = decoder->patience ? decoder->patience : SIZE_MAX; at && at < end && left > 0;
          left--) {
         if (!decoder->schema->has_gaps)
-            at = match_nodes(decoder->schema, &scanner, batch, at);
+            at = match_nodes(decoder, &scanner, batch, at);
         if (at < end)
             at = read_record(decoder, &scanner, batch, at);
     }

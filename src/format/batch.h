@@ -36,6 +36,9 @@ typedef struct tli_decoder {
     bool any_depths; /* The nodes are not one run, so depths may jump. */
     /* Unless this is zero, it pauses after so many records that no stencil matches. */
     size_t patience;
+    /* If the bytes are surely those that were checked before: a bit for each node, from the lowest,
+     * which is set if it has references. The fields of the others are passed over. */
+    const uint8_t *referring;
 } tli_decoder;
 
 /* Decodes the bytes from `start` on. Every node then has the pattern of its layout's stencil, if

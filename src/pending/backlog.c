@@ -54,50 +54,72 @@ bool tli_backlog_add_more(tli_schedule *schedule)
 uint64_t tli_check_entries(const void *entries, size_t count)
 {
     uint64_t check = TLI_FIRST_DIGEST;
-    for (size_t at = 0; at < count * sizeof(tli_backlog_entry); at += sizeof(uint32_t))
-        check = tli_digest(check, tli_load_le32((const uint8_t *)entries + at));
+    for (size_t at = 0; at < count * sizeof(tli_backlog_entry); at += sizeof check)
+        check = tli_hash(check, tli_load_le64((const uint8_t *)entries + at));
     return check;
 }
 
-uint64_t tli_check_depths(uint64_t check, const tli_node_head *first, const tli_node_head *end)
+/* Takes the next entries whose nodes lie in a row. Returns the end of those. */
+static const tli_node_head *take_row(const tli_backlog *backlog, const tli_node_head *heads,
+                                     size_t *taken)
 {
-    for (; first < end; first++)
-        check = check * 9 + first->depth;
-    return check;
+    const tli_backlog_entry *entries = backlog->entries.items;
+    size_t end = entries[*taken].offset;
+    for (; *taken < backlog->entries.count && entries[*taken].offset == end; ++*taken)
+        end += entries[*taken].count;
+    return heads + end;
+}
+
+/* Counts and checks the page's nodes, and sets their bits. */
+static bool survey(tli_schedule *schedule, tli_page *page)
+{
+    tli_backlog *backlog = &schedule->backlog;
+    const tli_batch *batch = schedule->stream.batch;
+    size_t most = batch->heads.count / 8 + 1;
+    if (!TLI_RESERVE(schedule->memory, &backlog->referring, most))
+        return false;
+    uint8_t *bits = memset(backlog->referring.items, 0, most);
+    uint32_t n = 0;
+    for (size_t taken = 0; taken < backlog->entries.count;) {
+        const tli_node_head *head = batch->heads.items + backlog->entries.items[taken].offset;
+        uint64_t check = page->check;
+        for (const tli_node_head *end = take_row(backlog, batch->heads.items, &taken); head < end;
+             head++, n++) {
+            check = tli_check_depth(check, head);
+            bits[n / 8] |= (uint8_t)((head->references != head[1].references) << n % 8);
+        }
+        page->check = check;
+    }
+    page->node_count = n;
+    return true;
 }
 
 bool tli_backlog_store_page(tli_schedule *schedule)
 {
     tli_backlog *backlog = &schedule->backlog;
-    const tli_cursor *stream = &schedule->stream;
-    const tli_backlog_entry *entry = backlog->entries.items;
+    const tli_backlog_entry *entries = backlog->entries.items;
     size_t count = backlog->entries.count;
-
     if (count == 0)
         return true;
-    backlog->unstored = backlog->entries.count = 0;
     tli_store *store = &schedule->store;
+    const tli_cursor *stream = &schedule->stream;
     const tli_node_head *heads = stream->batch->heads.items;
     tli_page page = {.position = store->end,
                      .number = stream->number - (size_t)(stream->head - heads),
-                     .check = tli_check_entries(entry, count),
+                     .check = tli_check_entries(entries, count),
                      .entry_count = (uint32_t)count,
-                     .continues = !entry->family};
-    if (!tli_store_append(store, entry, count * sizeof *entry))
+                     .continues = !entries->family};
+    if (!survey(schedule, &page) || !tli_store_append(store, entries, count * sizeof *entries) ||
+        !tli_store_append(store, backlog->referring.items, tli_page_bits_size(&page)))
         return false;
-    for (const tli_backlog_entry *last = entry + count; entry < last;) {
-        const tli_node_head *first = heads + entry->offset;
-        const tli_node_head *end = first;
-        for (; entry < last && heads + entry->offset == end; entry++)
-            end += entry->count;
-        page.node_count += (uint32_t)(end - first);
-        page.check = tli_check_depths(page.check, first, end);
-        if (!tli_store_records(store, stream->batch, first, end))
+    for (size_t taken = 0; taken < count;) {
+        const tli_node_head *first = heads + entries[taken].offset;
+        if (!tli_store_records(store, stream->batch, first, take_row(backlog, heads, &taken)))
             return false;
     }
-
     page.size = (uint32_t)(store->end - page.position);
     backlog->stored += page.size;
+    backlog->unstored = backlog->entries.count = 0;
     tli_page *added = tli_pool_push(schedule->memory, &backlog->pages);
     if (added)
         *added = page;

@@ -40,8 +40,9 @@ bool tli_store_records(tli_store *store, const tli_batch *batch, const tli_node_
 /* Adds held bytes to the batch. `ahead` is as for tli_store_read. */
 bool tli_fetch_held(tli_schedule *schedule, tli_batch *batch, uint64_t position, size_t size,
                     uint64_t ahead);
-/* From `start` on, the batch should be so many nodes. */
-bool tli_decode_held(tli_schedule *schedule, tli_batch *batch, size_t start, size_t nodes);
+/* From `start` on, the batch should be so many nodes. `referring` is as in tli_decoder. */
+bool tli_decode_held(tli_schedule *schedule, tli_batch *batch, size_t start, size_t nodes,
+                     const uint8_t *referring);
 /* Makes the schedule's batch the one node whose record follows `lead` bytes at `position`. */
 bool tli_fetch_held_node(tli_schedule *schedule, uint64_t position, size_t lead, uint64_t end);
 /* Says how the hold waits for `id`. This takes the schedule's batch. */
@@ -58,7 +59,16 @@ bool tli_backlog_add_more(tli_schedule *schedule);
 bool tli_backlog_store_page(tli_schedule *schedule);
 /* The `check` of a page. Its entries need not be aligned. */
 uint64_t tli_check_entries(const void *entries, size_t count);
-uint64_t tli_check_depths(uint64_t check, const tli_node_head *first, const tli_node_head *end);
+
+TLI_INLINE uint64_t tli_check_depth(uint64_t check, const tli_node_head *head)
+{
+    return check * 9 + head->depth;
+}
+
+TLI_INLINE size_t tli_page_bits_size(const tli_page *page)
+{
+    return (page->node_count + 7) / 8;
+}
 
 /* Whether the next page has more of the subtree that is being swept. */
 TLI_INLINE bool tli_backlog_goes_on(const tli_backlog *backlog)

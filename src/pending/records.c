@@ -56,13 +56,15 @@ bool tli_fetch_held(tli_schedule *schedule, tli_batch *batch, uint64_t position,
     return true;
 }
 
-bool tli_decode_held(tli_schedule *schedule, tli_batch *batch, size_t start, size_t nodes)
+bool tli_decode_held(tli_schedule *schedule, tli_batch *batch, size_t start, size_t nodes,
+                     const uint8_t *referring)
 {
     tli_decoder decoder = {.schema = &schedule->reader->schema,
                            .error = schedule->memory->error,
                            .memory = schedule->memory,
                            .read_only = true,
-                           .any_depths = true};
+                           .any_depths = true,
+                           .referring = referring};
     return (tli_batch_decode(&decoder, batch, start) && batch->heads.count == nodes) ||
            tli_scratch_fail_changed(&schedule->store.scratch);
 }
@@ -89,7 +91,7 @@ bool tli_fetch_held_node(tli_schedule *schedule, uint64_t position, size_t lead,
     size = TLI_MAX((size_t)(length.next - bytes->items) + (size_t)length.argument, bytes->count);
     return tli_fetch_held(schedule, batch, position + bytes->count, size - bytes->count,
                           end - position - size) &&
-           tli_decode_held(schedule, batch, lead, 1);
+           tli_decode_held(schedule, batch, lead, 1, NULL);
 }
 
 bool tli_describe_wait(tli_schedule *schedule, const tli_hold *hold, uint64_t id, tli_wait *wait)

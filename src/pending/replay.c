@@ -121,7 +121,7 @@ bool tli_replay_from(tli_schedule *schedule, uint32_t *list, uint64_t *size)
         if (!tli_fetch_held(schedule, batch, hold->position, (size_t)hold->size, 0))
             return false;
     }
-    if (!tli_decode_held(schedule, batch, 0, nodes))
+    if (!tli_decode_held(schedule, batch, 0, nodes, NULL))
         return false;
     replay->head = replay->end = batch->heads.items;
     replay->looked_at = replay->look_again = replay->head;

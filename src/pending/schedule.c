@@ -269,6 +269,7 @@ bool tli_schedule_release_block(tli_schedule *schedule)
     tli_batch_release(memory, &schedule->backlog.ahead);
     tli_batch_release(memory, &schedule->backlog.batch);
     TLI_ARRAY_RELEASE(memory, &schedule->backlog.entries);
+    TLI_ARRAY_RELEASE(memory, &schedule->backlog.referring);
     TLI_ARRAY_RELEASE(memory, &schedule->waits);
     TLI_ARRAY_RELEASE(memory, &schedule->offers);
     return false;

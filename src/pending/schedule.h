@@ -32,7 +32,7 @@ typedef struct tli_backlog_entry {
     uint32_t turn;
 } tli_backlog_entry;
 
-/* What one chunk has added: entries, and then their records. */
+/* What one chunk has added: entries, a bit for each node that has references, and the records. */
 typedef struct tli_page {
     uint64_t position;
     uint64_t number;
@@ -40,12 +40,14 @@ typedef struct tli_page {
     uint32_t size;
     uint32_t entry_count;
     uint32_t node_count;
-    bool continues; /* It starts inside a subtree. */
+    bool continues;  /* It starts inside a subtree. */
+    bool is_trusted; /* It was read back without having spilled. */
 } tli_page;
 
 typedef struct tli_backlog {
     TLI_ARRAY(tli_backlog_entry) entries; /* Of the stream's chunk. */
     uint64_t unstored;                    /* Their bytes. */
+    tli_bytes referring;                  /* Room for the bits of their page. */
     tli_pool pages;
     uint64_t stored; /* Their bytes. */
     uint64_t size;   /* Of its records. */

@@ -3,7 +3,21 @@
 
 static size_t records_start(const tli_page *page)
 {
-    return page->entry_count * sizeof(tli_backlog_entry);
+    return page->entry_count * sizeof(tli_backlog_entry) + tli_page_bits_size(page);
+}
+
+static const uint8_t *referring(const tli_page *page, const tli_batch *batch)
+{
+    return page->is_trusted ? batch->bytes.items + page->entry_count * sizeof(tli_backlog_entry)
+                            : NULL;
+}
+
+static bool is_intact(const tli_page *page, const tli_batch *batch)
+{
+    uint64_t check = tli_check_entries(batch->bytes.items, page->entry_count);
+    for (size_t i = 0; i < batch->heads.count; i++)
+        check = tli_check_depth(check, &batch->heads.items[i]);
+    return check == page->check;
 }
 
 static void drop_if_large(const tli_schedule *schedule, tli_batch *batch)
@@ -17,11 +31,14 @@ static bool read_ahead(tli_schedule *schedule)
     tli_backlog *backlog = &schedule->backlog;
     if (backlog->pages_read == backlog->pages.last)
         return true;
-    const tli_page *page = TLI_POOL_AT(&backlog->pages, tli_page, backlog->pages_read + 1);
+    tli_page *page = TLI_POOL_AT(&backlog->pages, tli_page, backlog->pages_read + 1);
     backlog->ahead.bytes.count = 0;
     if (!tli_fetch_held(schedule, &backlog->ahead, page->position, page->size, 0))
         return false;
-    tli_feed_decode_aside(&schedule->reader->feed, &backlog->ahead, records_start(page));
+    /* Blocks spill in the order of the log. */
+    page->is_trusted = tli_store_block(&schedule->store, page->position)->data != NULL;
+    tli_feed_decode_aside(&schedule->reader->feed, &backlog->ahead, records_start(page),
+                          referring(page, &backlog->ahead));
     return true;
 }
 
@@ -39,14 +56,14 @@ static bool read_page(tli_schedule *schedule)
     backlog->page = *TLI_POOL_AT(&backlog->pages, tli_page, ++backlog->pages_read);
     backlog->entries_read = 0;
     if ((!decoded || batch->heads.count != page->node_count) &&
-        !tli_decode_held(schedule, batch, records_start(page), page->node_count))
+        !tli_decode_held(schedule, batch, records_start(page), page->node_count,
+                         referring(page, batch)))
         return false;
     tli_store_release(&schedule->store, page->position, page->size);
     backlog->stored -= page->size;
     backlog->end = batch->heads.items;
     schedule->replay.batch = NULL;
-    if (tli_check_depths(tli_check_entries(batch->bytes.items, page->entry_count),
-                         batch->heads.items, tli_batch_end(batch)) != page->check)
+    if (!page->is_trusted && !is_intact(page, batch))
         return tli_scratch_fail_changed(&schedule->store.scratch);
     drop_if_large(schedule, &backlog->ahead);
     return read_ahead(schedule);

@@ -25,8 +25,11 @@ static void work(void *context, tli_task *task)
 {
     tli_feed *feed = context;
     if (task == &feed->aside.task) {
-        tli_decoder decoder = {
-            .schema = feed->schema, .error = &(tl_error){0}, .read_only = true, .any_depths = true};
+        tli_decoder decoder = {.schema = feed->schema,
+                               .error = &(tl_error){0},
+                               .read_only = true,
+                               .any_depths = true,
+                               .referring = feed->aside.referring};
         feed->aside.decoded = tli_batch_decode(&decoder, feed->aside.batch, feed->aside.start);
         return;
     }
@@ -278,11 +281,11 @@ tl_status tli_feed_next(tli_feed *feed, const tli_batch **batch)
     return TL_MORE;
 }
 
-void tli_feed_decode_aside(tli_feed *feed, tli_batch *batch, size_t start)
+void tli_feed_decode_aside(tli_feed *feed, tli_batch *batch, size_t start, const uint8_t *referring)
 {
     if (!feed->tasks)
         return;
-    feed->aside = (tli_aside){.batch = batch, .start = start};
+    feed->aside = (tli_aside){.batch = batch, .start = start, .referring = referring};
     tli_task_queue_submit(feed->tasks, &feed->aside.task);
 }
 

@@ -29,6 +29,7 @@ typedef struct tli_aside {
     tli_task task;
     tli_batch *batch; /* Null if there are none. */
     size_t start;
+    const uint8_t *referring;
     bool decoded;
 } tli_aside;
 
@@ -64,7 +65,8 @@ bool tli_feed_init(tli_feed *feed, tli_frames *frames, tli_schema *schema, const
 tl_status tli_feed_next(tli_feed *feed, const tli_batch **batch);
 /* Has the jobs decode nodes that were decoded before, if there are jobs. The batch is theirs
  * until tli_feed_take_back, which comes before the next chunk is asked for. */
-void tli_feed_decode_aside(tli_feed *feed, tli_batch *batch, size_t start);
+void tli_feed_decode_aside(tli_feed *feed, tli_batch *batch, size_t start,
+                           const uint8_t *referring);
 /* Whether it has been decoded. If not, for whatever reason, it is as it was given. */
 bool tli_feed_take_back(tli_feed *feed);
 /* Frees a little; false once nothing is left. A zeroed feed is fine. */
