@@ -158,6 +158,7 @@ static bool read_declaration(const tli_decoder *decoder, tli_batch *batch, const
     if (decoder->read_only)
         return tli_fail(decoder->error, TL_ERR_MALFORMED, "a declaration is out of place");
     tli_scope scope = {.error = decoder->error};
+    batch->has_declarations = true;
     tli_record record;
     size_t externals = decoder->schema->externals.count;
     return tli_record_parse(&scope, TLI_MAX_NESTING, at, end, &record) &&
@@ -232,6 +233,7 @@ bool tli_batch_decode(const tli_decoder *decoder, tli_batch *batch, size_t start
 {
     batch->heads.count = batch->references.count = 0;
     batch->external_places.count = batch->entities = 0;
+    batch->has_declarations = false;
     batch->decoded = start;
     return (batch->heads.capacity || make_room(decoder, batch)) &&
            tli_batch_decode_more(decoder, batch);

@@ -22,6 +22,7 @@ typedef struct tli_batch {
     tli_references references;
     TLI_ARRAY(uint32_t) external_places; /* For each external id, how many nodes precede it. */
     uint32_t entities;
+    bool has_declarations;
     size_t decoded; /* The offset up to which it is. */
 } tli_batch;
 

@@ -78,7 +78,8 @@ static bool survey(tli_schedule *schedule, tli_page *page)
     size_t most = batch->heads.count / 8 + 1;
     if (!TLI_RESERVE(schedule->memory, &backlog->referring, most))
         return false;
-    uint8_t *bits = memset(backlog->referring.items, 0, most);
+    uint8_t *bits = backlog->referring.items;
+    unsigned latest = 0; /* The last eight. */
     uint32_t n = 0;
     for (size_t taken = 0; taken < backlog->entries.count;) {
         const tli_node_head *head = batch->heads.items + backlog->entries.items[taken].offset;
@@ -86,7 +87,8 @@ static bool survey(tli_schedule *schedule, tli_page *page)
         for (const tli_node_head *end = take_row(backlog, batch->heads.items, &taken); head < end;
              head++, n++) {
             check = tli_check_depth(check, head);
-            bits[n / 8] |= (uint8_t)((head->references != head[1].references) << n % 8);
+            latest = latest >> 1 | (unsigned)(head->references != head[1].references) << 7;
+            bits[n / 8] = (uint8_t)(latest >> (7 - n % 8));
         }
         page->check = check;
     }

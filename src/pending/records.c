@@ -37,8 +37,9 @@ bool tli_store_records(tli_store *store, const tli_batch *batch, const tli_node_
 {
     /* Declarations may lie between the nodes, and are left out. */
     for (const tli_node_head *head = first; first < end; first = head) {
-        while (++head < end && head->offset == head[-1].offset + head[-1].size)
-            continue;
+        head = batch->has_declarations ? head + 1 : end;
+        while (head < end && head->offset == head[-1].offset + head[-1].size)
+            head++;
         if (!tli_store_append(store, batch->bytes.items + first->offset, tli_span(first, head)))
             return false;
     }

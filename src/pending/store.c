@@ -2,6 +2,7 @@
 
 enum {
     DEFAULT_BUDGET = 64 << 20,
+    EARLY_SPILLS_FROM = 32 << 20,
     EARLY_SPILLS_AT_ONCE = 4,
 
     /* Reading ahead stops once this many times the spilled bytes have been read. */
@@ -44,8 +45,8 @@ static bool give_way(tli_store *store, uint64_t least, bool is_reused)
     return data != NULL;
 }
 
-/* What waits gives way to whatever else the load needs. It must at the limit. By default a load
- * that holds much does so from the budget on too, but that is only a saving, and it goes on if that
+/* What waits gives way to whatever else the load needs. It must at the limit. By default it does so
+ * sooner in a large load that holds much, but that is only a saving, and it goes on if that
  * fails. */
 static void reclaim(void *context, size_t size)
 {
@@ -62,7 +63,8 @@ static void reclaim(void *context, size_t size)
         continue;
     bool saves = store->spills_early && !tli_failed(memory->error) &&
                  (store->resident > RECENT_BLOCKS || store->scratch.slots);
-    for (int i = 0; saves && i < EARLY_SPILLS_AT_ONCE && memory->used + size > store->budget; i++)
+    for (int i = 0; saves && i < EARLY_SPILLS_AT_ONCE && memory->used + size > EARLY_SPILLS_FROM;
+         i++)
         if (!give_way(store, RECENT_BLOCKS, i == 0 && size == TLI_BLOCK_SIZE))
             break;
     if (saves && tli_failed(memory->error)) {
