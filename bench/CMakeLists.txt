@@ -19,7 +19,8 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
     target_include_directories(bench_probe PUBLIC probe)
 
     add_executable(bench_scaling
-        scaling/cargo.c scaling/main.c scaling/shapes.c scaling/tiles.c scaling/towns.c)
+        scaling/cargo.c scaling/main.c scaling/ordeals.c scaling/shapes.c scaling/tiles.c
+        scaling/towns.c)
     target_link_libraries(bench_scaling PRIVATE town_world bench_probe m)
 
     add_executable(bench_listing listing.c)

@@ -23,26 +23,31 @@ double thread_ms(void)
     return milliseconds(CLOCK_THREAD_CPUTIME_ID);
 }
 
-static double status_mib(const char *key)
+static double figure_in(const char *path, const char *key)
 {
-    FILE *status = fopen("/proc/self/status", "r");
+    FILE *file = fopen(path, "r");
     char line[256];
-    while (status && fgets(line, sizeof line, status)) {
+    while (file && fgets(line, sizeof line, file)) {
         if (strncmp(line, key, strlen(key)) == 0) {
-            fclose(status);
-            return (double)strtoull(line + strlen(key), NULL, 10) / 1024;
+            fclose(file);
+            return (double)strtoull(line + strlen(key), NULL, 10);
         }
     }
-    fprintf(stderr, "/proc/self/status has no %s\n", key);
+    fprintf(stderr, "%s has no %s\n", path, key);
     exit(EXIT_FAILURE);
 }
 
 double resident_mib(void)
 {
-    return status_mib("VmRSS:");
+    return figure_in("/proc/self/status", "VmRSS:") / 1024;
 }
 
 double peak_resident_mib(void)
 {
-    return status_mib("VmHWM:");
+    return figure_in("/proc/self/status", "VmHWM:") / 1024;
+}
+
+double reads_so_far(void)
+{
+    return figure_in("/proc/self/io", "syscr:");
 }

@@ -11,6 +11,8 @@ double wall_ms(void);
 double thread_ms(void);
 double resident_mib(void);
 double peak_resident_mib(void);
+/** The process's calls that read a file. */
+double reads_so_far(void);
 
 #ifdef __cplusplus
 }

@@ -16,7 +16,10 @@ void measure_shape(char **arguments);
 void measure_pipe(char **arguments);
 void measure_tiles(char **arguments);
 void measure_tool(char **arguments);
+void measure_ordeal(char **arguments);
 void write_cargo(char **arguments);
+void write_ordeal(char **arguments);
+void list_ordeals(char **arguments);
 
 _Noreturn void die(const char *problem);
 size_t parse_count(const char *text);

@@ -31,6 +31,8 @@ static void print_load(const tl_stats *stats, double start, double resident_befo
     print_figure("peak_memory", (double)stats->peak_memory);
     print_figure("holds", (double)stats->holds);
     print_figure("spilled", (double)stats->spilled);
+    print_figure("read_back", (double)stats->read_back);
+    print_figure("reads", reads_so_far());
 }
 
 void measure_town_load(char **arguments)

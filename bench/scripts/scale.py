@@ -46,16 +46,16 @@ class Scale:
         for order in ORDERS:
             for entities in (self.million // 10, self.million, self.million * 10):
                 saved = self._save_town(entities, order)
-                runs = {"verify": medians(self._repeat("verify", self.file))}
-                if entities <= self.million:
-                    runs["load"] = medians(self._load_town(entities, NO_DEADLINE, saved))
-                rows += [[how, order, f"{entities:,}", f"{run['ms']:,.0f}",
-                          f"{1e3 * run['ms'] / entities:.2f}", f"{run['peak_memory'] / MIB:,.1f}",
-                          f"{run['resident_mib']:,.1f}", f"{run['holds']:,.0f}",
-                          f"{run['spilled'] / MIB:,.0f}"] for how, run in runs.items()]
-        print_table("Time and memory by size and order",
-                    ["Work", "Order", "Entities", "ms", "µs an entity", "Library peak, MiB",
-                     "Resident, MiB", "Holds", "Spilled, MiB"], sorted(rows, key=lambda r: r[0]))
+                run = medians(self._load_town(entities, NO_DEADLINE, saved))
+                read = self.file.stat().st_size + run["read_back"]
+                rows.append([order, f"{entities:,}", f"{run['ms']:,.0f}",
+                             f"{1e3 * run['ms'] / entities:.2f}", f"{run['resident_mib']:,.1f}",
+                             f"{run['resident_mib'] * MIB / entities:.0f}",
+                             f"{run['spilled'] / MIB:,.0f}", f"{run['read_back'] / MIB:,.0f}",
+                             f"{read / run['reads'] / 1024:.0f}"])
+        print_table("Loading the town, by size and order",
+                    ["Order", "Entities", "ms", "µs an entity", "Extra MiB", "Bytes an entity",
+                     "Spilled, MiB", "Read back, MiB", "KiB a read"], rows)
 
     def records(self) -> None:
         """bytes for each entity, hold and unfilled link"""
@@ -63,28 +63,32 @@ class Scale:
         for count in (self.million // 10, self.million):
             peak = {shape: measure(PROBE, "shape", self.file, count, shape)[0]["memory_beyond_held"]
                     for shape in ("anonymous", "entities", "holds", "links")}
-            for record, shape, without, most in (("entity", "entities", "anonymous", 48),
-                                                 ("hold", "holds", "entities", 64),
-                                                 ("unfilled link", "links", "entities", 24)):
-                each = (peak[shape] - peak[without]) / count
-                rows.append([record, f"{count:,}", f"{each:.1f}", str(most), verdict(each, most)])
-            rows.append(["fixed buffers", f"{count:,}", f"{peak['anonymous']:,.0f}", f"{4 * MIB:,}",
-                         verdict(peak["anonymous"], 4 * MIB)])
-        print_table("The loader's peak memory beyond held bytes",
-                    ["Record", "Count", "Bytes", "At most", "Outcome"], rows)
+            for record, shape, without in (("entity", "entities", "anonymous"),
+                                           ("held subtree", "holds", "entities"),
+                                           ("unfilled link", "links", "entities")):
+                rows.append([record, f"{count:,}", f"{(peak[shape] - peak[without]) / count:.1f}"])
+            rows.append(["fixed buffers", f"{count:,}", f"{peak['anonymous']:,.0f}"])
+        print_table("The loader's peak memory beyond held bytes", ["Record", "Count", "Bytes"],
+                    rows)
 
     def steps(self) -> None:
-        """the longest step with a budget of 4 ms, on a town of 1M"""
+        """the longest step of 1 ms, on a town of 1M and on files of 1M nodes that are odd or bad"""
+        def longest(loads: list[Figures]) -> str:
+            return f"{medians(loads)['longest_ms']:.1f} ({max(x['longest_ms'] for x in loads):.1f})"
+
         rows = []
         for order in ORDERS:
-            loads = self._load_town(self.million, 4000, self._save_town(self.million, order))
-            worst = max(max(load["longest_ms"], load["close_ms"]) for load in loads)
-            usual = medians(loads)
-            rows.append([order, f"{usual['steps']:,.0f}", f"{usual['longest_ms']:.1f}",
-                         f"{usual['close_ms']:.1f}", f"{worst:.1f}", verdict(worst, 8)])
-        print_table(f"Steps of 4 ms on {self.million:,} entities, in the thread's processor time",
-                    ["Order", "Steps", "Longest step, ms", "Close, ms", "Worst of all rounds, ms",
-                     "Under 8 ms"], rows)
+            loads = self._load_town(self.million, 1000, self._save_town(self.million, order))
+            rows.append([f"town, {order}", f"{medians(loads)['steps']:,.0f}", longest(loads), "-"])
+        for ordeal in measure(PROBE, "ordeals"):
+            progress(f"  {ordeal['name']}")
+            arguments = self.file, self.million, ordeal["name"]
+            measure(PROBE, "ordeal", *arguments)
+            loads = self._repeat("steps", *arguments, "system")
+            rows.append([ordeal["name"], f"{medians(loads)['steps']:,.0f}", longest(loads),
+                         longest(self._repeat("steps", *arguments, "engine"))])
+        print_table("The longest step of 1 ms, in ms of the thread's processor time: "
+                    "median (most)", ["File", "Steps", "With malloc", "With an allocator"], rows)
 
     def spill(self) -> None:
         """400 MB of trees first under a hold budget of 16 MiB, against the best order"""
