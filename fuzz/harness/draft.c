@@ -28,10 +28,19 @@ static uint8_t first_byte(tl_bytes bytes)
 
 static void add_items(forge *maker, tl_bytes items)
 {
+    enum {
+        MOST_FILLERS = 4
+    };
+    int fillers = 0;
     while (items.size > 0) {
         if (first_byte(items) == DRAFT_END_CHUNK) {
             take(&items, 1);
             forge_end_chunk(maker);
+        } else if (first_byte(items) == DRAFT_FILLER) {
+            take(&items, 1);
+            maker->long_chunks = true;
+            if (++fillers <= MOST_FILLERS)
+                forge_filler(maker, TLI_CHUNK_SIZE - 200);
         } else if (first_byte(items) == DRAFT_VERBATIM) {
             take(&items, 1);
             forge_bytes(maker, take(&items, items.size));
@@ -68,7 +77,7 @@ static size_t add_copies(forge *maker, tl_bytes items, uint64_t shift)
 {
     size_t added = 0;
     while (items.size > 0 && first_byte(items) != DRAFT_VERBATIM) {
-        size_t size = first_byte(items) == DRAFT_END_CHUNK ? 1 : first_item_size(items);
+        size_t size = first_byte(items) >= DRAFT_FILLER ? 1 : first_item_size(items);
         added += add_copy(maker, take(&items, size), shift);
     }
     return added;

@@ -1,7 +1,8 @@
 /* A draft is the form in which a save is fuzzed, so that no checksum hides the decoder. It is
  * DRAFT_CHOICES bytes for the target's own use, and then the items of the records, with no lengths,
  * frames or end record. The header may be left out. Between items, the byte 0xff ends a chunk, and
- * 0xfe puts all that follows into the chunk as it is. */
+ * 0xfe puts all that follows into the chunk as it is. 0xfd adds nearly 64 KiB of filler, which
+ * makes long frames. */
 #ifndef FUZZ_DRAFT_H
 #define FUZZ_DRAFT_H
 
@@ -11,7 +12,8 @@
 enum {
     DRAFT_CHOICES = 12,
     DRAFT_END_CHUNK = 0xff,
-    DRAFT_VERBATIM = 0xfe
+    DRAFT_VERBATIM = 0xfe,
+    DRAFT_FILLER = 0xfd
 };
 
 typedef struct draft {

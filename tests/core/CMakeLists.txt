@@ -19,6 +19,8 @@ core_test(saving codec)
 core_test(forests)
 core_test(shapes)
 core_test(memory)
+core_test(backlog threads)
+core_test(memory_limit)
 core_test(steps)
 core_test(workers threads)
 

@@ -135,7 +135,7 @@ void forge_bytes(forge *maker, tl_bytes bytes)
 
 void forge_record(forge *maker, tl_bytes item)
 {
-    if (maker->chunk.count + TLI_LONGEST_HEAD + item.size > TLI_CHUNK_SIZE)
+    if (!maker->long_chunks && maker->chunk.count + TLI_LONGEST_HEAD + item.size > TLI_CHUNK_SIZE)
         forge_end_chunk(maker);
     begin_chunk(maker);
     append_record(maker, item);
@@ -149,6 +149,17 @@ void forge_record(forge *maker, tl_bytes item)
     } else if (forge_is_kind(item, "end")) {
         maker->ended = true;
     }
+}
+
+void forge_filler(forge *maker, size_t size)
+{
+    tli_bytes item = {0};
+    must(maker, tli_bytes_append(&maker->memory, &item, "\202\141?", 3));
+    forge_head(maker, &item, TLI_BYTES, size, 4);
+    must(maker, TLI_RESERVE(&maker->memory, &item, size));
+    memset(item.items + item.count, 0, size);
+    forge_record(maker, (tl_bytes){item.items, item.count + size});
+    TLI_ARRAY_RELEASE(&maker->memory, &item);
 }
 
 tl_buffer forge_close(forge *maker)

@@ -19,6 +19,7 @@ typedef struct forge {
     tli_chunk_head head;
     tli_end end;
     bool ended;
+    bool long_chunks;    /* A chunk ends only when it is told to. */
     size_t length_width; /* Of the next records' lengths, at least: 0, 1, 2, 4 or 8 bytes. */
 } forge;
 
@@ -31,6 +32,8 @@ void forge_lone_record(forge *maker, tl_bytes item);
 void forge_record(forge *maker, tl_bytes item);
 /* Adds bytes to the open chunk as they are. */
 void forge_bytes(forge *maker, tl_bytes bytes);
+/* Adds a record that readers pass over, of `size` bytes and a few more. */
+void forge_filler(forge *maker, size_t size);
 void forge_end_chunk(forge *maker);
 /* Adds the end record unless there has been one, and gives the file. */
 tl_buffer forge_close(forge *maker);
