@@ -46,7 +46,7 @@ bool tli_spool_fetch(tli_spool *spool, size_t n)
 
 void tli_spool_pass(tli_spool *spool, size_t position)
 {
-    spool->is_read = true;
+
     for (; spool->passed < TLI_MIN(position / TLI_BLOCK_SIZE, spool->spilled); spool->passed++) {
         tli_release(spool->scratch->memory, spool->blocks.items[spool->passed].data,
                     TLI_BLOCK_SIZE);

@@ -22,13 +22,14 @@ typedef struct tli_spool {
     size_t settled; /* The writer may still take back what lies beyond this. */
     size_t spilled; /* Blocks. */
     size_t passed;  /* Likewise. */
-    bool is_read;
+
 } tli_spool;
 
 bool tli_spool_add_block(tli_spool *spool);
 bool tli_spool_fetch(tli_spool *spool, size_t n);
 
-/* Moves `*position` to where an entry starts, and returns that byte. Null on failure. */
+/* Moves `*position` to where an entry starts, and returns that byte, which lasts until memory is
+ * next allocated. Null on failure. */
 TLI_INLINE uint8_t *tli_spool_entry(tli_spool *spool, size_t *position)
 {
     size_t room = TLI_BLOCK_SIZE - *position % TLI_BLOCK_SIZE;
@@ -41,12 +42,12 @@ TLI_INLINE uint8_t *tli_spool_entry(tli_spool *spool, size_t *position)
     return spool->blocks.items[n].data + *position % TLI_BLOCK_SIZE;
 }
 
-/* Writing is over, and nothing before `position` will be read again. */
+/* Nothing before `position` will be read again. */
 void tli_spool_pass(tli_spool *spool, size_t position);
 
 TLI_INLINE bool tli_spool_can_spill(const tli_spool *spool)
 {
-    return !spool->is_read && spool->spilled < spool->settled / TLI_BLOCK_SIZE;
+    return spool->spilled < spool->settled / TLI_BLOCK_SIZE;
 }
 
 /* Writes out the oldest block in memory, and returns its buffer; null on failure. */

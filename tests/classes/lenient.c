@@ -79,6 +79,30 @@ static void what_can_never_be_created_is_dropped_with_all_that_needs_it(void **s
     assert_ptr_equal(node_named(r, "root")->children[0], node_named(r, "after"));
 }
 
+static void visit_late_need(tl_call *call, void *user, tl_object object)
+{
+    (void)user;
+    tl_visit_need(call, "late", &((Node *)tl_pointer(object))->need, "Node");
+}
+
+/* Its link is noted before `visit` finds that it cannot be created. */
+static void a_dropped_node_takes_its_links_with_it(void **state)
+{
+    rig *r = leniently(state);
+    ADD(r, .name = "Late", .base = "Node", .size = sizeof(Node), .visit = visit_late_need);
+    rig_node(r, "Rock", 0, 3);
+    refer(node_put(r, "before", 0, 1), "link", 5);
+    tl_out *out = rig_node(r, "Late", 0, 2);
+    refer(out, "link", 9);
+    refer(out, "late", 3);
+    refer(node_put(r, "after", 0, 4), "link", 5);
+    node_put(r, "target", 0, 5);
+    assert_loads(r);
+    assert_string_equal(r->log, "discard: subtree:class:2.late ");
+    assert_ptr_equal(node_named(r, "before")->link, node_named(r, "target"));
+    assert_ptr_equal(node_named(r, "after")->link, node_named(r, "target"));
+}
+
 static void a_circle_is_dropped(void **state)
 {
     rig *r = leniently(state);
@@ -161,6 +185,7 @@ int main(void)
         RIG_TEST(a_sound_file_reports_nothing),
         RIG_TEST(bad_links_become_null_and_are_reported),
         RIG_TEST(what_can_never_be_created_is_dropped_with_all_that_needs_it),
+        RIG_TEST(a_dropped_node_takes_its_links_with_it),
         RIG_TEST(a_circle_is_dropped),
         RIG_TEST(a_need_of_the_wrong_class_drops_its_owner),
         RIG_TEST(of_two_entities_with_one_id_the_first_stays),

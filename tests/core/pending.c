@@ -243,6 +243,45 @@ static void a_null_pending_is_one_that_ran_out_of_memory(void **state)
     assert_ends(*state, pending, "", TL_ERR_MEMORY);
 }
 
+/* The depth wanders up and down by hundreds of levels, and a node now and then is held. */
+static void parents_and_indexes_hold_far_down_and_back_up(void **state)
+{
+    enum {
+        NODES = 20000
+    };
+    static uint64_t parents[NODES + 2], indexes[NODES + 2], children[NODES + 2], path[NODES + 2];
+    fixture *f = *state;
+    rng random = rng_from_seed(1);
+    tl_writer *writer = start_writing(f, NULL);
+    uint32_t layout = bare_layout(writer, "Item");
+    for (uint32_t n = 1, depth = 0; n <= NODES + 1; n++) {
+        bool is_last = n > NODES;
+        depth = is_last ? 0 : depth;
+        tl_out *out = tl_writer_begin_node(writer, layout, depth, is_last, NULL);
+        tl_put_need(tl_put_key(out, "need"), !is_last && rng_below(&random, 1000) == 0);
+        tl_writer_end_node(writer);
+        parents[n] = path[depth];
+        indexes[n] = children[path[depth]]++;
+        path[++depth] = n;
+        if (rng_below(&random, 200) == 0)
+            depth -= (uint32_t)rng_below(&random, depth + 1);
+    }
+    assert_ok(commit(f), &f->error);
+
+    tl_pending *pending = tl_pending_open(start_reading(f), NULL);
+    uint64_t given = 0;
+    for (const tl_node *node; tl_pending_next(pending, &node); given++) {
+        tl_object parent;
+        assert_int_equal(tl_pending_parent(pending, &parent), node->depth > 0);
+        assert_int_equal(parent, parents[node->number]);
+        assert_int_equal(tl_pending_index(pending), indexes[node->number]);
+        tl_pending_made(pending, node->number);
+    }
+    assert_at_most(5, tl_pending_stats(pending)->holds);
+    assert_ok(tl_pending_close(pending, &f->error), &f->error);
+    assert_int_equal(given, NODES + 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -258,6 +297,7 @@ int main(void)
         TEST(a_release_is_reported_for_the_last_id_waited_for),
         TEST(the_file_may_arrive_a_byte_at_a_time),
         TEST(closing_early_frees_what_is_held),
+        TEST(parents_and_indexes_hold_far_down_and_back_up),
         TEST(an_answer_needs_a_node_and_is_given_once),
         TEST(a_reader_that_has_given_a_node_cannot_be_taken_over),
         TEST(a_null_pending_is_one_that_ran_out_of_memory),
