@@ -2,8 +2,6 @@
  * that each then takes. */
 #include "scaling.h"
 
-#include <limits.h>
-#include <malloc.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -201,7 +199,7 @@ static tl_registry *item_classes(void)
     return classes;
 }
 
-/* An engine's allocator, which cannot enlarge a block in place, and keeps what it is given back. */
+/* An engine's allocator, which cannot enlarge a block in place. */
 static void *allocate(void *user, size_t size)
 {
     (void)user;
@@ -287,8 +285,7 @@ void measure_ordeal(char **arguments)
 {
     static const tl_allocator engines = {.allocate = allocate, .release = release};
     bool by_engine = strcmp(arguments[3], "engine") == 0;
-    if (by_engine)
-        mallopt(M_TRIM_THRESHOLD, INT_MAX);
+
     load_in_steps(ordeal_named(arguments[2]), arguments[0], parse_count(arguments[1]),
                   by_engine ? &engines : NULL);
 }

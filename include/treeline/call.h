@@ -50,7 +50,8 @@ TL_API tl_value tl_call_field(tl_call *call, const char *name);
 TL_API void *tl_call_need(tl_call *call, const char *name, const char *target);
 /** Gives entity `id` as a `target` (null for any class), if it is ready. If not, it returns false,
  *  and `create` must return without making anything: it is called again once all the ids that it
- *  awaited are ready. Outside `create`, that is an error. `object` may be null. */
+ *  awaited are ready, or one never will be. Outside `create`, that is an error. `object` may be
+ * null. */
 TL_API bool tl_call_await(tl_call *call, uint64_t id, const char *target, tl_object *object);
 /** Gives the node's parent as a `class_name` (null for any class); false if it is none. */
 TL_API bool tl_call_parent(tl_call *call, const char *class_name, tl_object *object);

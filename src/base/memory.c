@@ -93,16 +93,56 @@ void tli_release(tli_memory *memory, void *block, size_t size)
     tli_handle_release(memory, block, size);
 }
 
-/* malloc gathers freed neighbours and returns them to the system in one long call, which would
- * spoil a step. With their pages gone already, that call is short. */
+/* An allocator gathers freed neighbours and returns them to the system in one long call, which
+ * would spoil a step. That call is short if their pages are gone already. The engine's pages are
+ * not ours to discard, but its heap can shrink a little at a time if the highest block goes first.
+ */
+typedef struct tli_deferred {
+    struct tli_deferred *left; /* A skew heap. */
+    struct tli_deferred *right;
+    size_t size;
+} deferred;
+
+static deferred *merge(deferred *a, deferred *b)
+{
+    deferred *root = NULL;
+    deferred **link = &root;
+    while (a && b) {
+        deferred *higher = (uintptr_t)a > (uintptr_t)b ? a : b;
+        b = higher == a ? b : a;
+        a = higher->right;
+        higher->right = higher->left;
+        *link = higher;
+        link = &higher->left;
+    }
+    *link = a ? a : b;
+    return root;
+}
+
 void tli_release_bulk(tli_memory *memory, void *block, size_t size)
 {
     enum {
         LARGE_LOAD = 32 << 20
     };
-    if (block && memory->peak > LARGE_LOAD && memory->allocator.release == system_release)
+    bool is_large = block && memory->peak > LARGE_LOAD;
+    if (is_large && memory->allocator.release == system_release) {
         tli_discard_pages(block, size);
+    } else if (is_large && memory->defers && size >= sizeof(deferred)) {
+        *(deferred *)block = (deferred){.size = size};
+        memory->deferred = merge(memory->deferred, block);
+        return;
+    }
     tli_release(memory, block, size);
+}
+
+bool tli_release_deferred(tli_memory *memory)
+{
+    deferred *highest = memory->deferred;
+    if (!highest)
+        return false;
+    memory->deferred = merge(highest->left, highest->right);
+    tli_release(memory, highest, highest->size);
+    return true;
 }
 
 void *tli_handle_allocate(const tl_allocator *allocator, size_t size)
@@ -111,6 +151,12 @@ void *tli_handle_allocate(const tl_allocator *allocator, size_t size)
     tl_allocator resolved = resolve(allocator, &ignored);
     void *handle = resolved.allocate(resolved.user, size);
     return handle ? memset(handle, 0, size) : NULL;
+}
+
+void tli_handle_count(tli_memory *memory, size_t size)
+{
+    if (may_take(memory, size))
+        account_for(memory, memory, size);
 }
 
 void tli_handle_release(const tli_memory *memory, void *handle, size_t size)

@@ -13,6 +13,9 @@ typedef struct tli_memory {
     /* Optional. Called before `size` more bytes are taken, to free what can be done without. */
     void (*reclaim)(void *context, size_t size);
     void *reclaim_context;
+    /* While this is set, tli_release_bulk leaves its blocks to tli_release_deferred. */
+    bool defers;
+    struct tli_deferred *deferred;
 } tli_memory;
 
 /* `allocator` may be null. An account belongs to one thread at a time. */
@@ -30,9 +33,13 @@ void *tli_enlarge(tli_memory *memory, void *block, size_t old_size, size_t kept,
 void tli_release(tli_memory *memory, void *block, size_t size);
 /* For one of the very many blocks that a large load frees. */
 void tli_release_bulk(tli_memory *memory, void *block, size_t size);
+/* Frees one of those. False once none is left. */
+bool tli_release_deferred(tli_memory *memory);
 
-/* A zeroed handle, which cannot be on the account that it contains. Null on failure. */
+/* A zeroed handle, which may contain its own account. Null on failure. */
 void *tli_handle_allocate(const tl_allocator *allocator, size_t size);
+/* Puts a handle on an account once there is one, which may record that it is over the limit. */
+void tli_handle_count(tli_memory *memory, size_t size);
 void tli_handle_release(const tli_memory *memory, void *handle, size_t size);
 
 /* `given`, which may be null, with its defaults filled in and its ceilings applied. */

@@ -82,8 +82,10 @@ void tli_keeper_release(tli_keeper *keeper)
 
 static void pass_on_failure(const tli_keeper *keeper)
 {
-    if (tli_failed(&keeper->kept->error))
-        tli_fail_with(keeper->memory->error, &keeper->kept->error);
+    if (!tli_failed(&keeper->kept->error) || tli_failed(keeper->memory->error))
+        return;
+    tli_fail_with(keeper->memory->error, &keeper->kept->error);
+    tli_error_prepend(keeper->memory->error, "in the tl_kept: ");
 }
 
 /* Zero on failure, which the functions below pass on. */

@@ -2,10 +2,11 @@
 
 /* A turn is that of the child after the last turn's, in no slot, unless a note comes before it. */
 typedef struct turn {
-    tl_object object;      /* In a note, the index and the slot. */
-    uint32_t hint;         /* Of its id. */
-    uint32_t sequence;     /* Of creation. Zero if there is no object, and in a free record. */
-    uint32_t class_number; /* Zero while the child is held. */
+    tl_object object;           /* In a note, the index and the slot. */
+    uint32_t hint;              /* Of its id, or else its node's number if that fits. */
+    uint32_t sequence;          /* Of creation. Zero if there is no object, and in a free record. */
+    unsigned class_number : 31; /* Zero while the child is held. */
+    unsigned has_id : 1;
     uint32_t next;
 } turn;
 
@@ -77,9 +78,12 @@ void tli_line_up(tli_attacher *attacher, tli_family *line, const tli_ancestor *c
         return;
     attacher->lined_up += attacher->lined_up < UINT32_MAX;
     at->object = child->object;
-    at->hint = tli_ids_hint(&attacher->schedule->queue.ids, child->id);
+    at->hint = child->id ? tli_ids_hint(&attacher->schedule->queue.ids, child->id)
+               : child->number <= UINT32_MAX ? (uint32_t)child->number
+                                             : 0;
     at->sequence = attacher->lined_up;
-    at->class_number = child->class_number;
+    at->class_number = child->class_number & INT32_MAX;
+    at->has_id = child->id != 0;
     attacher->unattached_class = NULL;
     if (line->first_turn == n)
         attacher->line = line;
@@ -131,12 +135,14 @@ TLI_INLINE bool attach_first(tli_attacher *attacher, const tli_family *line, con
 {
     const tli_class *of = tli_registry_class(attacher->call->registry, first->class_number);
     attach(attacher, &line->ancestor, of, first->object, line->first_slot);
-    return TLI_LIKELY(!tli_failed(attacher->call->error)) ||
-           was_taken(attacher, &line->ancestor,
-                     (tli_step){.class_name = of->description.name,
-                                .id = tli_ids_recall(&attacher->schedule->queue.ids, first->hint,
-                                                     first->object),
-                                .index = line->first_index});
+    if (TLI_LIKELY(!tli_failed(attacher->call->error)))
+        return true;
+    tli_step child = {.class_name = of->description.name, .index = line->first_index};
+    if (first->has_id)
+        child.id = tli_ids_recall(&attacher->schedule->queue.ids, first->hint, first->object);
+    else
+        child.number = first->hint;
+    return was_taken(attacher, &line->ancestor, child);
 }
 
 static void run_line(tli_attacher *attacher, tli_family *line, size_t most)

@@ -43,6 +43,7 @@ tl_loader *tl_loader_open_source(const tl_source *source, tl_registry *registry,
         return NULL;
     }
     tli_fail_with(&reader->error, &refusal);
+    tli_handle_count(&reader->memory, sizeof *loader);
     registry = options.verify_only ? NULL : registry;
     loader->reader = reader;
     loader->options = options;
@@ -103,6 +104,7 @@ static bool release_plans(tl_loader *loader)
 static bool release_some(tl_loader *loader)
 {
     tli_memory *memory = loader->call.memory;
+    memory->defers = true;
     if (tli_pool_release_page(memory, &loader->finishes.pool) ||
         tli_pool_release_page(memory, &loader->finishes.runs) ||
 
@@ -118,7 +120,7 @@ static bool release_some(tl_loader *loader)
 
     tli_browser_release(&loader->browser);
     tli_keeper_release(&loader->keeper);
-
+    memory->defers = false;
     return false;
 }
 
@@ -168,6 +170,9 @@ static tl_status work(tl_loader *loader, size_t most)
         break;
     case TLI_RELEASING:
         more = release_some(loader);
+        break;
+    case TLI_RETURNING:
+        more = tli_release_deferred(loader->call.memory);
         break;
     default:
         return error->status;

@@ -43,6 +43,7 @@ typedef enum tli_phase {
     TLI_FINISHING,
     TLI_DISCARDING,
     TLI_RELEASING,
+    TLI_RETURNING, /* The blocks whose release was deferred. */
     TLI_DONE
 } tli_phase;
 

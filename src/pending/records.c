@@ -66,8 +66,11 @@ bool tli_decode_held(tli_schedule *schedule, tli_batch *batch, size_t start, siz
                            .read_only = true,
                            .any_depths = true,
                            .referring = referring};
-    return (tli_batch_decode(&decoder, batch, start) && batch->heads.count == nodes) ||
-           tli_scratch_fail_changed(&schedule->store.scratch);
+    if (tli_batch_decode(&decoder, batch, start) && batch->heads.count == nodes)
+        return true;
+    /* No node is at fault, and their numbers in this batch mean nothing to the caller. */
+    tli_error_set_node(decoder.error, 0, 0, "", NULL);
+    return tli_scratch_fail_changed(&schedule->store.scratch);
 }
 
 bool tli_fetch_held_node(tli_schedule *schedule, uint64_t position, size_t lead, uint64_t end)

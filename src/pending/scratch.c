@@ -10,6 +10,9 @@ void tli_scratch_init(tli_scratch *scratch, tli_memory *memory, tl_stats *stats,
     *scratch = (tli_scratch){
         .memory = memory, .stats = stats, .budget = budget, .has_callbacks = callbacks != NULL};
     TLI_COPY_SIZED(tl_scratch, &scratch->callbacks, callbacks, memory->error);
+    if (!scratch->callbacks.write != !scratch->callbacks.read)
+        tli_fail(memory->error, TL_ERR_USAGE,
+                 "a tl_scratch takes both `write` and `read`, or neither");
 }
 
 static bool failed(const tli_scratch *scratch, const char *verb)

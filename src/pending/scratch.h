@@ -29,7 +29,7 @@ void tli_scratch_init(tli_scratch *scratch, tli_memory *memory, tl_stats *stats,
 
 TLI_INLINE bool tli_scratch_exists(const tli_scratch *scratch)
 {
-    return !scratch->has_callbacks || (scratch->callbacks.write && scratch->callbacks.read);
+    return !scratch->has_callbacks || scratch->callbacks.write;
 }
 
 /* Writes a block, and returns its slot; zero on failure. */

@@ -17,6 +17,7 @@ tl_reader *tl_reader_open_source(const tl_source *source, const tl_read_options 
     reader->error = refusal;
     reader->limits = tli_limits(options.limits, &reader->error);
     tli_memory_init(&reader->memory, options.allocator, reader->limits.memory, &reader->error);
+    tli_handle_count(&reader->memory, sizeof *reader);
     TLI_COPY_SIZED(tl_jobs, &reader->jobs, options.jobs, &reader->error);
     reader->has_jobs = options.jobs != NULL;
     reader->digest = TLI_FIRST_DIGEST;

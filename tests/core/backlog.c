@@ -268,6 +268,7 @@ static void a_late_attach_that_fails_names_its_child(void **state)
             (void)snprintf(place, sizeof place, "Item[%d]", (int)i);
             assert_error(&f->error, TL_ERR_CALLBACK, i % 2 ? "Item" : place, "no room");
             assert_int_equal(f->error.id, i % 2 ? (i + 1) * id_steps[way] : 0);
+            assert_true(i % 2 || f->error.node == i + 2);
             assert_int_equal(all.attached, before + 1);
         }
     }

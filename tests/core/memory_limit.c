@@ -48,6 +48,31 @@ static void the_limit_is_an_error_where_nothing_can_give_way(void **state)
     assert_false(crowd_load(&all, f, options));
     memory_scratch_release(&storage);
     assert_error(&f->error, TL_ERR_IO, "to save memory", "scratch");
+
+    options.scratch = &(tl_scratch){.write = storage.scratch.write};
+    assert_false(crowd_load(&all, f, options));
+    assert_error(&f->error, TL_ERR_USAGE, "both");
+}
+
+static void an_error_in_reading_back_blames_no_other_node(void **state)
+{
+    fixture *f = *state;
+    start_writing(f, NULL);
+    for (uint64_t id = 1; id <= 50000; id++)
+        crowd_put(f, 0, id, 50001, 0);
+    crowd_put(f, 0, 50001, 0, 0);
+    assert_ok(commit(f), &f->error);
+    tl_stats stats;
+    size_t failures = 0;
+    for (uint64_t limit = 2 * MIB; limit < 4 * MIB; limit += 40 * KIB) {
+        size_t before = f->counter.peak = f->counter.bytes;
+        failures += !crowd_verify(
+            f, (tl_load_options){.limits = &(tl_limits){.memory = limit}, .scratch = &no_scratch},
+            &stats);
+        assert_int_equal(f->error.node, f->error.id);
+        assert_at_most(f->counter.peak - before, limit);
+    }
+    assert_at_most(10, failures);
 }
 
 static void a_large_load_spills_early_only_if_it_can(void **state)
@@ -211,6 +236,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(held_bytes_give_way_to_any_limit_that_the_rest_fits),
         TEST(the_limit_is_an_error_where_nothing_can_give_way),
+        TEST(an_error_in_reading_back_blames_no_other_node),
         TEST(a_large_load_spills_early_only_if_it_can),
         TEST(links_that_wait_give_way_too),
         TEST(links_that_come_back_changed_are_not_filled),
