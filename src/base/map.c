@@ -102,7 +102,7 @@ tli_entry *tli_map_add(tli_memory *memory, tli_map *map, uint64_t key, uint32_t 
 
 bool tli_map_release_some(tli_memory *memory, tli_map *map)
 {
-    if (map->released < map->shard_count) {
+    if (map->shards && map->released < map->shard_count) {
         tli_map_shard *shard = &map->shards[map->released++];
         tli_release_bulk(memory, shard->entries, shard->capacity * sizeof *shard->entries);
         return true;

@@ -1,7 +1,5 @@
 #include "base/memory.h"
 
-#include "base/platform.h"
-
 #include <stdlib.h>
 
 static void *system_allocate(void *user, size_t size)
@@ -94,9 +92,7 @@ void tli_release(tli_memory *memory, void *block, size_t size)
 }
 
 /* An allocator gathers freed neighbours and returns them to the system in one long call, which
- * would spoil a step. That call is short if their pages are gone already. The engine's pages are
- * not ours to discard, but its heap can shrink a little at a time if the highest block goes first.
- */
+ * would spoil a step. If the highest block goes first, its heap shrinks a little at a time. */
 typedef struct tli_deferred {
     struct tli_deferred *left; /* A skew heap. */
     struct tli_deferred *right;
@@ -121,18 +117,12 @@ static deferred *merge(deferred *a, deferred *b)
 
 void tli_release_bulk(tli_memory *memory, void *block, size_t size)
 {
-    enum {
-        LARGE_LOAD = 32 << 20
-    };
-    bool is_large = block && memory->peak > LARGE_LOAD;
-    if (is_large && memory->allocator.release == system_release) {
-        tli_discard_pages(block, size);
-    } else if (is_large && memory->defers && size >= sizeof(deferred)) {
-        *(deferred *)block = (deferred){.size = size};
-        memory->deferred = merge(memory->deferred, block);
+    if (!block || !memory->defers || size < sizeof(deferred)) {
+        tli_release(memory, block, size);
         return;
     }
-    tli_release(memory, block, size);
+    *(deferred *)block = (deferred){.size = size};
+    memory->deferred = merge(memory->deferred, block);
 }
 
 bool tli_release_deferred(tli_memory *memory)

@@ -12,10 +12,6 @@ uint32_t tli_process_id(void);
 /* Asks for huge pages under whatever part of the block can have them. Only a hint. */
 void tli_prefer_huge_pages(void *block, size_t size);
 
-/* Gives the whole pages inside the block back to the system; their contents are lost. Only a hint.
- */
-void tli_discard_pages(void *block, size_t size);
-
 /* A mutex with one condition. The storage is opaque so that no system header leaks from here. */
 typedef struct tli_monitor {
     union {

@@ -40,19 +40,6 @@ void tli_prefer_huge_pages(void *block, size_t size)
 #endif
 }
 
-void tli_discard_pages(void *block, size_t size)
-{
-#ifdef __linux__
-    const size_t page = (size_t)sysconf(_SC_PAGESIZE);
-    size_t before = (page - (uintptr_t)block % page) % page;
-    if (size >= before + page)
-        (void)madvise((char *)block + before, (size - before) / page * page, MADV_DONTNEED);
-#else
-    (void)block;
-    (void)size;
-#endif
-}
-
 typedef struct native_monitor {
     pthread_mutex_t mutex;
     pthread_cond_t condition;

@@ -32,12 +32,6 @@ void tli_prefer_huge_pages(void *block, size_t size)
     (void)size;
 }
 
-void tli_discard_pages(void *block, size_t size)
-{
-    (void)block;
-    (void)size;
-}
-
 typedef struct native_monitor {
     SRWLOCK lock;
     CONDITION_VARIABLE condition;

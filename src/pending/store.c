@@ -33,15 +33,12 @@ static uint8_t *spill(tli_store *store)
 }
 
 /* Frees a block of the log, down to `least`, or else one of the spool. */
-static bool give_way(tli_store *store, uint64_t least, bool is_reused)
+static bool give_way(tli_store *store, uint64_t least)
 {
     uint8_t *data = store->resident > least              ? spill(store)
                     : tli_spool_can_spill(&store->spool) ? tli_spool_spill(&store->spool)
                                                          : NULL;
-    if (is_reused)
-        tli_release(store->memory, data, TLI_BLOCK_SIZE);
-    else /* What smaller things leave of it would stay resident. */
-        tli_release_bulk(store->memory, data, TLI_BLOCK_SIZE);
+    tli_release(store->memory, data, TLI_BLOCK_SIZE);
     return data != NULL;
 }
 
@@ -59,13 +56,16 @@ static void reclaim(void *context, size_t size)
         return;
     store->is_spilling = true;
     size_t wanted = size + (store->scratch.slots || size > SIZE_MAX / 2 ? 0 : TLI_ROOM_FOR_A_FILE);
-    while (wanted > memory->limit - memory->used && give_way(store, 1, true))
+    while (wanted > memory->limit - memory->used && give_way(store, 1))
         continue;
-    bool saves = store->spills_early && !tli_failed(memory->error) &&
-                 (store->resident > RECENT_BLOCKS || store->scratch.slots);
+    /* In the long run a block makes way only for another, which leaves no gaps in the heap. */
+    bool saves =
+        store->spills_early && !tli_failed(memory->error) &&
+        (store->resident > RECENT_BLOCKS + 1 + EARLY_SPILLS_AT_ONCE ||
+         (size == TLI_BLOCK_SIZE && (store->resident > RECENT_BLOCKS || store->scratch.slots)));
     for (int i = 0; saves && i < EARLY_SPILLS_AT_ONCE && memory->used + size > EARLY_SPILLS_FROM;
          i++)
-        if (!give_way(store, RECENT_BLOCKS, i == 0 && size == TLI_BLOCK_SIZE))
+        if (!give_way(store, RECENT_BLOCKS))
             break;
     if (saves && tli_failed(memory->error)) {
         *memory->error = (tl_error){0};
