@@ -36,7 +36,7 @@ typedef struct tl_list_options {
     uint32_t max_save_version; /**< Zero for no bound. */
     tl_order order;
     bool reversed;
-    /** Also list backups: files called NAME.1, NAME.2... if NAME exists or has the suffix. */
+    /** Also list recorded backups, and with a suffix every NAME.1, NAME.2... where NAME has it. */
     bool backups;
 } tl_list_options;
 
@@ -133,8 +133,8 @@ typedef struct tl_good_save {
 TL_API bool tl_find_good_save(const char *path, const tl_load_options *options, tl_good_save *found,
                               tl_error *error);
 
-/** Deletes the save at `path` and its backups, the oldest first, and stops at the first failure. It
- *  is fine if there is none. A symbolic link is followed, and stays. */
+/** Deletes the save at `path` and its recorded backups, the oldest first, and stops at the first
+ *  failure. It is fine if there is none. A symbolic link is followed, and stays. */
 TL_API bool tl_remove_save(const char *path, tl_error *error);
 
 /* ---- Salvage ---- */
@@ -164,8 +164,8 @@ typedef struct tl_salvage_report {
 
 /** Writes to `output` a save that verifies, with every whole tree that can be recovered from the
  *  one at `path`. It streams, through temporary files. Losses are no failure, unless they leave no
- *  tree: that is TL_ERR_DAMAGED, and `output` stays as it was. `output` may be `path`; set
- *  `backups` then, to keep the original. `report` may be null. */
+ *  tree: that is TL_ERR_DAMAGED, and `output` stays as it was. `output` may be `path`: after
+ *  any loss the original then stays as PATH.damaged. `report` may be null. */
 TL_API bool tl_salvage(const char *path, const char *output, const tl_salvage_options *options,
                        tl_salvage_report *report, tl_error *error);
 /** The same for a source, which is read once and must not answer TL_AGAIN. */

@@ -3,6 +3,7 @@
  * output, leaves that out. */
 #include "base/map.h"
 #include "salvage/node_pass.h"
+#include "salvage/original.h"
 #include "salvage/whole_trees.h"
 
 /* The groups of `trial_losses`. Each entry has the loader's status as its flags. */
@@ -16,6 +17,7 @@ typedef struct salvage_job {
     tli_intact_frames intact;
     tli_whole_trees trees;
     tli_map trial_losses;
+    const tl_source *source;
 } salvage_job;
 
 /* ---- Copying whole trees, without what the trial lost ---- */
@@ -144,6 +146,23 @@ static void copy_external(void *user, uint64_t id)
         tl_writer_add_external(copy->writer, id);
 }
 
+/* What was lost may yet be got from the original, so that stays if the output replaces it. */
+static void commit(salvage_job *job, tl_writer *writer, const tl_sink *sink)
+{
+    tli_salvage *salvage = &job->salvage;
+    tli_path original = {0};
+    if (!tli_failed(&salvage->error) && salvage->report.losses > 0)
+        (void)tli_original_keep(&original, &salvage->memory, job->source, sink);
+    tl_error error;
+    if (tli_failed(&salvage->error)) {
+        tl_writer_abort(writer);
+    } else if (!tl_writer_commit(writer, &error)) {
+        tli_fail_with(&salvage->error, &error);
+        if (original.text[0])
+            tli_error_append(&salvage->error, "; the original is kept as %s", original.text);
+    }
+}
+
 static bool copy_trees(salvage_job *job, const tl_sink *sink, tl_write_options options)
 {
     tli_salvage *salvage = &job->salvage;
@@ -161,11 +180,7 @@ static bool copy_trees(salvage_job *job, const tl_sink *sink, tl_write_options o
     TLI_ARRAY_RELEASE(&salvage->memory, &copy.layouts);
     salvage->report.nodes = copy.nodes;
     salvage->report.trees = copy.trees;
-    tl_error error;
-    if (tli_failed(&salvage->error))
-        tl_writer_abort(copy.writer);
-    else if (!tl_writer_commit(copy.writer, &error))
-        tli_fail_with(&salvage->error, &error);
+    commit(job, copy.writer, sink);
     return !tli_failed(&salvage->error);
 }
 
@@ -256,7 +271,7 @@ bool tl_salvage_source(const tl_source *source, const tl_sink *output,
                        const tl_salvage_options *options, tl_salvage_report *report,
                        tl_error *error)
 {
-    salvage_job job = {.intact.salvage = &job.salvage};
+    salvage_job job = {.intact.salvage = &job.salvage, .source = source};
     tli_salvage *salvage = &job.salvage;
     TLI_COPY_SIZED(tl_salvage_options, &salvage->options, options, &salvage->error);
     salvage->limits = tli_limits(salvage->options.limits, &salvage->error);

@@ -1,16 +1,23 @@
 /* Finding the newest good file among a save and its backups, and deleting them all. */
+#include "stream/backups.h"
 #include "base/array.h"
-#include "stream/atomic_file.h"
 #include "treeline/slots.h"
 
 #include <stdlib.h>
 
-/* A save's backups. They are found by listing the folder, because their numbers may have gaps. */
+typedef struct numbered_file {
+    uint32_t number;
+    bool recorded;
+} numbered_file;
+
+/* The files that are named as a save's backups. They are found by listing the folder, because
+ * their numbers may have gaps. */
 typedef struct backup_list {
     tl_error error;
     tli_memory memory;
-    tli_path save; /* With links followed, as when it was saved. */
-    TLI_ARRAY(uint32_t) numbers;
+    tli_path save;  /* With links followed, as when it was saved. */
+    bool must_know; /* Otherwise a file that cannot be read counts as not recorded. */
+    TLI_ARRAY(numbered_file) found;
 } backup_list;
 
 static bool note_if_backup(void *user, const char *name)
@@ -21,20 +28,30 @@ static bool note_if_backup(void *user, const char *name)
     uint32_t number = tli_backup_number(name, &base_size);
     if (number == 0 || base_size != strlen(save) || memcmp(name, save, base_size) != 0)
         return true;
-    return TLI_PUSH(&files->memory, &files->numbers, number);
+    numbered_file file = {.number = number};
+    tli_path path;
+    tli_code code = tli_backup_path(&path, files->save.text, number);
+    if (!code)
+        code = tli_backup_is_recorded(path.text, &file.recorded);
+    if (code && files->must_know)
+        return tli_file_check(&files->error, code, "read", path.text);
+    return TLI_PUSH(&files->memory, &files->found, file);
 }
 
-static int compare_numbers(const void *left, const void *right)
+static int compare_files(const void *left, const void *right)
 {
-    uint32_t a = *(const uint32_t *)left;
-    uint32_t b = *(const uint32_t *)right;
-    return (a > b) - (a < b);
+    const numbered_file *a = left;
+    const numbered_file *b = right;
+    if (a->recorded != b->recorded)
+        return a->recorded ? -1 : 1;
+    return (a->number > b->number) - (a->number < b->number);
 }
 
-/* The newest comes first. It must be closed even if this fails. */
-static bool open_backup_list(backup_list *files, const char *path, const tl_allocator *allocator)
+/* The recorded ones come first, from the newest. It must be closed even if this fails. */
+static bool open_backup_list(backup_list *files, const char *path, const tl_allocator *allocator,
+                             bool must_know)
 {
-    *files = (backup_list){0};
+    *files = (backup_list){.must_know = must_know};
     tli_memory_init(&files->memory, allocator, UINT64_MAX, &files->error);
     if (!path)
         return tli_fail(&files->error, TL_ERR_USAGE, "the save's path is null");
@@ -46,14 +63,14 @@ static bool open_backup_list(backup_list *files, const char *path, const tl_allo
         code = tli_folder_list(folder.text, note_if_backup, files);
     if (!tli_code_is_missing(code))
         (void)tli_file_check(&files->error, code, "look for backups of", path);
-    if (files->numbers.count > 0)
-        qsort(files->numbers.items, files->numbers.count, sizeof(uint32_t), compare_numbers);
+    if (files->found.count > 0)
+        qsort(files->found.items, files->found.count, sizeof(numbered_file), compare_files);
     return !tli_failed(&files->error);
 }
 
 static bool close_backup_list(backup_list *files, tl_error *error)
 {
-    TLI_ARRAY_RELEASE(&files->memory, &files->numbers);
+    TLI_ARRAY_RELEASE(&files->memory, &files->found);
     return tli_error_report(&files->error, error);
 }
 
@@ -117,22 +134,22 @@ static void set_found(tl_good_save *found, const char *path, uint32_t backup)
 static bool find_good_backup(backup_list *files, const tl_load_options *options,
                              tl_good_save *found)
 {
-    for (size_t i = 0; i < files->numbers.count; i++) {
+    for (size_t i = 0; i < files->found.count; i++) {
         tli_path path;
         tl_error problem = {0};
-        if (tli_backup_path(&path, files->save.text, files->numbers.items[i]))
+        if (tli_backup_path(&path, files->save.text, files->found.items[i].number))
             continue;
         file_state result = verify(path.text, options, &problem);
         if (result == UNDECIDED)
             return tli_fail_with(&files->error, &problem);
         if (result == GOOD) {
-            set_found(found, path.text, files->numbers.items[i]);
+            set_found(found, path.text, files->found.items[i].number);
             return true;
         }
     }
     tli_fail_with(&files->error, &found->problem);
     tli_error_append(&files->error, "; %s",
-                     files->numbers.count ? "no backup is good either" : "there is no backup");
+                     files->found.count ? "no backup is good either" : "there is no backup");
     return false;
 }
 
@@ -156,7 +173,7 @@ bool tl_find_good_save(const char *path, const tl_load_options *options, tl_good
         return tli_error_report(&found->problem, error);
 
     backup_list files;
-    if (open_backup_list(&files, path, settings.allocator))
+    if (open_backup_list(&files, path, settings.allocator, false))
         (void)find_good_backup(&files, &settings, found);
     return close_backup_list(&files, error);
 }
@@ -175,10 +192,13 @@ static bool remove_file(backup_list *files, const char *save, uint32_t backup)
 bool tl_remove_save(const char *path, tl_error *error)
 {
     backup_list files;
-    bool going = open_backup_list(&files, path, NULL);
-    for (size_t i = files.numbers.count; going && i > 0; i--)
-        going = remove_file(&files, files.save.text, files.numbers.items[i - 1]);
-    if (going)
+    bool going = open_backup_list(&files, path, NULL, true);
+    for (size_t i = files.found.count; going && i > 0; i--)
+        if (files.found.items[i - 1].recorded)
+            going = remove_file(&files, files.save.text, files.found.items[i - 1].number);
+    tli_code code = going ? tli_backups_remove_record(files.save.text) : 0;
+    if (going && (tli_code_is_missing(code) ||
+                  tli_file_check(&files.error, code, "delete the record of the backups of", path)))
         (void)remove_file(&files, files.save.text, 0);
     return close_backup_list(&files, error);
 }

@@ -2,9 +2,15 @@
 #include "base/array.h"
 #include "cbor/value.h"
 #include "slots/order.h"
-#include "stream/atomic_file.h"
+#include "stream/backups.h"
 
 #include <stdlib.h>
+
+/* A listing keeps every header, so no one of them may take much. */
+enum {
+    LARGEST_HEADER = 4 << 20,
+    LARGEST_HEADERS_IN_MEMORY = 16
+};
 
 struct tl_listing {
     tl_error error;
@@ -23,15 +29,15 @@ typedef struct folder_scan {
     tl_listing *listing;
     const char *folder;
     tl_list_options options;
+    tl_limits header_limits;
 } folder_scan;
 
 static const tl_header empty_header = {.game = "", .title = "", .map = ""};
 
-static tl_reader *open_reader(tl_listing *listing, const char *path)
+static tl_reader *open_reader(tl_listing *listing, const char *path, const tl_limits *limits)
 {
-    tl_read_options options = {.struct_size = sizeof options,
-                               .allocator = &listing->memory.allocator,
-                               .limits = &listing->limits};
+    tl_read_options options = {
+        .struct_size = sizeof options, .allocator = &listing->memory.allocator, .limits = limits};
     return tl_reader_open(path, &options);
 }
 
@@ -99,26 +105,21 @@ static bool has_suffix(const char *name, size_t size, const char *suffix)
     return true;
 }
 
-static bool base_exists(const char *path, size_t base_size)
-{
-    tli_path base;
-    tli_file_info info;
-    return !tli_path_print(&base, "%.*s", (int)base_size, path) &&
-           !tli_path_inspect(base.text, &info) && info.kind == TLI_FILE_REGULAR;
-}
-
-/* A game may well call its saves slot.1 and slot.2, so a number alone makes no backup. */
+/* A game may well call its saves slot.1 and slot.2, so only a recorded backup is hidden. One that
+ * the suffix rules out is listed with the backups, recorded or not. */
 static bool name_passes(const tl_list_options *options, tl_save_info *info)
 {
     const char *suffix = options->suffix ? options->suffix : "";
+    bool is_save = has_suffix(info->name, strlen(info->name), suffix);
     size_t base_size = 0;
-    uint32_t number = tli_backup_number(info->path, &base_size);
-    if (number && has_suffix(info->path, base_size, suffix) &&
-        (*suffix || base_exists(info->path, base_size))) {
-        info->backup = number;
-        return options->backups;
-    }
-    return has_suffix(info->name, strlen(info->name), suffix);
+    uint32_t number = tli_backup_number(info->name, &base_size);
+    bool is_backup = number && !is_save;
+    if (number && is_save)
+        (void)tli_backup_is_recorded(info->path, &is_backup);
+    if (!is_backup)
+        return is_save;
+    info->backup = number;
+    return options->backups && has_suffix(info->name, base_size, suffix);
 }
 
 static bool header_passes(const tl_list_options *options, const tl_header *header)
@@ -133,7 +134,7 @@ static bool header_passes(const tl_list_options *options, const tl_header *heade
 
 static void read_header(folder_scan *scan, tl_save_info info, const tli_file_info *file)
 {
-    tl_reader *reader = open_reader(scan->listing, info.path);
+    tl_reader *reader = open_reader(scan->listing, info.path, &scan->header_limits);
     info.size = file->size;
     info.modified = file->modified;
     info.header = tl_reader_header(reader);
@@ -160,7 +161,7 @@ static bool list_if_wanted(void *user, const char *name)
     if (!tli_file_check(error, tli_path_join(&path, scan->folder, name), "list", scan->folder))
         return false;
     tl_save_info info = {.name = name, .path = path.text, .problem = ""};
-    if (tli_is_atomic_file_name(name) || !name_passes(&scan->options, &info))
+    if (tli_is_own_file_name(name) || !name_passes(&scan->options, &info))
         return true;
     /* Opening a pipe would block. If the file cannot even be inspected, the reader says why. */
     tli_file_info file;
@@ -174,6 +175,11 @@ static bool list_if_wanted(void *user, const char *name)
 static void read_folder(folder_scan *scan)
 {
     tl_listing *listing = scan->listing;
+    scan->header_limits = listing->limits;
+    if (!scan->options.limits || !scan->options.limits->node_size)
+        scan->header_limits.node_size =
+            TLI_MIN(LARGEST_HEADER, listing->limits.memory / LARGEST_HEADERS_IN_MEMORY + 1);
+    scan->header_limits.schema_size = 1; /* A frame may be as large as either. */
     tli_code code = tli_folder_list(scan->folder, list_if_wanted, scan);
     if (!tli_code_is_missing(code))
         (void)tli_file_check(&listing->error, code, "list", scan->folder);
@@ -226,7 +232,7 @@ tl_bytes tl_listing_thumbnail(tl_listing *listing, size_t index)
     tl_error ignored = {0};
     listing->memory.error = &ignored;
     listing->thumbnail.count = 0;
-    tl_reader *reader = open_reader(listing, info->path);
+    tl_reader *reader = open_reader(listing, info->path, &listing->limits);
     tl_bytes png = tl_reader_thumbnail(reader);
     (void)tli_bytes_append(&listing->memory, &listing->thumbnail, png.data, png.size);
     (void)tl_reader_close(reader, NULL);

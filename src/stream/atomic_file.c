@@ -1,29 +1,14 @@
 /* The bytes go to a draft beside the save. A commit syncs the draft, gives the old save a second
  * name, renames the draft over it and syncs the folder. Only then do the backups move, with that
- * second name as the newest. So the path always names a whole save.
- *
- * A draft is claimed while its saver lives. A second name exists only under the folder's lock.
- * Whoever holds that lock can therefore remove every such file that has no claim. */
+ * second name as the newest. So the path always names a whole save. */
 #include "stream/atomic_file.h"
 
 #include "base/platform.h"
-
-#include <stdlib.h>
-
-#define OWN_PREFIX ".treeline-"
+#include "stream/backups.h"
 
 enum {
-    NAME_ATTEMPTS = 16,
-    LOCK_PATIENCE_SECONDS = 5,
-    COPY_BUFFER_SIZE = 1 << 16
+    LOCK_PATIENCE_SECONDS = 5
 };
-
-/* A file of ours beside the save. Its path is empty unless it exists. */
-typedef struct side_file {
-    tli_path path;
-    tli_file file;
-    tli_file claim;
-} side_file;
 
 struct tli_atomic {
     tli_memory *memory;
@@ -35,117 +20,15 @@ struct tli_atomic {
     bool direct; /* A pipe or a device, open as the draft's file. */
     tli_path target;
     tli_path folder;
-    side_file draft;
-    side_file previous;
+    tli_side_file draft;
+    tli_side_file previous;
+    tli_rotation rotation;
     char path[]; /* As the caller spelt it. */
 };
-
-bool tli_is_atomic_file_name(const char *name)
-{
-    return strncmp(name, OWN_PREFIX, sizeof OWN_PREFIX - 1) == 0;
-}
-
-tli_code tli_backup_path(tli_path *backup, const char *path, uint32_t number)
-{
-    return number ? tli_path_print(backup, "%s.%" PRIu32, path, number)
-                  : tli_path_print(backup, "%s", path);
-}
-
-uint32_t tli_backup_number(const char *name, size_t *base_size)
-{
-    const char *dot = strrchr(name, '.');
-    if (!dot || dot == name || dot[1] == '0')
-        return 0;
-    size_t digits = strspn(dot + 1, "0123456789");
-    if (digits == 0 || digits > 9 || dot[1 + digits] != '\0')
-        return 0;
-    *base_size = (size_t)(dot - name);
-    return (uint32_t)strtoul(dot + 1, NULL, 10);
-}
 
 static bool check(tli_atomic *atomic, tli_code code, const char *action)
 {
     return tli_file_check(atomic->memory->error, code, action, atomic->path);
-}
-
-/* ---- Files beside the save ---- */
-
-static bool exists(const side_file *side)
-{
-    return side->path.text[0] != '\0';
-}
-
-static void clear_path(side_file *side)
-{
-    side->path.text[0] = '\0';
-}
-
-static void close_and_remove(side_file *side)
-{
-    (void)tli_file_close(&side->file);
-    (void)tli_file_close(&side->claim);
-    if (exists(side))
-        (void)tli_path_remove(side->path.text);
-    clear_path(side);
-}
-
-/* No name comes twice, so a cleaner that is late cannot hit a later file. The save's own name is
- * left out, because it may be as long as a name can be. */
-static tli_code pick_name(tli_atomic *atomic, side_file *side)
-{
-    const char *target = atomic->target.text;
-    return tli_path_print(&side->path, "%.*s" OWN_PREFIX "%" PRIx32 "-%" PRIx64 ".tmp",
-                          (int)tli_path_folder_size(target), target, tli_process_id(), tli_now());
-}
-
-static bool is_picked_name(const char *name)
-{
-    if (!tli_is_atomic_file_name(name))
-        return false;
-    const char *digits = name + sizeof OWN_PREFIX - 1;
-    return strcmp(digits + strspn(digits, "0123456789abcdef-"), ".tmp") == 0;
-}
-
-/* Makes `side` under a fresh name: a new file, or else a second name for the save. */
-static tli_code make_side_file(tli_atomic *atomic, side_file *side, bool as_link)
-{
-    tli_code code = 0;
-    for (int attempt = 0; attempt < NAME_ATTEMPTS; attempt++) {
-        code = pick_name(atomic, side);
-        if (!code && as_link)
-            code = tli_path_link(atomic->target.text, side->path.text);
-        else if (!code)
-            code = tli_file_create(&side->file, &side->claim, side->path.text, atomic->target.text);
-        if (!tli_code_is_taken(code))
-            break;
-        tli_sleep(1);
-    }
-    if (code)
-        clear_path(side);
-    return code;
-}
-
-static tli_code sync_and_close(tli_file *file)
-{
-    tli_code code = tli_file_sync(file);
-    return code ? code : tli_file_close(file);
-}
-
-static bool remove_if_leftover(void *folder, const char *name)
-{
-    tli_path path;
-    if (is_picked_name(name) && !tli_path_join(&path, folder, name))
-        tli_path_remove_unclaimed(path.text);
-    return true;
-}
-
-/* If another saver is committing here, the next save does it. */
-static void remove_leftovers(tli_atomic *atomic)
-{
-    tli_file lock;
-    if (tli_folder_lock(&lock, atomic->folder.text) != TLI_LOCK_BUSY)
-        (void)tli_folder_list(atomic->folder.text, remove_if_leftover, atomic->folder.text);
-    tli_folder_unlock(&lock);
 }
 
 /* ---- Writing ---- */
@@ -185,8 +68,9 @@ static bool start(tli_atomic *atomic)
     if (!check(atomic, tli_path_resolve(&atomic->target, atomic->path), "save to") ||
         !check(atomic, tli_path_folder(&atomic->folder, atomic->target.text), "save to"))
         return false;
-    remove_leftovers(atomic); /* First, because they may be what fills the disk. */
-    return check(atomic, make_side_file(atomic, &atomic->draft, false), "create a file for");
+    /* First, because they may be what fills the disk. */
+    tli_side_remove_leftovers(atomic->folder.text);
+    return check(atomic, tli_side_create(&atomic->draft, atomic->target.text), "create a file for");
 }
 
 static bool is_writable(tli_atomic *atomic)
@@ -202,9 +86,10 @@ bool tli_atomic_write(tli_atomic *atomic, const void *data, size_t size)
 
 bool tli_atomic_seal(tli_atomic *atomic)
 {
-    tli_file *file = &atomic->draft.file;
+    tli_side_file *draft = &atomic->draft;
     return is_writable(atomic) &&
-           check(atomic, atomic->direct ? tli_file_close(file) : sync_and_close(file), "write");
+           check(atomic, atomic->direct ? tli_file_close(&draft->file) : tli_side_seal(draft),
+                 "write");
 }
 
 const char *tli_atomic_uncached_draft(tli_atomic *atomic)
@@ -217,102 +102,49 @@ const char *tli_atomic_uncached_draft(tli_atomic *atomic)
 
 /* ---- Committing ---- */
 
-static tli_code copy_bytes(tli_file *from, tli_file *to, void *buffer)
-{
-    for (;;) {
-        size_t size = 0;
-        tli_code code = tli_file_read(from, buffer, COPY_BUFFER_SIZE, &size);
-        if (!code)
-            code = tli_file_write(to, buffer, size);
-        if (code || size == 0)
-            return code ? code : sync_and_close(to);
-    }
-}
-
-static bool copy_previous(tli_atomic *atomic)
-{
-    void *buffer = tli_allocate(atomic->memory, COPY_BUFFER_SIZE);
-    if (!buffer)
-        return false;
-    tli_file old = {0};
-    tli_code code = tli_file_open(&old, atomic->target.text);
-    if (!code)
-        code = make_side_file(atomic, &atomic->previous, false);
-    if (!code)
-        code = copy_bytes(&old, &atomic->previous.file, buffer);
-    (void)tli_file_close(&old);
-    tli_release(atomic->memory, buffer, COPY_BUFFER_SIZE);
-    return check(atomic, code, "make a backup of");
-}
-
 /* A second name costs nothing, and lets a failed commit be undone. Where there is none to be had,
  * or a hook might write over the old bytes, only a backup is worth a copy. */
 static bool keep_previous(tli_atomic *atomic)
 {
-    if (!atomic->commit && !make_side_file(atomic, &atomic->previous, true))
+    const char *save = atomic->target.text;
+    tli_side_file *previous = &atomic->previous;
+    bool linked = !atomic->commit && !tli_side_link(previous, save);
+    if (atomic->backups == 0)
         return true;
-    return atomic->backups == 0 || copy_previous(atomic);
+    return (linked || tli_side_copy(previous, save, atomic->memory, "make a backup of")) &&
+           tli_rotation_prepare(&atomic->rotation, atomic->memory, save, previous->path.text,
+                                atomic->backups);
 }
 
 static bool replace(tli_atomic *atomic)
 {
-    const char *draft = atomic->draft.path.text;
+    const char *save = atomic->target.text;
     if (atomic->commit)
-        return atomic->commit(atomic->user, draft, atomic->target.text) ||
+        return atomic->commit(atomic->user, atomic->draft.path.text, save) ||
                tli_fail(atomic->memory->error, TL_ERR_IO, "the commit hook failed for %s",
                         atomic->path);
-    if (!check(atomic, tli_path_rename(draft, atomic->target.text), "replace"))
-        return false;
-    clear_path(&atomic->draft);
-    return true;
+    return check(atomic, tli_side_put(&atomic->draft, save), "replace");
 }
 
 static bool undo_replace(tli_atomic *atomic, bool had_save)
 {
+    const char *save = atomic->target.text;
+    (void)tli_file_close(&atomic->draft.claim);
     if (!had_save)
-        return !tli_path_remove(atomic->target.text);
-    return exists(&atomic->previous) &&
-           !tli_path_rename(atomic->previous.path.text, atomic->target.text);
+        return !tli_path_remove(save);
+    return !atomic->commit && tli_side_exists(&atomic->previous) &&
+           !tli_side_put(&atomic->previous, save);
 }
 
-static bool make_durable(tli_atomic *atomic, bool had_save)
+static bool rotate_backups(tli_atomic *atomic)
 {
-    if (check(atomic, tli_folder_sync(atomic->folder.text), "sync the folder of"))
+    if (atomic->rotation.numbers.count == 0)
         return true;
-    if (!undo_replace(atomic, had_save))
-        tli_error_append(atomic->memory->error,
-                         "; the new save is in place, but may not survive a power cut");
-    return false;
-}
-
-/* The first number that is free, or else the last. Stopping at a gap, which a kill can leave,
- * spares the older backups beyond it. */
-static uint32_t backup_to_overwrite(tli_atomic *atomic)
-{
-    uint32_t number = 1;
-    for (; number < atomic->backups; number++) {
-        tli_path path;
-        tli_file_info info;
-        if (tli_backup_path(&path, atomic->target.text, number) ||
-            (!tli_path_inspect(path.text, &info) && info.kind == TLI_FILE_MISSING))
-            break;
-    }
-    return number;
-}
-
-/* The save is safe by now, so a failure here only ends the rotation. */
-static void rotate_backups(tli_atomic *atomic)
-{
     (void)tli_file_close(&atomic->previous.claim);
-    for (uint32_t number = backup_to_overwrite(atomic); number > 0; number--) {
-        tli_path from = atomic->previous.path;
-        tli_path to;
-        if ((number > 1 && tli_backup_path(&from, atomic->target.text, number - 1)) ||
-            tli_backup_path(&to, atomic->target.text, number) ||
-            tli_path_rename(from.text, to.text))
-            return;
-    }
+    bool moved = tli_rotation_run(&atomic->rotation, atomic->memory->error, atomic->target.text,
+                                  &atomic->previous);
     (void)tli_folder_sync(atomic->folder.text);
+    return moved;
 }
 
 static bool install(tli_atomic *atomic)
@@ -321,13 +153,17 @@ static bool install(tli_atomic *atomic)
     if (!check(atomic, tli_path_inspect(atomic->target.text, &info), "save to"))
         return false;
     bool had_save = info.kind != TLI_FILE_MISSING;
-    if ((had_save && !keep_previous(atomic)) || !replace(atomic))
+    if (!tli_backup_disown(atomic->memory, atomic->target.text) ||
+        (had_save && !keep_previous(atomic)) || !replace(atomic))
         return false;
-    if (!atomic->commit && !make_durable(atomic, had_save))
-        return false;
-    if (had_save && atomic->backups > 0)
-        rotate_backups(atomic);
-    return true;
+    bool durable =
+        atomic->commit || check(atomic, tli_folder_sync(atomic->folder.text), "sync the folder of");
+    if (durable && rotate_backups(atomic))
+        return true;
+    if (!undo_replace(atomic, had_save))
+        tli_error_append(atomic->memory->error, "; the new save is in place%s",
+                         durable ? "" : ", but may not survive a power cut");
+    return false;
 }
 
 /* The rename is atomic without the lock, which only keeps the backups in order. That is not worth
@@ -346,8 +182,8 @@ bool tli_atomic_commit(tli_atomic *atomic)
     tli_file lock;
     wait_for_lock(atomic, &lock);
     bool installed = install(atomic);
-    close_and_remove(&atomic->draft);
-    close_and_remove(&atomic->previous);
+    tli_side_remove(&atomic->draft);
+    tli_side_remove(&atomic->previous);
     tli_folder_unlock(&lock);
     return installed;
 }
@@ -356,6 +192,7 @@ void tli_atomic_close(tli_atomic *atomic)
 {
     if (!atomic)
         return;
-    close_and_remove(&atomic->draft);
+    tli_side_remove(&atomic->draft);
+    TLI_ARRAY_RELEASE(atomic->memory, &atomic->rotation.numbers);
     tli_release(atomic->memory, atomic, sizeof *atomic + strlen(atomic->path) + 1);
 }

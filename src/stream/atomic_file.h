@@ -22,11 +22,4 @@ bool tli_atomic_commit(tli_atomic *atomic);
 /* Removes a draft that was not committed. Null is fine. */
 void tli_atomic_close(tli_atomic *atomic);
 
-/* Whether `name`, without its folder, belongs to a save in progress or to one that was killed. */
-bool tli_is_atomic_file_name(const char *name);
-/* The path of a save's backup. Number zero is the save itself. */
-tli_code tli_backup_path(tli_path *backup, const char *path, uint32_t number);
-/* The number that `name` ends in, with the size of what precedes its dot; zero if there is none. */
-uint32_t tli_backup_number(const char *name, size_t *base_size);
-
 #endif

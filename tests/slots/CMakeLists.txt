@@ -1,7 +1,7 @@
 add_library(slots_saves STATIC saves.c)
 target_link_libraries(slots_saves PUBLIC treeline_support)
 
-foreach(name atomic header folder mending)
+foreach(name atomic backups header folder mending)
     treeline_test(slots_${name} SOURCES ${name}.c LIBRARIES slots_saves)
 endforeach()
 treeline_test(slots_salvage SOURCES salvage.c LIBRARIES slots_saves treeline_dep::lz4)

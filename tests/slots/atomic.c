@@ -43,7 +43,7 @@ static void save_that_could_not_load_replaces_nothing(void **state)
     assert_status(error.status, TL_ERR_DUPLICATE);
     assert_int_equal(generation_of(path), 2);
     assert_int_equal(generation_of_backup(path, 1), 1);
-    assert_int_equal(temp_folder_count(*state), 2);
+    assert_int_equal(temp_folder_count(*state), 3);
 }
 
 static void backups_are_the_latest_saves_newest_first(void **state)
@@ -53,7 +53,8 @@ static void backups_are_the_latest_saves_newest_first(void **state)
         must_save(path, generation, 3);
         for (uint32_t number = 1; number <= 3 && number < generation; number++)
             assert_int_equal(generation_of_backup(path, number), generation - number);
-        assert_int_equal(temp_folder_count(*state), generation < 4 ? generation : 4);
+        assert_int_equal(temp_folder_count(*state),
+                         (generation < 4 ? generation : 4) + (generation > 1));
     }
 }
 
@@ -232,7 +233,7 @@ static void commit_hook_takes_the_place_of_the_rename(void **state)
     assert_error(&error, TL_ERR_IO, "commit hook", "town.tl");
     assert_int_equal(generation_of(path), 2);
     assert_int_equal(generation_of_backup(path, 1), 1);
-    assert_int_equal(temp_folder_count(*state), 2);
+    assert_int_equal(temp_folder_count(*state), 3);
 }
 
 int main(void)

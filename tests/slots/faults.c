@@ -18,7 +18,8 @@
 enum {
     TREES = 1200, /* Three chunks. */
     OLD = 3,
-    NEW = 4
+    NEW = 4,
+    FILES = 4 /* The save, two backups and their record. */
 };
 
 typedef enum fault {
@@ -125,7 +126,7 @@ static const char *prepare(temp_folder *folder)
     const char *path = temp_path(folder, "town.tl");
     for (uint64_t generation = 1; generation <= OLD; generation++)
         must_save(path, generation, 2);
-    assert_int_equal(temp_folder_count(folder), 3);
+    assert_int_equal(temp_folder_count(folder), FILES);
     return path;
 }
 
@@ -142,7 +143,8 @@ static void check_backups(const char *path)
     uint64_t second = generation_of_backup(path, 2);
     bool unmoved = first == 2 && second == 1;
     bool moved = (first == OLD || first == 0) && second == 2;
-    assert_true(unmoved || (moved && generation_of(path) == NEW));
+    bool oldest_gone = first == 2 && second == 0;
+    assert_true(unmoved || ((moved || oldest_gone) && generation_of(path) == NEW));
 }
 
 static int next_descriptor(void)
@@ -170,11 +172,13 @@ static void sweep_failures(temp_folder *folder, fault kind, bool no_links)
         assert_false(stuck && kind == FAIL_ONCE);
         assert_true(saved || reached);
         check_backups(path);
+        if (!stuck)
+            assert_int_equal(generation_of_backup(path, 1), saved ? OLD : 2);
         assert_int_equal(next_descriptor(), descriptor);
         if (!saved) {
             assert_error(&error, TL_ERR_IO, "town.tl");
             assert_true(error.system_error == EIO || error.system_error == ENOSPC);
-            assert_true(kind != FAIL_ONCE || temp_folder_count(folder) == 3);
+            assert_true(kind != FAIL_ONCE || temp_folder_count(folder) == FILES);
             failures++;
         }
     }
@@ -215,6 +219,8 @@ static void death_at_any_call_leaves_the_old_save_or_the_new(void **state)
         assert_true(generation == NEW || (died && generation == OLD));
         outcomes[generation]++;
         check_backups(path);
+        assert_true(tl_remove_save(path, NULL));
+        assert_int_equal(generation_of_backup(path, 1) + generation_of_backup(path, 2), 0);
     }
     assert_true(outcomes[OLD] > 5 && outcomes[NEW] > 5);
 }
@@ -264,7 +270,7 @@ static void refused_allocation_leaves_the_old_save(void **state)
         bool saved = save_generation(path, NEW, 10, &options, &error);
         assert_no_leak(&counter);
         assert_int_equal(generation_of(path), saved ? NEW : OLD);
-        assert_int_equal(temp_folder_count(*state), 3);
+        assert_int_equal(temp_folder_count(*state), FILES);
         assert_int_equal(saved, counter.failures == 0);
         if (saved)
             break;

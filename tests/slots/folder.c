@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -67,9 +68,40 @@ static void listing_tells_backups_from_numbered_saves(void **state)
     for (size_t i = 0; i < TL_COUNT(names); i++)
         must_save(temp_path(*state, names[i]), 1, 0);
     const tl_order by = TL_ORDER_NAME;
-    assert_listed(*state, "a.tl gone.tl.2 slot.1 ", .order = by);
+    must_save(temp_path(*state, "a.tl"), 2, 1);
+    assert_listed(*state, "a.tl a.tl.1 gone.tl.2 slot.1 ", .order = by);
+    assert_listed(*state, "a.tl a.tl.1 a.tl.2 gone.tl.2 slot.1 ", .order = by, .backups = true);
     assert_listed(*state, "a.tl ", .order = by, .suffix = ".tl");
-    assert_listed(*state, "a.tl a.tl.1 gone.tl.2 ", .order = by, .suffix = ".tl", .backups = true);
+    assert_listed(*state, "a.tl a.tl.1 a.tl.2 gone.tl.2 ", .order = by, .suffix = ".tl",
+                  .backups = true);
+}
+
+static void huge_header_marks_its_own_file(void **state)
+{
+    enum {
+        HUGE = 5 << 20
+    };
+    char *title = calloc(HUGE + 1, 1);
+    assert_non_null(title);
+    memset(title, 'a', HUGE);
+    must_save_header(temp_path(*state, "huge"), &(tl_header){.title = title});
+    title[HUGE / 4] = '\0';
+    must_save_header(temp_path(*state, "large"), &(tl_header){.title = title});
+    free(title);
+    must_save(temp_path(*state, "small"), 1, 0);
+    const struct {
+        tl_limits limits;
+        size_t readable;
+    } cases[] = {{{0}, 2}, {{.memory = 1 << 20}, 1}, {{.node_size = 6 << 20}, 3}};
+    for (size_t i = 0; i < TL_COUNT(cases); i++) {
+        tl_listing *listing = tl_listing_open(temp_path(*state, NULL),
+                                              &(tl_list_options){.limits = &cases[i].limits});
+        assert_int_equal(tl_listing_count(listing), 3);
+        for (size_t at = 0; at < 3; at++)
+            assert_status(tl_listing_at(listing, at)->status,
+                          at < cases[i].readable ? TL_OK : TL_ERR_LIMIT);
+        assert_true(tl_listing_close(listing, NULL));
+    }
 }
 
 static void unreadable_file_is_marked_and_fails_nothing(void **state)
@@ -253,6 +285,7 @@ int main(void)
         FOLDER_TEST(listing_sorts_and_puts_unreadable_files_last),
         FOLDER_TEST(listing_filters_by_game_kind_version_and_suffix),
         FOLDER_TEST(listing_tells_backups_from_numbered_saves),
+        FOLDER_TEST(huge_header_marks_its_own_file),
         FOLDER_TEST(unreadable_file_is_marked_and_fails_nothing),
         FOLDER_TEST(missing_folder_is_empty_and_a_file_is_no_folder),
         FOLDER_TEST(listing_keeps_whole_headers_or_says_memory_ran_out),

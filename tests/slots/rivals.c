@@ -48,7 +48,7 @@ static void check_nothing_was_lost(temp_folder *folder, const char *path)
         assert_int_equal(generation % 100, --left[saver]);
     }
     assert_int_equal(generation_of_backup(path, BACKUPS), 1);
-    assert_int_equal(temp_folder_count(folder), BACKUPS + 1);
+    assert_int_equal(temp_folder_count(folder), BACKUPS + 2);
 }
 
 static void threads_that_share_a_path_lose_nothing(void **state)
@@ -148,11 +148,11 @@ static void kill_at_a_random_moment_leaves_the_old_save_or_the_new(void **state)
         tl_listing *listing = tl_listing_open(temp_path(*state, NULL), NULL);
         assert_int_equal(tl_listing_count(listing), 1);
         assert_true(tl_listing_close(listing, NULL));
-        with_leftovers += temp_folder_count(*state) > 3;
+        with_leftovers += temp_folder_count(*state) > 4;
     }
     assert_true(with_leftovers > 0);
     must_save(path, ++generation, 2);
-    assert_int_equal(temp_folder_count(*state), 3);
+    assert_int_equal(temp_folder_count(*state), 4);
 }
 
 int main(void)

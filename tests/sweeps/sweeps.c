@@ -162,7 +162,7 @@ static bool save_over_old_file(trial *test)
     size_t size;
     free(read_file(path, &size));
     assert_int_equal(size, saved ? given.save.size : 3);
-    assert_int_equal(temp_folder_count(given.folder), 1 + saved);
+    assert_int_equal(temp_folder_count(given.folder), saved ? 3 : 1);
     assert_true(tl_remove_save(path, NULL));
     return saved;
 }

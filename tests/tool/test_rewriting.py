@@ -17,6 +17,14 @@ class Repack(ToolTest):
             sizes.append((self.folder / save).stat().st_size)
         self.assertTrue(sizes[0] > sizes[1] > sizes[2], sizes)
 
+    def test_every_save_that_is_replaced_stays_as_a_backup(self) -> None:
+        self.pack(HARBOUR, "b.tl")
+        first = (self.folder / self.pack(HARBOUR)).read_bytes()
+        second = (self.folder / self.pack(HARBOUR[:1])).read_bytes()
+        self.call("repack", "b.tl", "-o", "a.tl")
+        self.assertEqual([(self.folder / name).read_bytes() for name in ["a.tl.2", "a.tl.1"]],
+                         [first, second])
+
     def test_needs_first_holds_nothing_where_an_order_exists(self) -> None:
         dice = random.Random(1)
         trees = [[node("Root", 2 * n), node("Part", 2 * n + 1, 1,
@@ -101,6 +109,7 @@ class Salvage(ToolTest):
         for lines in [HARBOUR, HARBOUR[:1]]:
             self.call("salvage", self.pack(lines), "-o", "a.tl")
             self.assertEqual(list(self.files()), ["a.tl"])
+            (self.folder / "a.tl").unlink()
 
     def test_the_original_survives_a_salvage_in_place(self) -> None:
         originals = {}
@@ -110,7 +119,8 @@ class Salvage(ToolTest):
             self.assertIn(f"the original is kept as {kept}\n", self.complaint(
                 "salvage", source, "-o", "a.tl", status=0, stdin=originals[kept]))
             self.assertEqual(self.dump("a.tl"), [node("A", 1)])
-        self.assertEqual(self.files(), {**originals, "a.tl": self.files()["a.tl"]})
+            (self.folder / "a.tl").unlink()
+        self.assertEqual(self.files(), originals)
 
     def test_a_salvage_in_place_is_refused_if_the_original_cannot_be_kept(self) -> None:
         name = self.pack([node("A", 1), node("B", on=need(2))], "a" * 255, "--unchecked")

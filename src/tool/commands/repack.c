@@ -28,6 +28,7 @@ static void repack(tl_reader *reader, const tl_sink *sink, const arguments *give
         .struct_size = sizeof options,
         .header = &header,
         .compression = given->level,
+        .backups = backups_for(sink),
         .unchecked = given->has[OPTION_UNCHECKED],
     };
     tl_writer *writer = tl_writer_open_sink(sink, &options);
@@ -57,7 +58,8 @@ const command repack_command = {
     .path_count = 1,
     .summary = "recompress a save, or reorder it so that little is held",
     .description = "Writes a save again, at another level of compression or with its roots in a\n"
-                   "better order. OUT may be FILE. A game is given its roots in the new order.\n",
+                   "better order. OUT may be FILE. A game is given its roots in the new order.\n"
+                   "A file that is at OUT already stays as a backup, such as OUT.1.\n",
     .options = {SAVE_OUTPUT_OPTION,
                 LEVEL_OPTION,
                 {OPTION_NEEDS_FIRST, "put each tree after the trees that it needs"},

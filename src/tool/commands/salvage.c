@@ -1,11 +1,13 @@
 #include "commands/commands.h"
 #include "commands/outcome.h"
 #include "shell/files.h"
-#include "shell/original.h"
+
 #include "shell/units.h"
 #include "support/escape.h"
 #include "text/print.h"
 #include "treeline/slots.h"
+
+#include <unistd.h>
 
 typedef struct loss_list {
     bool json;
@@ -75,6 +77,21 @@ static void print_summary(const tl_salvage_report *report)
                       counted(report->links_lost, "link", "links").text);
 }
 
+/* The name that the library will give the original, if it keeps it. */
+static void name_for_original(buffer *name, const char *path)
+{
+    unsigned number = 1;
+    do {
+        name->size = 0;
+        buffer_format(name, "%s.damaged", path);
+        if (number > 1)
+            buffer_format(name, "-%u", number);
+        buffer_add_char(name, '\0');
+        MUST(!name->failed);
+        number++;
+    } while (access(name->data, F_OK) == 0);
+}
+
 static int run(const arguments *given)
 {
     tl_sink sink;
@@ -90,10 +107,8 @@ static int run(const arguments *given)
         return EXIT_TROUBLE;
     tl_error error = {0};
     buffer original = {0};
-    if (sink.path && !original_keep(&original, &in, sink.path)) {
-        (void)input_close(&in, &error);
-        return EXIT_TROUBLE;
-    }
+    if (sink.path)
+        name_for_original(&original, sink.path);
     tl_salvage_options options = {
         .struct_size = sizeof options,
         .hold_budget = given->number[OPTION_HOLD_BUDGET],
@@ -109,7 +124,9 @@ static int run(const arguments *given)
         print_json(&report, &error);
     else if (ok && !list.to_stderr)
         print_summary(&report);
-    original_settle(&original, sink.path, ok && report.losses == 0);
+    if (ok && sink.path && access(original.data, F_OK) == 0)
+        complain("the original is kept as %s", original.data);
+    buffer_release(&original);
     return input_close_after_writing(&in, given->text[OPTION_OUTPUT], &error);
 }
 

@@ -89,3 +89,9 @@ bool sink_for(const char *path, tl_sink *sink)
         complain("will not write binary data to a terminal; redirect it, or name a file");
     return console_columns() == 0;
 }
+
+uint32_t backups_for(const tl_sink *sink)
+{
+    struct stat file;
+    return sink->path && stat(sink->path, &file) == 0 && file.st_size > 0 ? UINT32_MAX : 0;
+}

@@ -22,5 +22,7 @@ int input_close_after_writing(input *in, const char *path, const tl_error *error
 
 /* Complains and is false if `path` would send binary data to a terminal. */
 bool sink_for(const char *path, tl_sink *sink);
+/* The option that keeps what the sink would replace, and drops no older backup for it. */
+uint32_t backups_for(const tl_sink *sink);
 
 #endif

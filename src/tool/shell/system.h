@@ -15,11 +15,6 @@ bool terminal_is_utf8(void);
 /* The columns that the first character of `text` takes, which is not ASCII. */
 size_t character_width(tl_text text);
 
-/* Whether there is a file at `path`, and it is the one that is open as `descriptor`. */
-bool is_file_at(int descriptor, const char *path);
-/* Gives the file that `path` leads to a second name. */
-bool link_file(const char *path, const char *name);
-
 const char *temporary_folder(void);
 /* Opens a new file that vanishes when closed. `pattern` ends with XXXXXX, which is filled in. */
 int open_temporary(char *pattern);

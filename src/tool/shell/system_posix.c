@@ -47,19 +47,6 @@ size_t character_width(tl_text text)
     return width < 0 ? 1 : (size_t)width;
 }
 
-bool is_file_at(int descriptor, const char *path)
-{
-    struct stat file;
-    struct stat other;
-    return fstat(descriptor, &file) == 0 && stat(path, &other) == 0 &&
-           other.st_dev == file.st_dev && other.st_ino == file.st_ino;
-}
-
-bool link_file(const char *path, const char *name)
-{
-    return linkat(AT_FDCWD, path, AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
-}
-
 const char *temporary_folder(void)
 {
     const char *folder = getenv("TMPDIR");

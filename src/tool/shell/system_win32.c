@@ -70,33 +70,6 @@ size_t character_width(tl_text text)
     return (kind & C3_NONSPACING) && !(kind & C3_ALPHA) ? 0 : 1;
 }
 
-/* stat gives every file the number zero here. */
-bool is_file_at(int descriptor, const char *path)
-{
-    HANDLE handle = CreateFileA(path, 0, 0, NULL, OPEN_EXISTING, 0, NULL);
-    if (handle == INVALID_HANDLE_VALUE)
-        return false;
-    BY_HANDLE_FILE_INFORMATION file;
-    BY_HANDLE_FILE_INFORMATION other;
-    bool known = GetFileInformationByHandle(handle_of(descriptor), &file) &&
-                 GetFileInformationByHandle(handle, &other);
-    (void)CloseHandle(handle);
-    return known && other.dwVolumeSerialNumber == file.dwVolumeSerialNumber &&
-           other.nFileIndexHigh == file.nFileIndexHigh && other.nFileIndexLow == file.nFileIndexLow;
-}
-
-bool link_file(const char *path, const char *name)
-{
-    char target[MAX_PATH * 3];
-    HANDLE handle = CreateFileA(path, 0, 0, NULL, OPEN_EXISTING, 0, NULL);
-    DWORD size = GetFinalPathNameByHandleA(handle, target, sizeof target, 0);
-    (void)CloseHandle(handle);
-    if (CreateHardLinkA(name, size > 0 && size < sizeof target ? target : path, NULL))
-        return true;
-    errno = GetLastError() == ERROR_ALREADY_EXISTS ? EEXIST : EPERM;
-    return false;
-}
-
 const char *temporary_folder(void)
 {
     static char usual[MAX_PATH * 3];
