@@ -116,14 +116,14 @@ typedef struct tl_error {
     char message[1024]; /**< The place and the cause in one sentence. */
 } tl_error;
 
-/** UTF-8 text. It may hold NULs and need not end with one. The struct owns nothing and never
- *  changes size. */
+/** Text, which need not be UTF-8. It may hold NULs and need not end with one. The struct owns
+ * nothing and never changes size. */
 typedef struct tl_text {
     const char *data;
     size_t size;
 } tl_text;
 
-/** Whether these bytes are UTF-8, and so can be saved as text. */
+/** Whether these bytes are UTF-8, and so are stored as text and not as bytes. */
 TL_API bool tl_is_utf8(const void *text, size_t size);
 
 /** Any bytes. The struct owns nothing and never changes size. */

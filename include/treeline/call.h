@@ -76,7 +76,7 @@ TL_API bool tl_call_get(tl_call *call, tl_value value, const tl_field *field, vo
 /** Any field that a table could hold, at `base` plus its offset. `field` need only last for the
  *  call. So need the memory, unless it holds a link without `on_link`: that is written to later. */
 TL_API bool tl_visit_field(tl_call *call, const tl_field *field, void *base);
-/** A plain value of `size` bytes: a kind from TL_KIND_BOOL to TL_KIND_BYTES. */
+/** A plain value of `size` bytes: a kind from TL_KIND_BOOL to TL_KIND_BYTES, or TL_KIND_CHAR. */
 TL_API bool tl_visit_plain(tl_call *call, const char *name, tl_kind kind, void *value, size_t size);
 /** The same for anything that TL_FIELD takes: `TL_VISIT(call, "age", person->age)`. */
 #define TL_VISIT(call, name, lvalue)                                                               \

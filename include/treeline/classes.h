@@ -19,21 +19,23 @@ typedef enum tl_kind {
     TL_KIND_INT = 2,   /**< Signed, of 1, 2, 4 or 8 bytes. */
     TL_KIND_UINT = 3,  /**< Unsigned, likewise. */
     TL_KIND_FLOAT = 4, /**< Of 4 or 8 bytes. */
-    TL_KIND_CHARS = 5, /**< A char array that holds UTF-8 and a NUL. */
+    TL_KIND_CHARS = 5, /**< A char array that holds text and a NUL. */
     /** A `char *`, or null. Loading overwrites it with a copy of strlen + 1 bytes from the load's
      *  allocator, which the object then owns. */
     TL_KIND_STRING = 6,
-    TL_KIND_BYTES = 7, /**< Exactly `size` raw bytes. */
-    TL_KIND_ENUM = 8,  /**< An integer, saved as its name in `values`. */
+    TL_KIND_BYTES = 7, /**< `size` raw bytes. Fewer are loaded with zeros after them. */
+    TL_KIND_ENUM = 8,  /**< An integer, saved as its name in `values`, or else its number. */
     TL_KIND_CATALOG =
         9, /**< An entry, pointer or integer, saved as its name in catalog `target`. */
     TL_KIND_LINK = 10,
     TL_KIND_NEED = 11,
     TL_KIND_STRUCT = 12, /**< A nested struct, described by `fields`. */
     TL_KIND_ID = 13,     /**< The object's own id, of 4 or 8 bytes: the node's id, not a field. */
-    /** An integer tag that says which of `fields` is in use. Since 1.1, like the next. */
+    /** An integer tag that says which of `fields` is in use. Since 1.1, like the rest. */
     TL_KIND_UNION = 14,
-    TL_KIND_EMPTY = 15 /**< A case of a union that holds nothing. */
+    TL_KIND_EMPTY = 15, /**< A case of a union that holds nothing. */
+    TL_KIND_FLAGS = 16, /**< An integer, saved as the names in `values` of the bits that are set. */
+    TL_KIND_CHAR = 17   /**< One plain char: saved as signed, and loaded from -128 to 255. */
 } tl_kind;
 
 /** How a link or a need is held in memory. */
@@ -101,7 +103,8 @@ typedef struct tl_field {
 /** (type, member, "catalog") */
 #define TL_CATALOG(type, ...) TL_TARGET_(TL_KIND_CATALOG, TL_ONE_, type, __VA_ARGS__, )
 /** (type, member, array of tl_enum_value) */
-#define TL_ENUM(type, ...) TL_ENUM_(type, __VA_ARGS__, )
+#define TL_ENUM(type, ...) TL_ENUM_(TL_KIND_ENUM, type, __VA_ARGS__, )
+#define TL_FLAGS(type, ...) TL_ENUM_(TL_KIND_FLAGS, type, __VA_ARGS__, )
 /** (type, member, array of tl_field): a nested struct, or a fixed array of them. */
 #define TL_STRUCT(type, ...) TL_STRUCT_(TL_INLINE_, type, __VA_ARGS__, )
 #define TL_STRUCTS(type, ...) TL_STRUCT_(TL_MANY_, type, __VA_ARGS__, )
@@ -280,7 +283,7 @@ TL_API bool tl_registry_check(tl_registry *registry, tl_error *error);
 
 /* clang-format off */
 #define TL_KIND_OF_(lvalue) _Generic(&(lvalue),                                                    \
-    bool *: TL_KIND_BOOL, char *: ((char)-1 < 0 ? TL_KIND_INT : TL_KIND_UINT),                     \
+    bool *: TL_KIND_BOOL, char *: TL_KIND_CHAR,                                                    \
     signed char *: TL_KIND_INT, short *: TL_KIND_INT, int *: TL_KIND_INT, long *: TL_KIND_INT,     \
     long long *: TL_KIND_INT, unsigned char *: TL_KIND_UINT, unsigned short *: TL_KIND_UINT,       \
     unsigned *: TL_KIND_UINT, unsigned long *: TL_KIND_UINT, unsigned long long *: TL_KIND_UINT,   \
@@ -314,7 +317,7 @@ TL_API bool tl_registry_check(tl_registry *registry, tl_error *error);
 #define TL_ARRAY_(type, m, ...)                                                                    \
     {TL_MANY_(type, m), .kind = TL_KIND_OF_(TL_AT_(type, m)[0]), __VA_ARGS__}
 #define TL_TARGET_(k, shape, type, m, to, ...) {shape(type, m), .kind = (k), .target = (to), __VA_ARGS__}
-#define TL_ENUM_(type, m, table, ...) {TL_ONE_(type, m), .kind = TL_KIND_ENUM,                     \
+#define TL_ENUM_(k, type, m, table, ...) {TL_ONE_(type, m), .kind = (k),                           \
     .values = (table), .value_count = TL_COUNT(table), __VA_ARGS__}
 #define TL_STRUCT_(shape, type, m, table, ...) {shape(type, m), .kind = TL_KIND_STRUCT,            \
     .fields = (table), .field_count = TL_COUNT(table), __VA_ARGS__}

@@ -82,10 +82,10 @@ TL_API double tl_value_f64(tl_value value);
 /** The bits of an f16, f32 or f64 as stored. Some processors alter a NaN that is returned as a
  *  float; this never does. */
 TL_API uint64_t tl_value_float_bits(tl_value value);
-/** Text, where it lies in the value, or a name. A name ends with a NUL and lives as long as its
- *  reader. */
+/** Text or bytes, where they lie in the value, or a name. A name ends with a NUL and lives as long
+ * as its reader. */
 TL_API tl_text tl_value_text(tl_value value);
-/** Bytes, where they lie in the value. */
+/** Bytes or text, where they lie in the value. */
 TL_API tl_bytes tl_value_bytes(tl_value value);
 /** The id in a reference of any kind; zero for a null reference and for null. */
 TL_API uint64_t tl_value_id(tl_value value);
@@ -139,7 +139,7 @@ TL_API void tl_put_int(tl_out *out, int64_t value);
 TL_API void tl_put_uint(tl_out *out, uint64_t value);
 /** A TL_TYPE_F16, F32 or F64 with exactly these bits. */
 TL_API void tl_put_float_bits(tl_out *out, tl_type type, uint64_t bits);
-/** Text that is not UTF-8 is an error; store it as bytes. */
+/** Text that is not UTF-8 is stored as bytes, which tl_value_text reads too. */
 TL_API void tl_put_text(tl_out *out, const char *text, size_t size);
 /** Text that ends with a NUL. */
 TL_API void tl_put_string(tl_out *out, const char *text);

@@ -20,6 +20,28 @@ size_t tli_utf8_character(const uint8_t *at, const uint8_t *end)
     return size;
 }
 
+tl_text tli_utf8_take_mended(tl_text *text)
+{
+    const uint8_t *at = (const uint8_t *)text->data;
+    tl_text taken = {text->data, tli_utf8_character(at, at + text->size)};
+    size_t size = TLI_MAX(taken.size, 1);
+    while (!taken.size && size < TLI_MIN(text->size, 3) && (at[size] & 0xc0) == 0x80)
+        size++;
+    *text = (tl_text){text->data + size, text->size - size};
+    return taken.size ? taken : (tl_text){"\xef\xbf\xbd", 3};
+}
+
+bool tli_utf8_mends_to(const char *text, const char *mended)
+{
+    for (tl_text rest = {text, strlen(text)}; rest.size > 0;) {
+        tl_text character = tli_utf8_take_mended(&rest);
+        if (strncmp(mended, character.data, character.size) != 0)
+            return false;
+        mended += character.size;
+    }
+    return *mended == '\0';
+}
+
 bool tl_is_utf8(const void *text, size_t size)
 {
     const uint8_t *at = text;

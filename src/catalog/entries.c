@@ -1,5 +1,6 @@
 /* Entries are loaded by the ordinary loader, in place. Every change goes in a journal first, so
  * that a file which fails halfway can be undone. */
+#include "cbor/value.h"
 #include "treeline/catalog.h"
 
 #include "base/map.h"
@@ -204,7 +205,7 @@ static entry *entry_for_node(tl_entries *entries, tl_text name, tl_text was)
 static tl_text text_field(tl_call *call, const char *name)
 {
     tl_value value = tl_call_field(call, name);
-    return value.type == TL_TYPE_ABSENT ? (tl_text){"", 0} : tl_value_text(value);
+    return value.type == TL_TYPE_ABSENT ? (tl_text){"", 0} : tli_value_utf8(value);
 }
 
 static tl_object entry_create(tl_call *call, void *user)

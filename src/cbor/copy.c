@@ -27,7 +27,7 @@ static void put_string(tl_out *out, tli_major major, tl_element element, const v
                        size_t size)
 {
     if (major == TLI_TEXT)
-        tl_put_text(out, data, size);
+        tli_put_utf8(out, data, size);
     else if (!element)
         tl_put_bytes(out, data, size);
     else if (size % tl_element_size(element) == 0)

@@ -201,8 +201,9 @@ static void put_string(tl_out *out, tl_type type, uint64_t tag, const void *data
         return;
     }
     if (type == TL_TYPE_TEXT && !tl_is_utf8(data, size)) {
-        tli_fail(out->error, TL_ERR_TYPE, "text that is not UTF-8; store it as bytes");
-        return;
+        if (stored == TL_TYPE_TEXT && !out->host->retype(out, TL_TYPE_BYTES))
+            return;
+        type = TL_TYPE_BYTES;
     }
     out->has_opaque_bytes |= type != TL_TYPE_TEXT;
     if (tag)
@@ -215,6 +216,14 @@ static void put_string(tl_out *out, tl_type type, uint64_t tag, const void *data
 void tl_put_text(tl_out *out, const char *text, size_t size)
 {
     put_string(out, TL_TYPE_TEXT, 0, text, size, 1);
+}
+
+void tli_put_utf8(tl_out *out, const char *text, size_t size)
+{
+    if (tl_is_utf8(text, size))
+        tl_put_text(out, text, size);
+    else
+        tli_fail(out->error, TL_ERR_TYPE, "text that is not UTF-8");
 }
 
 void tl_put_string(tl_out *out, const char *text)

@@ -12,6 +12,8 @@ typedef struct tli_out_host {
     /* Adds a field to the node's layout. */
     bool (*field)(tl_out *out, const char *name, tl_type type);
     bool (*reference)(tl_out *out, tl_type type, uint64_t id);
+    /* Gives the field being put another type in the node's layout. */
+    bool (*retype)(tl_out *out, tl_type type);
 } tli_out_host;
 
 typedef struct tli_container {
@@ -121,6 +123,8 @@ typedef TLI_ARRAY(uint64_t) tli_name_numbers;
 /* Adds the names of the members that the open struct has so far. */
 bool tli_out_list_members(const tl_out *out, tli_name_numbers *members);
 
+/* As tl_put_text, but anything other than UTF-8 is an error. */
+void tli_put_utf8(tl_out *out, const char *text, size_t size);
 void tli_put_name(tl_out *out, tl_text name);
 void tli_put_key(tl_out *out, tl_text name);
 /* -1 - `argument`, for any argument. */

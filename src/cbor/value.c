@@ -85,16 +85,27 @@ tl_text tl_value_text(tl_value value)
 {
     if (value.type == TL_TYPE_NAME)
         return ((const tli_scope *)value.private_scope)->names->items[value.private_bits];
-    if (!is(value, TL_TYPE_TEXT))
+    if (value.type != TL_TYPE_BYTES && !is(value, TL_TYPE_TEXT))
         return (tl_text){"", 0};
     return (tl_text){(const char *)end_of(value) - value.private_bits, (size_t)value.private_bits};
 }
 
 tl_bytes tl_value_bytes(tl_value value)
 {
-    if (!is(value, TL_TYPE_BYTES))
+    if (value.type != TL_TYPE_TEXT && !is(value, TL_TYPE_BYTES))
         return (tl_bytes){"", 0};
     return (tl_bytes){end_of(value) - value.private_bits, (size_t)value.private_bits};
+}
+
+tl_text tli_value_utf8(tl_value value)
+{
+    return value.type != TL_TYPE_BYTES || is(value, TL_TYPE_TEXT) ? tl_value_text(value)
+                                                                  : (tl_text){"", 0};
+}
+
+tl_bytes tli_value_raw(tl_value value)
+{
+    return is(value, TL_TYPE_BYTES) ? tl_value_bytes(value) : (tl_bytes){"", 0};
 }
 
 uint64_t tl_value_id(tl_value value)
@@ -185,7 +196,7 @@ tl_value tl_value_find(tl_value value, const char *key)
     tl_value name;
     tl_value item;
     while (tl_items_next(&items, &name) && tl_items_next(&items, &item)) {
-        if (name.type != TL_TYPE_TEXT && name.type != TL_TYPE_NAME)
+        if (name.type != TL_TYPE_TEXT && name.type != TL_TYPE_BYTES && name.type != TL_TYPE_NAME)
             continue;
         tl_text text = tl_value_text(name);
         if (text.size == size && memcmp(text.data, key, size) == 0)

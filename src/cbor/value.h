@@ -25,10 +25,18 @@ tl_value tli_value_make(tli_scope *scope, uint32_t field, tl_type declared, cons
 /* Records a failure of `value`'s handle, and returns false. */
 bool tli_value_fail(tl_value value, tl_status status, const char *format, ...) TLI_PRINTF(3, 4);
 bool tli_value_mismatch(tl_value value, const char *wanted);
+/* As tl_value_text and tl_value_bytes, but neither takes the other's type. */
+tl_text tli_value_utf8(tl_value value);
+tl_bytes tli_value_raw(tl_value value);
 
 /* Store `value` as an integer or a float of `size` bytes, or fail. */
 bool tli_value_to_integer(tl_value value, bool is_signed, void *to, size_t size);
 bool tli_value_to_float(tl_value value, void *to, size_t size);
+
+TLI_INLINE bool tli_is_negative(tl_value value)
+{
+    return value.type == TL_TYPE_INT && value.private_bits > INT64_MAX;
+}
 
 TLI_INLINE bool tli_text_is(tl_text text, const char *word)
 {

@@ -13,6 +13,8 @@ static const char *kind_problem(const tl_field *field)
     case TL_KIND_UINT:
     case TL_KIND_FLOAT:
         return tli_number_code(field->kind, size) ? NULL : wrong_size;
+    case TL_KIND_CHAR:
+        return size == 1 ? NULL : wrong_size;
     case TL_KIND_ID:
         return wide ? NULL : wrong_size;
     case TL_KIND_CHARS:
@@ -21,6 +23,7 @@ static const char *kind_problem(const tl_field *field)
     case TL_KIND_STRING:
         return size == sizeof(char *) ? NULL : wrong_size;
     case TL_KIND_ENUM:
+    case TL_KIND_FLAGS:
         return !integer                              ? wrong_size
                : field->values && field->value_count ? NULL
                                                      : "it has no enum values";

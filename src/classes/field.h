@@ -20,6 +20,7 @@ typedef enum tli_code {
     TLI_CODE_ID,
     TLI_CODE_UNION,
     TLI_CODE_EMPTY,
+    TLI_CODE_FLAGS,
     TLI_CODE_ARRAY /* Fixed or counted. */
 } tli_code;
 
@@ -37,6 +38,8 @@ TLI_INLINE unsigned tli_number_code(tl_kind kind, size_t size)
 /* That of one item of a sound field. */
 TLI_INLINE unsigned tli_item_code(const tl_field *field)
 {
+    if (field->kind == TL_KIND_CHAR)
+        return TL_I8;
     return field->kind <= TL_KIND_FLOAT ? tli_number_code(field->kind, field->size)
                                         : field->kind - TL_KIND_CHARS + TLI_CODE_CHARS;
 }
@@ -61,6 +64,11 @@ TLI_INLINE bool tli_field_is_single(const tl_field *field)
 {
     return !field->count &&
            !(field->count_type | field->capacity_type | field->behind_pointer | field->reserved[0]);
+}
+
+TLI_INLINE bool tli_field_has_values(const tl_field *field)
+{
+    return field->kind == TL_KIND_ENUM || field->kind == TL_KIND_FLAGS;
 }
 
 TLI_INLINE bool tli_field_has_members(const tl_field *field)

@@ -111,7 +111,7 @@ static const tl_field *copy_fields(tl_registry *registry, const tl_class *owner,
         if ((problem && !mistake(registry, owner->name, field->name, problem)) ||
             !adopt(registry, &field->member) || !adopt(registry, &field->name) ||
             !adopt(registry, &field->was) || !adopt(registry, &field->target) ||
-            (field->kind == TL_KIND_ENUM && !copy_values(registry, owner, field)) ||
+            (tli_field_has_values(field) && !copy_values(registry, owner, field)) ||
             (tli_field_has_members(field) &&
              !(field->fields = copy_fields(registry, owner, field, inner_room, depth + 1))) ||
             ((problem = tli_table_problem(holder, fields, i, room)) &&

@@ -125,7 +125,7 @@ static bool compile(tl_registry *registry, const tli_class *of, const tl_field *
     if (field->kind == TL_KIND_CATALOG &&
         !(op->source = tli_registry_catalog(registry, field->target)))
         return mistake(registry, of, field->name, "no catalog is registered as", field->target);
-    for (size_t i = 0; field->kind == TL_KIND_ENUM && !op->source; i++)
+    for (size_t i = 0; tli_field_has_values(field) && !op->source; i++)
         if (registry->enums.items[i].values == field->values)
             op->source = (uint32_t)(registry->catalogs.count + i + 1);
     if (tli_field_is_reference(field) && field->target) {

@@ -1,5 +1,7 @@
 #include "format/header.h"
 
+#include "base/utf8.h"
+
 /* A skippable frame of 20 bytes, and the signature. */
 static const uint8_t signature[] = {0x54, 0x2a, 0x4d, 0x18, 20,  0,   0,   0,
                                     'T',  'r',  'e',  'e',  'l', 'i', 'n', 'e'};
@@ -76,14 +78,27 @@ static bool is_empty(const struct member *member, const void *at)
     return tli_load_bits(at, number_size(member->form)) == 0;
 }
 
+/* A menu shows these strings, so they are UTF-8 whatever was given. */
+static void put_mended(tl_out *out, const char *text)
+{
+    tli_bytes mended = {0};
+    for (tl_text rest = {text, text ? strlen(text) : 0};
+         rest.size > 0 && !tli_failed(out->error);) {
+        tl_text character = tli_utf8_take_mended(&rest);
+        (void)tli_bytes_append(out->memory, &mended, character.data, character.size);
+    }
+    tl_put_text(out, (const char *)mended.items, mended.count);
+    TLI_ARRAY_RELEASE(out->memory, &mended);
+}
+
 static void put_dependencies(tl_out *out, const tl_header *header)
 {
     if (!header->dependencies)
         tli_fail(out->error, TL_ERR_USAGE, "a count without dependencies");
     tl_put_begin_map(out);
     for (size_t i = 0; header->dependencies && i < header->dependency_count; i++) {
-        tl_put_string(out, header->dependencies[i].name);
-        tl_put_string(out, header->dependencies[i].version);
+        put_mended(out, header->dependencies[i].name);
+        put_mended(out, header->dependencies[i].version);
     }
     tl_put_end(out);
 }
@@ -102,7 +117,7 @@ void tli_put_header_record(tl_out *out, const tl_header *header)
             continue;
         tl_put_string(out, member->key);
         if (member->form == STRING)
-            tl_put_string(out, *(const char *const *)at);
+            put_mended(out, *(const char *const *)at);
         else if (member->form == VALUE)
             tl_put_value(out, *(const tl_value *)at);
         else if (member->form == DEPENDENCIES)
@@ -199,7 +214,7 @@ bool tli_header_read(tli_memory *memory, tli_arena *arena, tli_scope *scope,
         tli_value_mismatch(map, "map");
     tl_items items = tl_value_items(map);
     for (tl_value key; !tli_failed(scope->error) && tl_items_next(&items, &key);)
-        read_member(memory, arena, tl_value_text(key), tli_next(&items), header);
+        read_member(memory, arena, tli_value_utf8(key), tli_next(&items), header);
     if (header->format == 0)
         tli_fail(scope->error, TL_ERR_MALFORMED, "the header gives no format version");
     return tli_record_done(scope->error, "header");
@@ -207,7 +222,7 @@ bool tli_header_read(tli_memory *memory, tli_arena *arena, tli_scope *scope,
 
 bool tli_thumbnail_read(tli_scope *scope, tl_bytes content, tl_bytes *thumbnail)
 {
-    tl_bytes found = tl_value_bytes(read_only_item(scope, TLI_MAX_NESTING, content, "thumbnail"));
+    tl_bytes found = tli_value_raw(read_only_item(scope, TLI_MAX_NESTING, content, "thumbnail"));
     if (found.size != thumbnail->size)
         tli_fail(scope->error, TL_ERR_MALFORMED, "the thumbnail is not of the size in the header");
     if (!tli_record_done(scope->error, "thumbnail"))

@@ -32,7 +32,7 @@ bool tli_record_parse(tli_scope *scope, uint64_t nesting, const uint8_t *at, con
         return tli_fail(scope->error, TL_ERR_MALFORMED,
                         "a record is not one list that starts with its kind");
     *record = (tli_record){.item = at, .end = end, .items = tl_value_items(list)};
-    record->kind = tl_value_text(tli_next(&record->items));
+    record->kind = tli_value_utf8(tli_next(&record->items));
     return true;
 }
 
@@ -61,7 +61,7 @@ bool tli_record_done(tl_error *error, const char *kind)
 
 tl_text tli_value_string(tl_value value)
 {
-    tl_text text = tl_value_text(value);
+    tl_text text = tli_value_utf8(value);
     if (!memchr(text.data, 0, text.size))
         return text;
     tli_value_fail(value, TL_ERR_TYPE, "a name holds a NUL");

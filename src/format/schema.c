@@ -89,7 +89,7 @@ static void read_fields(tli_schema *schema, tl_value map, tl_layout *shape)
     shape->fields = fields;
     for (size_t i = 0; i < shape->field_count && !tli_failed(error); i++) {
         fields[i].name = read_string(schema, tli_next(&items));
-        tl_text word = tl_value_text(tli_next(&items));
+        tl_text word = tli_value_utf8(tli_next(&items));
         tl_type type = TL_TYPE_WEAK_NEED;
         while (type != TL_TYPE_ABSENT && !tli_text_is(word, tl_type_name(type)))
             type--;
@@ -118,7 +118,7 @@ static void read_options(tli_schema *schema, tl_value map, tl_layout *shape)
         tli_value_mismatch(map, "map");
     tl_items items = tl_value_items(map);
     for (tl_value key; !tli_failed(schema->memory->error) && tl_items_next(&items, &key);) {
-        tl_text word = tl_value_text(key);
+        tl_text word = tli_value_utf8(key);
         tl_value value = tli_next(&items);
         if (tli_text_is(word, ready_key))
             shape->ready_after_children = tl_value_bool(value);

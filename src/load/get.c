@@ -50,11 +50,24 @@ const uint8_t *tli_get_text(tl_loader *loader, const uint8_t *at, const tl_field
 static bool get_bytes(tl_value value, void *to, size_t size)
 {
     tl_bytes bytes = tl_value_bytes(value);
-    if (bytes.size != size)
+    if (value.type != TL_TYPE_BYTES && value.type != TL_TYPE_TEXT)
+        return false;
+    if (bytes.size > size)
         return tli_value_fail(value, TL_ERR_RANGE, "%zu bytes do not fit a field of %zu",
                               bytes.size, size);
-    memcpy(to, bytes.data, size);
+    memcpy(memset(to, 0, size), bytes.data, bytes.size);
     return true;
+}
+
+static bool get_string(tl_loader *loader, tl_value value, const tl_field *field, char *to)
+{
+    /* A char array that was saved as bytes may have anything after its NUL. */
+    tl_bytes bytes = value.type == TL_TYPE_BYTES ? tl_value_bytes(value) : (tl_bytes){"", 0};
+    if (field->kind == TL_KIND_CHARS && bytes.size <= field->size &&
+        memchr(bytes.data, 0, bytes.size))
+        return get_bytes(value, to, field->size);
+    tl_text text;
+    return tli_get_string(value, &text) && store_text(loader, text, field, to);
 }
 
 /* ---- Single values ---- */
@@ -90,7 +103,6 @@ static bool get_reference(tl_loader *loader, tl_value value, const tli_op *op, c
 static bool convert(tl_loader *loader, tl_value value, const tli_op *op, char *to, uint64_t path)
 {
     const tl_field *field = op->field;
-    tl_text text;
     uint64_t bits;
     switch (field->kind) {
     case TL_KIND_BOOL:
@@ -98,16 +110,19 @@ static bool convert(tl_loader *loader, tl_value value, const tli_op *op, char *t
     case TL_KIND_INT:
     case TL_KIND_UINT:
         return tli_value_to_integer(value, field->kind == TL_KIND_INT, to, field->size);
+    case TL_KIND_CHAR:
+        return tli_value_to_integer(value, tli_is_negative(value), to, 1);
     case TL_KIND_FLOAT:
         return tli_value_to_float(value, to, field->size);
     case TL_KIND_CHARS:
     case TL_KIND_STRING:
-        return tli_get_string(value, &text) && store_text(loader, text, field, to);
+        return get_string(loader, value, field, to);
     case TL_KIND_BYTES:
         return get_bytes(value, to, field->size);
     case TL_KIND_ENUM:
+    case TL_KIND_FLAGS:
     case TL_KIND_CATALOG:
-        if (!tli_look_up_name(&loader->answers, &loader->call, op, value, &bits))
+        if (!tli_look_up(&loader->answers, &loader->call, op, value, &bits))
             return false;
         tli_store_bits(to, field->size, bits);
         return true;
@@ -320,6 +335,9 @@ static const uint8_t *get_numbers(tl_loader *loader, tli_item item, const tli_op
     size_t count = 0;
     tl_element stored;
     const uint8_t *first = tli_packed_numbers(item.at, op->item_code, &stored, &count);
+    if (!first && op->field->kind == TL_KIND_CHAR &&
+        (first = tli_packed_numbers(item.at, TL_U8, &stored, &count)))
+        stored = TL_I8;
     if (first) {
         if ((to = tli_begin_array(loader, op, to, count)))
             tli_widen(to, op->item_code, first, stored, count);

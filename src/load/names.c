@@ -8,9 +8,12 @@ enum {
 bool tli_get_string(tl_value value, tl_text *text)
 {
     *text = tl_value_text(value);
-    if (value.type == TL_TYPE_TEXT && memchr(text->data, 0, text->size))
+    if (value.type == TL_TYPE_BYTES) /* They may have filled a char array. */
+        while (text->size > 0 && text->data[text->size - 1] == '\0')
+            text->size--;
+    if (memchr(text->data, 0, text->size))
         return tli_value_fail(value, TL_ERR_RANGE, "text with a NUL in it does not fit a C string");
-    return value.type == TL_TYPE_TEXT || value.type == TL_TYPE_NAME;
+    return value.type == TL_TYPE_TEXT || value.type == TL_TYPE_BYTES || value.type == TL_TYPE_NAME;
 }
 
 static bool find_in_enum(const tl_field *field, tl_text name, uint64_t *found, uint32_t *index)
@@ -50,8 +53,8 @@ static bool fail_to_find(const tl_catalog *catalog, tl_value value, tl_text name
                           falls_back ? catalog->fallback : "");
 }
 
-bool tli_look_up_name(tli_answers *answers, tl_call *call, const tli_op *op, tl_value value,
-                      uint64_t *found)
+static bool look_up_name(tli_answers *answers, tl_call *call, const tli_op *op, tl_value value,
+                         uint64_t *found)
 {
     const tl_field *field = op->field;
     const tl_catalog *catalog =
@@ -83,5 +86,34 @@ bool tli_look_up_name(tli_answers *answers, tl_call *call, const tli_op *op, tl_
                               8 * field->size);
     *found = latest->value = answer->value;
     latest->key = op->source ? tli_meaning_key(op) : 0;
+    return true;
+}
+
+/* An enum value that has no name is saved as its number. */
+static bool look_up_one(tli_answers *answers, tl_call *call, const tli_op *op, tl_value value,
+                        uint64_t *found)
+{
+    if (op->field->kind == TL_KIND_CATALOG ||
+        (value.type != TL_TYPE_INT && value.type != TL_TYPE_UINT))
+        return look_up_name(answers, call, op, value, found);
+    uint64_t stored = 0;
+    bool fits = tli_value_to_integer(value, tli_is_negative(value), &stored, op->field->size);
+    *found = tli_load_bits(&stored, op->field->size);
+    return fits;
+}
+
+bool tli_look_up(tli_answers *answers, tl_call *call, const tli_op *op, tl_value value,
+                 uint64_t *found)
+{
+    if (op->field->kind != TL_KIND_FLAGS || value.type != TL_TYPE_LIST)
+        return look_up_one(answers, call, op, value, found);
+    *found = 0;
+    tl_items items = tl_value_items(value);
+    for (tl_value item; tl_items_next(&items, &item);) {
+        uint64_t bits = 0;
+        if (!look_up_one(answers, call, op, item, &bits))
+            return false;
+        *found |= bits;
+    }
     return true;
 }

@@ -24,9 +24,9 @@ TLI_INLINE uint32_t tli_meaning_key(const tli_op *op)
     return op->source * 8 + (uint32_t)op->field->size;
 }
 
-/* The enum value or the catalog entry that `value`, a name or text, stands for in the op. */
-bool tli_look_up_name(tli_answers *answers, tl_call *call, const tli_op *op, tl_value value,
-                      uint64_t *found);
+/* The enum value, flags or catalog entry that `value` stands for in the op. */
+bool tli_look_up(tli_answers *answers, tl_call *call, const tli_op *op, tl_value value,
+                 uint64_t *found);
 /* Text that a C string can hold. */
 bool tli_get_string(tl_value value, tl_text *text);
 

@@ -101,8 +101,10 @@ TLI_INLINE const tli_fill *fill_holes(tl_saver *saver, const tli_fill *fill, uin
     for (; fill->code == TLI_FILL_NAME; fill++) {
         uint64_t value = tli_load_bits(base + fill->offset, fill->op->field->size);
         uint32_t name = tli_name_of(&saver->names, &saver->call, saver->writer, fill->op, value);
-        if (TLI_UNLIKELY(!name || !fill_hole(run + fill->hole, fill->width, name - 1)))
+        if (TLI_UNLIKELY(!name || !fill_hole(run + fill->hole, fill->width, name - 1))) {
+            saver->unusual = !name;
             return fill;
+        }
     }
     fill = copy_holes(fill, TLI_FILL_8, 1, run, base);
     fill = copy_holes(fill, TLI_FILL_16, 2, run, base);
@@ -249,7 +251,9 @@ TLI_INLINE bool write_table(tl_saver *saver, const tli_class *of, tli_saved_clas
     }
     if (TLI_UNLIKELY(
             !(at = make_fills(saver, stencil->bytes.items, stencil->fills.items, at, base)))) {
-        stencil->fills.count = 0; /* Its holes are wider next time. */
+        if (!saver->unusual)
+            stencil->fills.count = 0; /* Its holes are wider next time. */
+        saver->unusual = false;
         return tli_failed(out->error) ? blame_value(saver, of, saved, base)
                                       : put_table(saver, of, saved, base);
     }

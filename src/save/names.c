@@ -8,8 +8,34 @@ static uint32_t *small_names(tli_name_cache *cache, tl_call *call, uint32_t sour
     return cache->small[source];
 }
 
-/* Null on failure. */
-static const char *name_for(tl_call *call, const tli_op *op, uint64_t value)
+bool tli_ask_for_entry_zero(tli_name_cache *cache, const tl_call *call, uint32_t source)
+{
+    const tl_catalog *catalog = &call->registry->catalogs.items[source - 1];
+    const char *name = catalog->name_of(catalog->data, 0);
+    tl_object found = 1;
+    bool is_entry = name && catalog->find(catalog->data, name, &found) && found == 0;
+    cache->zeros[source] = (uint8_t)(1 + is_entry);
+    return is_entry;
+}
+
+/* A load takes the first value that has a name. The registry has checked its own tables. */
+static bool is_first_of_its_name(tli_name_cache *cache, tl_call *call, const tl_field *field,
+                                 const tl_enum_value *option)
+{
+    if (*tli_checked_place(cache, option) == option)
+        return true;
+    for (const tl_enum_value *other = field->values; other < option; other++)
+        if (other->name && strcmp(other->name, option->name) == 0)
+            return other->value == option->value ||
+                   tli_fail(call->error, TL_ERR_USAGE,
+                            "two enum values have one name, \"%.63s\"; give each its own",
+                            option->name);
+    *tli_checked_place(cache, option) = option;
+    return true;
+}
+
+/* Null on failure, and for an enum value that has none. */
+static const char *name_for(tli_name_cache *cache, tl_call *call, const tli_op *op, uint64_t value)
 {
     const tl_field *field = op->field;
     if (field->kind == TL_KIND_CATALOG) {
@@ -34,12 +60,10 @@ static const char *name_for(tl_call *call, const tli_op *op, uint64_t value)
         const tl_enum_value *option = &field->values[(first + i) % field->value_count];
         if (((uint64_t)option->value & mask) == value && option->name &&
             tli_enum_fits(option->value, field->size))
-            return option->name;
+            return op->source || is_first_of_its_name(cache, call, field, option) ? option->name
+                                                                                  : NULL;
     }
-    uint64_t sign = mask / 2 + 1;
-    if (tli_call_check(call, tli_enum_problem(field)))
-        tli_fail(call->error, TL_ERR_RANGE, "the enum has no name for %" PRId64,
-                 (int64_t)((value ^ sign) - sign));
+    tli_call_check(call, tli_enum_problem(field));
     return NULL;
 }
 
@@ -53,9 +77,9 @@ uint32_t tli_find_name(tli_name_cache *cache, tl_call *call, tl_writer *writer, 
         op->source && !is_small ? tli_map_find(&cache->large, value, group) : NULL;
     if (known)
         return known->flags;
-    const char *name = name_for(call, op, value);
+    const char *name = name_for(cache, call, op, value);
     uint32_t number = name ? tli_writer_name(writer, name) + 1 : 0;
-    if (!op->source || writer->dry || tli_failed(call->error))
+    if (!name || !op->source || writer->dry || tli_failed(call->error))
         return tli_failed(call->error) ? 0 : number;
     uint32_t *small = is_small ? small_names(cache, call, op->source) : NULL;
     tli_entry *entry = is_small ? NULL : tli_map_add(call->memory, &cache->large, value, group);

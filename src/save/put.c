@@ -30,15 +30,78 @@ uint8_t *tli_put_enter_slowly(tl_saver *saver, const char *name, tl_type type)
 
 /* ---- Values of varying size ---- */
 
-uint8_t *tli_text_write(tl_out *out, uint8_t *at, const char *text, size_t size)
+/* A value that its field's `usual` type cannot hold gives the node another layout. Only the out
+ * knows which field that is, so a stencil is left, with no error. */
+static bool retype(tl_saver *saver, tl_type usual, tl_type type)
 {
-    if (!(at = tli_room_at(out, at, size)))
+    tl_writer *writer = saver->writer;
+    saver->unusual |= !writer->out.accepting;
+    return writer->out.accepting && (writer->out.open.count || writer->branch->type != usual ||
+                                     tli_writer_retype(writer, type));
+}
+
+uint8_t *tli_text_write(tl_saver *saver, uint8_t *at, const char *text, size_t size)
+{
+    tl_out *out = &saver->writer->out;
+    uint8_t *head = tli_room_at(out, at, size);
+    if (!head)
         return NULL;
-    at = tli_head_write(at, TLI_TEXT, size);
+    at = tli_head_write(head, TLI_TEXT, size);
     if (tli_is_utf8_padded(memcpy(at, text, size), size))
         return at + size;
-    tli_fail(out->error, TL_ERR_TYPE, "text that is not UTF-8; store it as bytes");
-    return NULL;
+    *head ^= (TLI_TEXT ^ TLI_BYTES) << 5;
+    out->has_opaque_bytes = true;
+    return retype(saver, TL_TYPE_TEXT, TL_TYPE_BYTES) ? at + size : NULL;
+}
+
+/* A field does not say whether it is signed, which matters once it is widened. So this goes by its
+ * names, and else takes an int for signed and anything shorter for unsigned. */
+static bool is_signed_enum(const tl_field *field)
+{
+    for (size_t i = 0; i < field->value_count; i++)
+        if (field->values[i].value < 0 ||
+            (uint64_t)field->values[i].value > tli_mask(field->size) / 2)
+            return field->values[i].value < 0;
+    return field->size >= 4;
+}
+
+uint8_t *tli_nameless_write(tl_saver *saver, uint8_t *at, const tli_op *op, uint64_t value)
+{
+    uint64_t mask = tli_mask(op->field->size);
+    bool is_negative = value > mask / 2 && is_signed_enum(op->field);
+    if (tli_failed(saver->call.error) ||
+        !retype(saver, TL_TYPE_NAME,
+                is_negative || value <= INT64_MAX ? TL_TYPE_INT : TL_TYPE_UINT))
+        return NULL;
+    return is_negative ? tli_head_write(at, TLI_NEGATIVE, ~value & mask)
+                       : tli_head_write(at, TLI_UNSIGNED, value);
+}
+
+/* A list of names, and a number for the bits that have none. A name for several bits is used only
+ * where they have none of their own, since a later release may add to it. */
+static uint8_t *write_flags(tl_saver *saver, uint8_t *at, const tli_op *op, uint64_t bits)
+{
+    const tl_field *field = op->field;
+    tl_out *out = &saver->writer->out;
+    uint64_t named[64];
+    size_t count = 0;
+    uint64_t left = bits;
+    for (size_t i = 0; left && i < 2 * field->value_count; i++) {
+        uint64_t flag =
+            (uint64_t)field->values[i % field->value_count].value & tli_mask(field->size);
+        if ((flag & left) && !(flag & ~bits) && (i >= field->value_count || !(flag & (flag - 1)))) {
+            named[count++] = flag;
+            left &= ~flag;
+        }
+    }
+    if (out->open.count >= out->nesting_limit)
+        tli_fail_limit(out->error, "a value's nesting", "nesting", out->nesting_limit);
+    if (tli_failed(out->error) || !(at = tli_room_at(out, at, count * TLI_LONGEST_HEAD)))
+        return NULL;
+    at = tli_head_write(at, TLI_LIST, count + (left != 0));
+    for (size_t i = 0; at && i < count; i++)
+        at = tli_enum_write(saver, at, op, named[i], true);
+    return at && left ? tli_head_write(at, TLI_UNSIGNED, left) : at;
 }
 
 static uint8_t *write_bytes(tl_out *out, uint8_t *at, const char *from, size_t count, size_t width)
@@ -93,7 +156,7 @@ uint8_t *tli_varying_write(tl_saver *saver, uint8_t *at, const tli_op *op, unsig
     if (code == TLI_CODE_CHARS) {
         const char *end = memchr(from, 0, field->size);
         if (end)
-            return tli_text_write(out, at, from, (size_t)(end - from));
+            return tli_text_write(saver, at, from, (size_t)(end - from));
         tli_fail(out->error, TL_ERR_RANGE, "char[%zu] holds no NUL, so it could not be loaded",
                  field->size);
         return NULL;
@@ -101,12 +164,15 @@ uint8_t *tli_varying_write(tl_saver *saver, uint8_t *at, const tli_op *op, unsig
     if (code == TLI_CODE_STRING) {
         memcpy((void *)&from, from, sizeof(char *));
         if (from)
-            return tli_text_write(out, at, from, strlen(from));
+            return tli_text_write(saver, at, from, strlen(from));
     } else if (code == TLI_CODE_CATALOG) {
         uint64_t entry = tli_load_bits(from, field->size);
-        if (entry != (field->null_value & tli_mask(field->size)))
+        if (entry != (field->null_value & tli_mask(field->size)) ||
+            tli_is_entry_zero(&saver->names, &saver->call, op))
             return (at = tli_room_at(out, at, 0)) ? tli_enum_write(saver, at, op, entry, true)
                                                   : NULL;
+    } else if (code == TLI_CODE_FLAGS) {
+        return write_flags(saver, at, op, tli_load_bits(from, field->size));
     } else if (code == TLI_CODE_BYTES) {
         return write_bytes(out, at, from, field->size, 1);
     } else if (code == TLI_CODE_ARRAY) {

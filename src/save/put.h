@@ -49,13 +49,17 @@ TLI_INLINE uint8_t *tli_room_at(tl_out *out, uint8_t *at, size_t size)
     return tli_out_reserve(out, size);
 }
 
+uint8_t *tli_nameless_write(tl_saver *saver, uint8_t *at, const tli_op *op, uint64_t value);
+
 TLI_INLINE uint8_t *tli_enum_write(tl_saver *saver, uint8_t *at, const tli_op *op, uint64_t value,
                                    bool with_tag)
 {
     uint32_t name = tli_name_of(&saver->names, &saver->call, saver->writer, op, value);
+    if (TLI_UNLIKELY(!name))
+        return tli_nameless_write(saver, at, op, value);
     if (with_tag)
         at = tli_wide_write(at, TLI_TAG, TLI_TAG_NAME, 2);
-    return name ? tli_head_write(at, TLI_UNSIGNED, name - 1) : NULL;
+    return tli_head_write(at, TLI_UNSIGNED, name - 1);
 }
 
 TLI_INLINE uint8_t *tli_reference_write(tl_saver *saver, uint8_t *at, const tli_op *op,
@@ -75,10 +79,11 @@ TLI_INLINE uint8_t *tli_reference_write(tl_saver *saver, uint8_t *at, const tli_
                            : tli_wide_write(at, TLI_UNSIGNED, id, 4);
 }
 
-uint8_t *tli_text_write(tl_out *out, uint8_t *at, const char *text, size_t size);
+/* As bytes unless it is UTF-8. */
+uint8_t *tli_text_write(tl_saver *saver, uint8_t *at, const char *text, size_t size);
 uint8_t *tli_packed_write(tl_out *out, uint8_t *at, tl_element element, const void *numbers,
                           size_t count);
-/* Text, bytes, a catalog entry, packed numbers or an empty case. */
+/* Text, bytes, flags, a catalog entry, packed numbers or an empty case. */
 uint8_t *tli_varying_write(tl_saver *saver, uint8_t *at, const tli_op *op, unsigned code,
                            const char *from);
 /* Gives the items of the array at `from`, unless its count is impossible. */

@@ -37,6 +37,8 @@ static void prepare(tl_saver *saver, tl_registry *registry)
     saver->names.small = tli_arena_allocate(call->memory, &saver->names.arena,
                                             registry->catalogs.count + registry->enums.count + 1,
                                             sizeof *saver->names.small);
+    saver->names.zeros =
+        tli_arena_allocate(call->memory, &saver->names.arena, registry->catalogs.count + 1, 1);
     saver->identities.last_id = options->first_automatic_id ? options->first_automatic_id - 1 : 0;
     saver->has_extras = saver->restorer.kept || options->automatic_ids || options->reachable;
 }

@@ -60,6 +60,7 @@ struct tl_saver {
     bool has_extras; /* Kept data, automatic ids or `reachable`. */
     bool ids_stay;   /* The caller has promised that targets stay as they are, for now. */
     bool wide_ids;   /* One has needed eight bytes. */
+    bool unusual;    /* A value has left its stencil, which is still good for other nodes. */
     tli_saved_class *classes;
     tli_name_cache names;
     tli_arena arena;

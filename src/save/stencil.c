@@ -202,8 +202,8 @@ static void add_value(compiler *compile, const tli_op *op, unsigned code, size_t
     tli_fill fill = {.code = (uint8_t)code, .offset = offset, .op = op};
     bool is_list = code == TLI_CODE_ARRAY && op->item_code > TL_F64;
     bool is_struct = code == TLI_CODE_STRUCT || code == TLI_CODE_UNION;
-    compile->stencil->nests_too_deep |=
-        (is_list || is_struct) && nesting >= compile->writer->limits.nesting;
+    compile->stencil->nests_too_deep |= (is_list || is_struct || code == TLI_CODE_FLAGS) &&
+                                        nesting >= compile->writer->limits.nesting;
     if (code <= TLI_CODE_BOOL)
         add_number(compile, fill);
     else if (is_list)

@@ -1,19 +1,23 @@
+#include "base/utf8.h"
 #include "treeline/slots.h"
-
-#include <string.h>
 
 static const char *or_empty(const char *text)
 {
     return text ? text : "";
 }
 
+static bool is_saved_as(const char *text, const char *saved)
+{
+    return strcmp(text, saved) == 0 || tli_utf8_mends_to(text, saved);
+}
+
 static bool is_met(const tl_dependency *installed, size_t count, tl_mismatch *wanted)
 {
     for (size_t i = 0; i < count; i++) {
-        if (strcmp(or_empty(installed[i].name), wanted->name) != 0)
+        if (!is_saved_as(or_empty(installed[i].name), wanted->name))
             continue;
         const char *version = or_empty(installed[i].version);
-        if (!*wanted->saved || strcmp(version, wanted->saved) == 0)
+        if (!*wanted->saved || is_saved_as(version, wanted->saved))
             return true;
         if (!wanted->installed)
             wanted->installed = version;

@@ -1,5 +1,6 @@
 #include "base/arena.h"
 #include "base/array.h"
+#include "base/utf8.h"
 #include "cbor/value.h"
 #include "slots/order.h"
 #include "stream/backups.h"
@@ -127,7 +128,7 @@ static bool header_passes(const tl_list_options *options, const tl_header *heade
     bool of_kind = options->kind_count == 0;
     for (size_t i = 0; i < options->kind_count; i++)
         of_kind |= options->kinds[i] == header->kind;
-    return of_kind && (!options->game || strcmp(options->game, header->game) == 0) &&
+    return of_kind && (!options->game || tli_utf8_mends_to(options->game, header->game)) &&
            header->save_version >= options->min_save_version &&
            (!options->max_save_version || header->save_version <= options->max_save_version);
 }

@@ -148,6 +148,9 @@ uint32_t tli_writer_add_name(tl_writer *writer, tl_text name)
     uint32_t found = tli_strings_add(&writer->memory, &writer->names, name.data, name.size);
     if (found > writer->limits.names) {
         tli_fail_limit(&writer->error, "the count of names", "names", writer->limits.names);
+    } else if (found > known && !tl_is_utf8(name.data, name.size)) {
+        tli_fail(&writer->error, TL_ERR_TYPE, "the name \"%.*s\" is not UTF-8",
+                 (int)TLI_MIN(name.size, 63), name.data);
     } else if (found > known) {
         tli_put_name_record(tli_writer_begin_record(writer, INT32_MAX), found - 1, name);
         declare(writer);
@@ -212,6 +215,20 @@ const char *tli_writer_field_name(const tl_writer *writer)
 {
     const char *name = tli_out_field_name(&writer->out);
     return name || !writer->out.open.count || !writer->branch ? name : writer->branch->name;
+}
+
+bool tli_writer_retype(tl_writer *writer, tl_type type)
+{
+    const tl_out *out = &writer->out;
+    tli_branch *branch = writer->branch;
+    for (size_t i = out->field + 1; i < out->field_count; i++)
+        branch = branch->parent;
+    branch = tli_layouts_extend(&writer->layouts, branch->parent, branch->name, type);
+    for (size_t i = out->field + 1; branch && i < out->field_count; i++)
+        branch =
+            tli_layouts_extend(&writer->layouts, branch, out->fields[i].name, out->fields[i].type);
+    writer->branch = branch ? branch : writer->branch;
+    return branch != NULL;
 }
 
 bool tli_writer_check_limits(tl_writer *writer)

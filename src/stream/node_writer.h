@@ -64,6 +64,9 @@ tl_out *tli_writer_begin_record(tl_writer *writer, uint64_t size_limit);
 /* The field being put, or null. */
 const char *tli_writer_field_name(const tl_writer *writer);
 
+/* Gives that field another type, for this node alone. */
+bool tli_writer_retype(tl_writer *writer, tl_type type);
+
 /* These give the name's number, which means nothing after a failure. */
 uint32_t tli_writer_add_name(tl_writer *writer, tl_text name);
 uint32_t tli_writer_guess_name(tl_writer *writer, const char *name, uint32_t *guess);

@@ -28,6 +28,11 @@ static bool host_field(tl_out *out, const char *name, tl_type type)
     return branch != NULL;
 }
 
+static bool host_retype(tl_out *out, tl_type type)
+{
+    return tli_writer_retype((tl_writer *)out, type);
+}
+
 static bool host_reference(tl_out *out, tl_type type, uint64_t id)
 {
     return tli_writer_log((tl_writer *)out, tli_logged(id, out->field, type, 0));
@@ -123,7 +128,7 @@ static bool write_header(tl_writer *writer, const tl_header *header)
 
 tl_writer *tl_writer_open_sink(const tl_sink *sink, const tl_write_options *given)
 {
-    static const tli_out_host host = {host_name, host_field, host_reference};
+    static const tli_out_host host = {host_name, host_field, host_reference, host_retype};
     tl_write_options options;
     tl_header header;
     tl_error refusal = {0};

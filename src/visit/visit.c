@@ -204,7 +204,7 @@ static TLI_NOINLINE bool visit_other(tl_call *call, const char *name, tl_kind ki
     field.member = name;
     field.kind = kind;
     field.size = size;
-    if (kind <= TL_KIND_BYTES)
+    if (kind <= TL_KIND_BYTES || kind == TL_KIND_CHAR)
         return may_visit(call) && visit_any(call, &field, value);
     tli_fail(call->error, TL_ERR_USAGE, "tl_visit_plain takes a kind up to TL_KIND_BYTES");
     return tli_blame(call, name);
@@ -254,8 +254,7 @@ bool tl_visit_text(tl_call *call, const char *name, tl_text *text)
     if (call->saver) {
         uint8_t *at = tli_put_enter(call->saver, name, TL_TYPE_TEXT);
         return saved(call->saver, name,
-                     at ? tli_text_write(&call->saver->writer->out, at, text->data, text->size)
-                        : NULL);
+                     at ? tli_text_write(call->saver, at, text->data, text->size) : NULL);
     }
     tli_item item = take(call->loader, name, NULL);
     if (item.at && *item.at >> 5 == TLI_TEXT) {

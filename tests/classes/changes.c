@@ -117,6 +117,53 @@ static void an_integer_can_become_a_float(void **state)
     assert_true(loaded(r)->d == 300);
 }
 
+static void a_field_can_change_between_text_and_bytes(void **state)
+{
+    typedef struct Sign {
+        char words[8];
+        char *pointer;
+    } Sign;
+    static const tl_field text[] = {TL_FIELD(Sign, words)};
+    static const tl_field bytes[] = {TL_BYTES(Sign, words)};
+    static const tl_field string[] = {TL_FIELD(Sign, pointer, .name = "words")};
+    rig *r = *state;
+    ADD(r, TL_CLASS(Sign, text));
+    assert_saves(r, "Sign", &(Sign){.words = "in\0ner"});
+    rig_new_release(r);
+    ADD(r, TL_CLASS(Sign, bytes));
+    assert_loads(r);
+    assert_memory_equal(r->roots[0], "in\0\0\0\0\0", 8);
+    assert_saves(r, "Sign", &(Sign){.words = "in\0ner"});
+    rig_new_release(r);
+    ADD(r, TL_CLASS(Sign, text));
+    assert_loads(r);
+    assert_memory_equal(r->roots[0], "in\0ner\0", 8);
+    rig_new_release(r);
+    ADD(r, TL_CLASS(Sign, string));
+    assert_load_fails(r, TL_ERR_RANGE, "Sign", "words", "NUL");
+}
+
+static void an_integer_can_become_an_enum_and_then_flags(void **state)
+{
+    typedef struct Mood {
+        uint8_t bits;
+    } Mood;
+    static const tl_enum_value moods[] = {{"wet", 1, NULL}, {"cold", 2, NULL}};
+    static const tl_field releases[][1] = {
+        {TL_FIELD(Mood, bits)}, {TL_ENUM(Mood, bits, moods)}, {TL_FLAGS(Mood, bits, moods)}};
+    rig *r = *state;
+    for (size_t i = 0; i < TL_COUNT(releases); i++) {
+        rig_new_release(r);
+        ADD(r, TL_CLASS(Mood, releases[i]));
+        if (i > 0) {
+            assert_loads(r);
+            assert_int_equal(((Mood *)r->roots[0])->bits, 2);
+            assert_int_equal(((Mood *)r->roots[1])->bits, 200);
+        }
+        assert_saves(r, "Mood", &(Mood){2}, &(Mood){200});
+    }
+}
+
 static void any_other_change_of_type_is_refused(void **state)
 {
     rig *r = old_save(state, "a");
@@ -425,6 +472,8 @@ int main(void)
         RIG_TEST(a_widened_number_keeps_its_value),
         RIG_TEST(a_narrowed_number_loads_if_it_fits),
         RIG_TEST(an_integer_can_become_a_float),
+        RIG_TEST(a_field_can_change_between_text_and_bytes),
+        RIG_TEST(an_integer_can_become_an_enum_and_then_flags),
         RIG_TEST(any_other_change_of_type_is_refused),
         RIG_TEST(a_longer_array_keeps_its_last_defaults),
         RIG_TEST(a_shorter_array_is_refused),

@@ -142,8 +142,6 @@ static void text_and_bytes_are_never_cut(void **state)
     assert_load_fails(r, TL_ERR_RANGE, "chars");
     tl_put_bytes(put_field(r, "Scalars", "raw"), "four", 4);
     assert_load_fails(r, TL_ERR_RANGE, "raw");
-    tl_put_bytes(put_field(r, "Scalars", "raw"), "2!", 2);
-    assert_load_fails(r, TL_ERR_RANGE, "raw");
 }
 
 static void chars_that_could_not_be_loaded_are_not_saved(void **state)
@@ -153,9 +151,6 @@ static void chars_that_could_not_be_loaded_are_not_saved(void **state)
     memcpy(bad.chars, "full", 4);
     assert_false(SAVE(r, "Scalars", &bad));
     assert_string_equal(r->error.field, "chars");
-    memcpy(bad.chars, "\xff", 2);
-    assert_false(SAVE(r, "Scalars", &bad));
-    assert_error(&r->error, r->error.status, "Scalars", "chars", "UTF-8");
 }
 
 typedef struct Note {
@@ -245,12 +240,12 @@ static void enums_of_any_size_and_sign_are_saved_by_name(void **state)
     assert_memory_equal(r->roots[0], &saved, sizeof saved);
 }
 
-static void an_enum_without_a_name_is_an_error_both_ways(void **state)
+static void an_enum_refuses_an_unknown_name_and_a_number_that_does_not_fit(void **state)
 {
     rig *r = *state;
     ADD(r, TL_CLASS(Moods, mood_fields));
-    assert_false(SAVE(r, "Moods", &(Moods){.large = 5}));
-    assert_error(&r->error, r->error.status, "Moods", "large", "5");
+    tl_put_uint(put_field(r, "Moods", "small"), 256);
+    assert_load_fails(r, TL_ERR_RANGE, "small", "256");
     tl_put_name(put_field(r, "Moods", "large"), "bored");
     assert_load_fails(r, TL_ERR_UNKNOWN, "large", "bored");
     tl_put_string(put_field(r, "Moods", "large"), "wild"); /* As a file from JSON has it. */
@@ -504,7 +499,7 @@ int main(void)
         RIG_TEST(arrays_of_numbers_are_packed_and_others_are_lists),
         RIG_TEST(an_array_converts_its_numbers_and_checks_each),
         RIG_TEST(enums_of_any_size_and_sign_are_saved_by_name),
-        RIG_TEST(an_enum_without_a_name_is_an_error_both_ways),
+        RIG_TEST(an_enum_refuses_an_unknown_name_and_a_number_that_does_not_fit),
         RIG_TEST(references_work_in_nested_structs_and_arrays),
         RIG_TEST(struct_members_match_by_name_as_fields_do),
         RIG_TEST(plain_ids_stay_as_they_are_with_the_engines_null),

@@ -349,11 +349,6 @@ static void a_bad_value_is_blamed_on_its_field_after_the_stencil_has_served(void
     describe(r, true);
     book saved = make_book(10);
     Page *faulty = &saved.pages[6];
-    faulty->text = "\377";
-    assert_save_fails(r, save_book(r, saved, true), TL_ERR_TYPE, "Page 7.text", "UTF-8");
-    faulty->text = NULL;
-    faulty->note.mood = TL_COUNT(moods);
-    assert_save_fails(r, save_book(r, saved, true), TL_ERR_RANGE, "Page 7.note", "no name");
     faulty->note = (Note){.about = &(Page){.id = 99}};
     assert_save_fails(r, save_book(r, saved, true), TL_ERR_MISSING, "Page 7.note", "99");
     faulty->note.about = NULL;

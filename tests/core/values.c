@@ -215,7 +215,7 @@ static void text_keeps_every_plane_and_its_nuls(void **state)
     assert_text(tl_value_text(end_value(f)), "");
 }
 
-static void text_that_is_not_utf8_is_refused_wherever_the_fault_lies(void **state)
+static void text_that_is_not_utf8_becomes_bytes_wherever_the_fault_lies(void **state)
 {
     fixture *f = *state;
     static const char *const faults[] = {"\x80",
@@ -238,8 +238,10 @@ static void text_that_is_not_utf8_is_refused_wherever_the_fault_lies(void **stat
             (void)snprintf(text, sizeof text, "%*s%s%*s", before, "", faults[i], before % 3 * 5,
                            "");
             tl_put_string(begin_value(f, TL_TYPE_TEXT), text);
-            assert_false(commit_value(f));
-            assert_error(&f->error, f->error.status, "Sample 7", "UTF-8");
+            tl_value value = end_value(f);
+            assert_int_equal(value.type, TL_TYPE_BYTES);
+            assert_int_equal(tl_value_text(value).size, strlen(text));
+            assert_memory_equal(tl_value_text(value).data, text, strlen(text));
         }
     }
 }
@@ -499,7 +501,10 @@ static void asking_for_the_wrong_type_gives_nothing_and_fails_the_reader(void **
 {
     fixture *f = *state;
     for (int question = 0; question < 8; question++) {
-        tl_put_bytes(begin_value(f, TL_TYPE_BYTES), "abc", 3);
+        if (question == 3)
+            tl_put_bool(begin_value(f, TL_TYPE_BOOL), true);
+        else
+            tl_put_bytes(begin_value(f, TL_TYPE_BYTES), "abc", 3);
         ask(end_value(f), question);
         assert_status(tl_reader_status(f->reader), TL_ERR_TYPE);
         assert_refused(f, TL_ERR_TYPE);
@@ -610,7 +615,7 @@ int main(void)
         TEST(an_f64_rounds_into_an_f32_unless_it_is_too_large),
         TEST(an_integer_reads_as_a_float_only_if_that_is_exact),
         TEST(text_keeps_every_plane_and_its_nuls),
-        TEST(text_that_is_not_utf8_is_refused_wherever_the_fault_lies),
+        TEST(text_that_is_not_utf8_becomes_bytes_wherever_the_fault_lies),
         TEST(text_and_bytes_of_every_length_survive),
         TEST(bytes_that_look_like_frames_survive),
         TEST(a_name_reads_as_text_that_ends_with_a_nul),

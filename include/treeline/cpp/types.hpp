@@ -146,6 +146,7 @@ void adopt_into(std::vector<std::unique_ptr<T>> &owners, tl_call *call, const Ty
 
 template <class T>
 constexpr tl_kind kind_of = std::is_same_v<T, bool>       ? TL_KIND_BOOL
+                            : std::is_same_v<T, char>     ? TL_KIND_CHAR
                             : std::is_floating_point_v<T> ? TL_KIND_FLOAT
                             : std::is_signed_v<T>         ? TL_KIND_INT
                                                           : TL_KIND_UINT;

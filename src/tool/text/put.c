@@ -250,6 +250,8 @@ static bool put_value(putter *to, const json *value)
         tl_put_bool(to->out, value->text[0] == 't');
         return true;
     case JSON_STRING:
+        if (!tl_is_utf8(value->text, value->size))
+            return FAIL_AT(to->error, value->line, "text that is not UTF-8; write it as $bytes");
         tl_put_text(to->out, value->text, value->size);
         return true;
     case JSON_NUMBER:
