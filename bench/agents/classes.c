@@ -116,7 +116,7 @@ static void describe(tl_registry *registry, bool patched)
 
 static void add_trees(const World *world, tl_saver *saver)
 {
-    tl_saver_add_trees(saver, NULL, world->roots, world->root_count);
+    tl_saver_add_trees(saver, NULL, (const void *)world->roots, world->root_count);
 }
 
 const WorldType agents_world = {

@@ -37,7 +37,7 @@ tl_registry *classes_for(const Case *how, const tl_class *description)
     sample.struct_size = sizeof sample;
     sample.name = sample.name ? sample.name : "Sample";
     sample.size = sizeof(Sample);
-    sample.fields = fields;
+    sample.fields = count ? fields : NULL;
     sample.field_count = count;
     if (!sample.create)
         sample.create = how->adding == ADD_HANDLES ? create_handle : create_pointer;

@@ -198,6 +198,24 @@ typedef struct tl_jobs {
          ? ((copy) = *(given), (copy).struct_size = sizeof(copy), &(copy))                         \
          : (given))
 
+/* Two arguments, of which the first does not compile if it is a typed pointer to anything but
+ * pointers or bytes. Where a list in braces makes more than two of them, they pass as they are. */
+/* clang-format off */
+#if !defined(__cplusplus) && __STDC_VERSION__ >= 201112L && !defined(TL_EXPLICIT_SIZES)
+#define TL_TO_POINTERS_(...)                                                                       \
+    TL_SECOND_(TL_THIRD_(__VA_ARGS__, TL_ARE_TWO_, ~)(), TL_AS_GIVEN_, ~)(__VA_ARGS__)
+#define TL_THIRD_(a, b, c, ...) c
+#define TL_SECOND_(...) TL_THIRD_(~, __VA_ARGS__)
+#define TL_ARE_TWO_() ~, TL_CHECKED_
+#define TL_AS_GIVEN_(...) __VA_ARGS__
+#define TL_CHECKED_(p, other) _Generic(&**_Generic((p), default: (p), int: (char **)0,             \
+    TL_UNTYPED_(void), TL_UNTYPED_(char), TL_UNTYPED_(unsigned char), TL_UNTYPED_(uintptr_t),      \
+    TL_UNTYPED_(void *), TL_UNTYPED_(const void *)), default: (p)), other
+/* NOLINTNEXTLINE(bugprone-macro-parentheses) */
+#define TL_UNTYPED_(type) type *: (char **)0, type const *: (char **)0
+#endif
+/* clang-format on */
+
 #ifdef __cplusplus
 }
 #endif

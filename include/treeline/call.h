@@ -93,7 +93,7 @@ TL_API bool tl_visit_value(tl_call *call, const char *name, tl_value *value);
 /** `count` when saving. When loading, how many items the next value called `name` has, without
  *  consuming it; `count` if it is absent. Use it to make room for tl_visit_packed. */
 TL_API size_t tl_visit_count(tl_call *call, const char *name, size_t count);
-/** Exactly `count` numbers as one packed array. */
+/** `count` numbers as one packed array. A shorter saved one leaves the rest alone. */
 TL_API bool tl_visit_packed(tl_call *call, const char *name, tl_element element, void *numbers,
                             size_t count);
 
@@ -114,6 +114,11 @@ TL_API tl_out *tl_visit_out(tl_call *call, const char *name);
 /** When saving: puts the `field` at `base` into that value, as the table would. This is how
  *  objects become references inside it; tl_call_get is its other half. */
 TL_API void tl_call_put(tl_call *call, const tl_field *field, const void *base);
+
+#ifdef TL_TO_POINTERS_
+#define tl_visit_link(call, name, ...) tl_visit_link(call, name, TL_TO_POINTERS_(__VA_ARGS__))
+#define tl_visit_need(call, name, ...) tl_visit_need(call, name, TL_TO_POINTERS_(__VA_ARGS__))
+#endif
 
 #ifdef __cplusplus
 }

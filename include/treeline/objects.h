@@ -288,6 +288,11 @@ static inline bool tl_load_sized_(const char *path_, tl_registry *registry_, voi
 #define tl_load tl_load_sized_
 #endif
 
+#ifdef TL_TO_POINTERS_
+#define tl_saver_add_trees(saver, class_name, ...)                                                 \
+    tl_saver_add_trees(saver, class_name, TL_TO_POINTERS_(__VA_ARGS__))
+#endif
+
 #ifdef __cplusplus
 }
 #endif

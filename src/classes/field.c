@@ -37,7 +37,9 @@ static const char *kind_problem(const tl_field *field)
             return "it is not the size of a pointer; set `as` for a handle or an id";
         return wide ? NULL : wrong_size;
     case TL_KIND_STRUCT:
-        return field->fields || !field->field_count ? NULL : "it has a count but no fields";
+        return !field->fields == !field->field_count ? NULL
+               : field->fields ? "it has `fields` but no `field_count`; set both"
+                               : "it has a count but no fields";
     case TL_KIND_UNION:
         return !integer                              ? "a union's tag must be an integer"
                : field->fields && field->field_count ? NULL

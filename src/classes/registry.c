@@ -120,6 +120,7 @@ static const tl_field *copy_fields(tl_registry *registry, const tl_class *owner,
                 tli_error_append(&registry->error, " (in %.63s)", holder->name);
             return NULL;
         }
+        field->fields = field->field_count ? field->fields : NULL;
     }
     return fields;
 }
@@ -130,6 +131,11 @@ static bool copy_class(tl_registry *registry, tl_class *copy)
         return tli_fail(&registry->error, TL_ERR_USAGE, "a class has no name");
     if ((copy->field_count && !copy->fields) || (copy->base_count && !copy->bases))
         return mistake(registry, copy->name, NULL, "it has a count without its array");
+    if ((copy->fields && !copy->field_count) || (copy->bases && !copy->base_count))
+        return mistake(registry, copy->name, NULL,
+                       copy->fields && !copy->field_count
+                           ? "it has `fields` but no `field_count`; set both, or neither"
+                           : "it has `bases` but no `base_count`; set both, or neither");
     tl_base *bases = allocate(registry, copy->base_count, sizeof *bases);
     bool good = bases && adopt(registry, &copy->name) && adopt(registry, &copy->was) &&
                 adopt(registry, &copy->retired) && adopt(registry, &copy->base) &&
@@ -140,7 +146,8 @@ static bool copy_class(tl_registry *registry, tl_class *copy)
         good = bases[i].name ? adopt(registry, &bases[i].name)
                              : mistake(registry, copy->name, NULL, "a base has no name");
     }
-    copy->bases = bases;
+    copy->bases = copy->base_count ? bases : NULL;
+    copy->fields = copy->field_count ? copy->fields : NULL;
     copy->struct_size = 0; /* A caller of any release may copy it. */
     return good;
 }

@@ -34,6 +34,7 @@ typedef struct tli_question {
 typedef struct tli_questions {
     TLI_ARRAY(tli_question) list;
     const tli_question *enough; /* The questions before this one leave nothing unknown unread. */
+    bool has_alias;             /* One has been answered by an earlier name. */
     uint32_t first_field;       /* Where `at` starts. */
 } tli_questions;
 
@@ -65,9 +66,12 @@ TLI_INLINE const tli_question *tli_recall(tli_asker *asker, const char *name, co
     return same ? asker->next++ : NULL;
 }
 
-/* Answers a new question with the field called `name`, or else one of the names in `was`. Null on
- * failure. */
+/* A name belongs to the field that has it now, but `visit` tells that too late. */
+void tli_fail_alias(tl_error *error, const char *name);
+
+/* Answers a new question with the field called `name`, or else one of the names in `was` that
+ * is no field of class `of` now. Null on failure. */
 const tli_question *tli_ask(tli_asker *asker, tli_questions *questions, tli_memory *memory,
-                            const tl_layout *layout, tli_question asked);
+                            const tli_class *of, const tl_layout *layout, tli_question asked);
 
 #endif

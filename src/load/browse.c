@@ -73,7 +73,7 @@ TLI_INLINE bool list_members(const tli_browser *browser, tli_level *level, bool 
         member->name = keys_are_numbers ? browser->names->items[tli_argument_read(&at)]
                                         : text_key(browser, at);
         member->at = keys_are_numbers ? at : tli_item_end(at);
-        member->read = false;
+        member->read = member->by_alias = false;
         at = tli_item_end(member->at);
     }
     if (level->count > MOST_SEARCHED)
@@ -106,6 +106,12 @@ TLI_INLINE size_t find(const tli_level *level, tl_text name)
     return i;
 }
 
+static bool is_taken_by_name(const tli_level *level, size_t index)
+{
+    const tli_member *member = &level->members.items[index];
+    return (index < level->next || member->read) && !member->by_alias;
+}
+
 const uint8_t *tli_browse(tli_browser *browser, const tli_query *query)
 {
     tli_level *level = browser->level;
@@ -125,16 +131,23 @@ const uint8_t *tli_browse(tli_browser *browser, const tli_query *query)
     if (!level->count || (!level->end && !list_members(browser, level, true)))
         return NULL;
     size_t index = find(level, (tl_text){query->name, strlen(query->name)});
-    const char *aliases = index == level->count ? query->was : NULL;
+    bool by_alias = index == level->count;
+    if (!by_alias && level->members.items[index].by_alias && !query->peek) {
+        tli_fail_alias(browser->memory->error, query->name);
+        return NULL;
+    }
+    const char *aliases = by_alias ? query->was : NULL;
     for (tl_text alias; aliases && tli_next_alias(&aliases, &alias);) {
         size_t found = find(level, alias);
         if (found < index &&
-            (!query->table || tli_find_field(query->table->fields, query->table->field_count,
-                                             alias) == query->index))
+            (query->table ? tli_find_field(query->table->fields, query->table->field_count,
+                                           alias) == query->index
+                          : !is_taken_by_name(level, found)))
             index = found;
     }
     if (index == level->count)
         return NULL;
+    level->members.items[index].by_alias |= by_alias && !query->peek;
     if (!query->peek && index == level->next && level->in_order) {
         level->next++;
     } else if (!query->peek) {

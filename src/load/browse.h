@@ -12,6 +12,7 @@ typedef struct tli_member {
     uint32_t
         named; /* The first member that has name n of the level's `names` is that of member n. */
     bool read;
+    bool by_alias;
 } tli_member;
 
 /* An open container. */

@@ -209,7 +209,7 @@ TLI_INLINE bool read_table(tl_loader *loader, const tli_plan *plan, tl_object ob
             loader->attacher.unattached_class = NULL;
         return false;
     }
-    if (of->id_size) {
+    if (of->id_size && id) { /* A node without one keeps what `create` gave it. */
         if (of->id_size == 4 && id > UINT32_MAX)
             return tli_fail(loader->call.error, TL_ERR_RANGE,
                             "the id does not fit its field of 32 bits");
@@ -217,6 +217,16 @@ TLI_INLINE bool read_table(tl_loader *loader, const tli_plan *plan, tl_object ob
     }
     loader->node.inside.base = base;
     return tli_fill_struct(loader, plan->moves.items, fields, base) != NULL;
+}
+
+/* A parent that lists its children but has no `attach` leaves it to them to join it. */
+static TLI_NOINLINE bool has_joined(tl_loader *loader, const tli_cursor *cursor)
+{
+    return loader->node.asked_for_parent == cursor->number ||
+           tli_fail(loader->call.error, TL_ERR_USAGE,
+                    "class %s has `next_child` but no `attach`, so this child would be lost; add "
+                    "`attach`, or have `create` join tl_call_parent",
+                    loader->node.above->description.name);
 }
 
 TLI_INLINE bool make_object(tl_loader *loader, const tli_plan *plan, const tli_cursor *cursor)
@@ -242,11 +252,13 @@ TLI_INLINE bool make_object(tl_loader *loader, const tli_plan *plan, const tli_c
     /* A need that `visit` or `migrate` reveals can still turn the object back. */
 
     const tli_node_head *head = cursor->head;
+    const tli_class *above = loader->node.above;
     if (TLI_LIKELY(
             (!plan->has_table || read_table(loader, plan, object,
                                             cursor->batch->bytes.items + head->fields, head->id)) &&
             (!plan->browses ||
-             read_the_rest(loader, plan, cursor->batch->bytes.items + head->fields))))
+             read_the_rest(loader, plan, cursor->batch->bytes.items + head->fields)) &&
+            (!above || above->attach.of || !above->next_child.of || has_joined(loader, cursor))))
         return true;
     tli_take_back_links(loader);
     return false;

@@ -141,7 +141,8 @@ tli_item tli_find_field_item(tl_loader *loader, const char *name, const char *wa
     const tl_layout *layout = &tli_loader_head(loader)->layout->shape;
     const tli_question *answer = tli_recall(&loader->asker, name, was, taking);
     if (TLI_UNLIKELY(!answer))
-        answer = tli_ask(&loader->asker, &loader->node.plan->questions, loader->call.memory, layout,
+        answer = tli_ask(&loader->asker, &loader->node.plan->questions, loader->call.memory,
+                         loader->node.plan->of, layout,
                          (tli_question){.name = name, .was = was, .taking = taking});
     if (!answer || answer->field == layout->field_count)
         return (tli_item){NULL, TL_TYPE_ABSENT};

@@ -28,6 +28,7 @@ typedef struct tli_current {
     tli_ancestor *parent;
     const tli_class *above; /* The parent's class, if it has one. */
     tli_inside inside;
+    uint64_t asked_for_parent; /* The last node whose callbacks asked for an ancestor. */
     int32_t finish_phase;
     bool was_seen; /* By a callback, before it was turned back. */
     bool shown;    /* The reader's node is this one. */

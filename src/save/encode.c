@@ -18,12 +18,28 @@ static bool could_be_loaded(const tl_saver *saver, const tli_class *of)
     return true;
 }
 
+/* Among classes that have children, a leaf may inherit an `attach`, or have one that refuses them.
+ */
+static bool children_could_be_saved(const tl_saver *saver, const tli_class *of)
+{
+    const tl_registry *registry = saver->call.registry;
+    if (!of->attach.of || of->next_child.of)
+        return true;
+    for (size_t i = 0; i < registry->classes.count; i++)
+        if (registry->classes.items[i]->next_child.of)
+            return true;
+    return tli_fail(saver->call.error, TL_ERR_USAGE,
+                    "class %s has `attach` but no `next_child`, so its children would be lost; add "
+                    "`next_child`",
+                    of->attach.of->description.name);
+}
+
 static TLI_NOINLINE bool add_layouts(tl_saver *saver, const tli_class *of, tli_saved_class *saved)
 {
     tli_layouts *layouts = &saver->writer->layouts;
     tl_layout_base *bases =
         tli_arena_allocate(saver->call.memory, &saver->arena, of->part_count, sizeof *bases);
-    if (!bases || !could_be_loaded(saver, of))
+    if (!bases || !could_be_loaded(saver, of) || !children_could_be_saved(saver, of))
         return false;
     tl_layout layout = {.class_name = of->description.name,
                         .version = of->description.version,
@@ -291,8 +307,15 @@ bool tli_encode(tl_saver *saver, const tli_known *known, uint32_t depth, const c
     if ((TLI_UNLIKELY(!saved->table) && !add_layouts(saver, of, saved)) ||
         (of->op_count && !(base = tli_call_locate(&saver->call, of, known->object))))
         return false;
-    if (known->id > UINT32_MAX)
+    if (known->id > UINT32_MAX) {
         saver->wide_ids = true;
+        if (of->id_size == 4)
+            return tli_fail(
+                saver->call.error, TL_ERR_RANGE,
+                "the id does not fit its TL_ID field of 32 bits, so it could not be loaded");
+    }
+    if (TLI_UNLIKELY(!known->object) && !tli_note_handle_zero(saver, known))
+        return false;
     uint8_t *at = tli_writer_begin(saver->writer, saved->table, depth, known->id, slot);
     return at && (!base || write_table(saver, of, saved, at, base)) &&
            (!(of->visitors || saver->restorer.owner) || write_the_rest(saver, known)) &&

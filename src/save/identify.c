@@ -2,22 +2,87 @@
 
 #include "references/faults.h"
 
+enum {
+    BY_ID = TLI_MOST_CLASSES + 1
+};
+
+static tli_entry *add_identity(tl_saver *saver, tli_map *map, tli_known known)
+{
+    return tli_map_add(saver->call.memory, map, known.id ? known.id : known.object,
+                       known.id ? BY_ID : known.of->class_number);
+}
+
 uint32_t tli_mark(tl_saver *saver, tli_known known, uint32_t mark)
 {
-    tli_entry *entry = tli_map_add(saver->call.memory, &saver->identities.objects, known.object,
-                                   known.of->class_number);
+    tli_entry *entry = add_identity(saver, &saver->identities.marks, known);
     uint32_t before = entry ? entry->flags : mark;
     if (entry)
         entry->flags |= mark;
+    if (entry && mark == TLI_WRITTEN)
+        entry->value = known.of->class_number;
     return before;
 }
 
 bool tli_has_mark(const tl_saver *saver, tli_known known, uint32_t marks)
 {
     const tli_entry *entry =
-        tli_map_find(&saver->identities.objects, known.object, known.of->class_number);
+        tli_map_find(&saver->identities.marks, known.id ? known.id : known.object,
+                     known.id ? BY_ID : known.of->class_number);
     return entry && (entry->flags & marks);
 }
+
+static bool fail_without_identify(tl_saver *saver, const tli_class *of, uint32_t base)
+{
+    return tli_fail(
+        saver->call.error, TL_ERR_USAGE,
+        "an object of class %s was first taken for a plain %s; give that class an `identify`",
+        of->description.name, tli_class_name(saver->call.registry, base));
+}
+
+bool tli_redeem_early(tl_saver *saver, tli_known root)
+{
+    tli_entry *entry = add_identity(saver, &saver->identities.marks, root);
+    if (!entry)
+        return false;
+    entry->flags &= ~(uint32_t)TLI_EARLY;
+    uint32_t written = (uint32_t)entry->value;
+    return tli_class_part(tli_registry_class(saver->call.registry, written),
+                          root.of->class_number) ||
+           fail_without_identify(saver, root.of, written);
+}
+
+/* ---- Handle 0 ---- */
+
+enum {
+    ZERO_IS_NONE = 1,
+    ZERO_IS_OBJECT = 2
+};
+
+static bool note_zero(tl_saver *saver, uint32_t target, uint8_t meaning)
+{
+    uint8_t *meanings = target ? &saver->classes[target - 1].zero : &saver->identities.zero;
+    *meanings |= meaning;
+    return *meanings == meaning ||
+           tli_fail(saver->call.error, TL_ERR_USAGE,
+                    "handle 0 is an object, and also means none in a reference to %s; set that "
+                    "field's `null_value`",
+                    target ? tli_class_name(saver->call.registry, target) : "any class");
+}
+
+bool tli_note_handle_zero(tl_saver *saver, const tli_known *known)
+{
+    bool good = !known->id || note_zero(saver, 0, ZERO_IS_OBJECT);
+    for (size_t i = 0; good && i < known->of->part_count; i++)
+        good = note_zero(saver, known->of->parts[i].class_number, ZERO_IS_OBJECT);
+    return good;
+}
+
+void tli_note_zero_as_none(tl_saver *saver, uint32_t target)
+{
+    note_zero(saver, target, ZERO_IS_NONE);
+}
+
+/* ---- Ids ---- */
 
 uint64_t tli_new_id(tl_saver *saver)
 {
@@ -29,6 +94,53 @@ uint64_t tli_new_id(tl_saver *saver)
     return *id;
 }
 
+/* Classes of handles may share a base and still count apart. */
+static bool may_be_one_object(const tli_class *a, const tli_class *b)
+{
+    return (tli_class_part(a, b->class_number) || tli_class_part(b, a->class_number)) &&
+           (!a->locate.of || !b->locate.of || a->locate.of == b->locate.of);
+}
+
+/* The entry of the object as `part`, or else as its own class if another object has that. */
+static tli_entry *id_entry(tl_saver *saver, const tli_known *known, const tli_part *part)
+{
+    tli_map *ids = &saver->identities.ids;
+    const tli_class *of = known->of;
+    tli_entry *entry =
+        tli_map_add(saver->call.memory, ids, known->object + part->shift, part->class_number);
+    if (!entry || entry->flags == of->class_number)
+        return entry;
+    const tli_class *met =
+        entry->flags ? tli_registry_class(saver->call.registry, entry->flags) : of;
+    if (!may_be_one_object(met, of))
+        return tli_map_add(saver->call.memory, ids, known->object, BY_ID + of->class_number);
+    if (met->part_count <= of->part_count)
+        entry->flags = of->class_number;
+    return entry;
+}
+
+/* Gives the object the id that it has as any of its first bases, or a new one, unless it has its
+ * own. Those bases then lead to it. */
+static bool share_id(tl_saver *saver, tli_known *known)
+{
+    const tli_class *of = known->of;
+    for (int pass = of->part_count == 1; pass < 2; pass++) {
+        for (const tli_part *part = of->parts; part < of->parts + of->part_count; part++) {
+            if (part->of->part_count > 1)
+                continue;
+            tli_entry *entry = id_entry(saver, known, part);
+            if (!entry)
+                return false;
+            if (!known->id)
+                known->id = entry->value || pass == 0 ? entry->value : tli_new_id(saver);
+            if (entry->value && entry->value != known->id)
+                return fail_without_identify(saver, of, part->class_number);
+            entry->value = known->id;
+        }
+    }
+    return true;
+}
+
 bool tli_find_id(tl_saver *saver, tli_known *known, bool referred)
 {
     tl_call *call = &saver->call;
@@ -37,18 +149,14 @@ bool tli_find_id(tl_saver *saver, tli_known *known, bool referred)
         const char *base = tli_call_locate(call, of, known->object);
         if (!base)
             return false;
+        /* A first base that cannot tell the id must be told it. */
+        const tli_class *first = of->parts->of;
         if ((known->id = tli_load_bits(base + of->id_offset, of->id_size)))
-            return true;
+            return !saver->options.automatic_ids || !first->referable || first->id_size ||
+                   first->identify.of || share_id(saver, known);
     }
-    if (saver->options.automatic_ids && of->referable) {
-        tli_entry *entry =
-            tli_map_add(call->memory, &saver->identities.objects, known->object, of->class_number);
-        if (!entry)
-            return false;
-        if (!entry->value)
-            entry->value = tli_new_id(saver);
-        known->id = entry->value;
-    }
+    if (saver->options.automatic_ids && of->referable && !share_id(saver, known))
+        return false;
     if (!known->id)
         known->id = tli_restore_id(&saver->restorer, (tli_holder){of->class_number, known->object});
     if (!known->id && referred)
@@ -118,7 +226,19 @@ uint64_t tli_refer(tl_saver *saver, uint32_t target, tl_object object, bool is_n
 bool tli_find_root(tl_saver *saver, tli_known *known)
 {
     tl_call *call = &saver->call;
+    tli_identities *identities = &saver->identities;
+    if (!known->of->parent.of)
+        return true;
+    size_t number_of_root = identities->roots.count + 1;
     for (uint64_t depth = 0; known->of->parent.of; depth++) {
+        tli_entry *climbed = add_identity(saver, &identities->climbed, *known);
+        if (!climbed)
+            break;
+        if (climbed->value && climbed->value != number_of_root) {
+            *known = identities->roots.items[climbed->value - 1];
+            break;
+        }
+        climbed->value = number_of_root;
         const tli_class *of = known->of;
         const tli_class *by = of->parent.of;
         tl_identity parent = {0};
@@ -134,7 +254,7 @@ bool tli_find_root(tl_saver *saver, tli_known *known)
             break;
         *known = above;
     }
-    if (tli_failed(call->error))
+    if (tli_failed(call->error) || !TLI_PUSH(call->memory, &identities->roots, *known))
         tli_error_place(call->error, 0, known->id, known->of->description.name, tli_blamed(call));
     return !tli_failed(call->error);
 }

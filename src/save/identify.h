@@ -1,4 +1,8 @@
-/* From an object to its class and its id. */
+/* From an object to its class and its id.
+ *
+ * An object's identity is its id. An automatic id goes with the object as each of its first bases,
+ * so it is the same through whichever class the object is met. An object without an id can be
+ * reached only as a root or a child, and there its address and class stand in for one. */
 #ifndef TLI_IDENTIFY_H
 #define TLI_IDENTIFY_H
 
@@ -8,7 +12,8 @@
 enum {
     TLI_QUEUED = 1,
     TLI_PROBED = 2,
-    TLI_WRITTEN = 4
+    TLI_WRITTEN = 4,
+    TLI_EARLY = 8 /* Its tree was written for another that needs it, before the engine added it. */
 };
 
 /* The rest of tli_identify, once any `identify` has been asked about `object` plus `shift`. */
@@ -49,6 +54,11 @@ TLI_INLINE bool tli_identify(tl_saver *saver, uint32_t declared, tl_object objec
     return tli_take_identity(saver, declared, object, shift, &identity, referred, known);
 }
 
+/* Handle 0 cannot both be an object and mean none. These note each use, and fail on the second
+ * kind. */
+bool tli_note_handle_zero(tl_saver *saver, const tli_known *known);
+void tli_note_zero_as_none(tl_saver *saver, uint32_t target);
+
 /* The id to save for a reference to `object`, which is not null; zero if it is dead or on failure.
  */
 uint64_t tli_refer(tl_saver *saver, uint32_t target, tl_object object, bool is_need);
@@ -58,8 +68,11 @@ TLI_INLINE uint64_t tli_reference_id(tl_saver *saver, const tli_op *op, const ch
 {
     const tl_field *field = op->field;
     uint64_t stored = field->size == 8 ? tli_load_bits(from, 8) : tli_load_bits(from, 4);
-    if (stored == (field->size == 8 ? field->null_value : (uint32_t)field->null_value))
+    if (stored == (field->size == 8 ? field->null_value : (uint32_t)field->null_value)) {
+        if (field->as == TL_AS_HANDLE && !stored)
+            tli_note_zero_as_none(saver, op->target);
         return 0;
+    }
     if (field->as == TL_AS_ID)
         return stored ? stored
                       : tli_fail(saver->call.error, TL_ERR_RANGE,
@@ -76,6 +89,8 @@ uint64_t tli_new_id(tl_saver *saver);
 /* Sets `mark` on the object, and returns the marks it had. */
 uint32_t tli_mark(tl_saver *saver, tli_known known, uint32_t mark);
 bool tli_has_mark(const tl_saver *saver, tli_known known, uint32_t marks);
+/* The engine adds a root that is marked TLI_EARLY. */
+bool tli_redeem_early(tl_saver *saver, tli_known root);
 /* The root of the tree that the object is in. */
 bool tli_find_root(tl_saver *saver, tli_known *known);
 

@@ -115,11 +115,16 @@ static bool probe(tl_saver *saver, tli_known root)
  * probed. */
 static bool write_needs_first(tl_saver *saver, tli_known root)
 {
-    bool good = TLI_PUSH(saver->call.memory, &saver->waiting, (tli_waiting_tree){root, false});
+    if (tli_has_mark(saver, root, TLI_EARLY))
+        return tli_redeem_early(saver, root);
+    bool good = TLI_PUSH(saver->call.memory, &saver->waiting, (tli_waiting_tree){root, true}) &&
+                probe(saver, root);
     while (good && saver->waiting.count) {
         tli_waiting_tree *top = &saver->waiting.items[saver->waiting.count - 1];
         if (top->probed || tli_has_mark(saver, top->root, TLI_PROBED | TLI_WRITTEN)) {
             saver->waiting.count--;
+            if (top->probed && saver->waiting.count)
+                tli_mark(saver, top->root, TLI_EARLY);
             good = !top->probed || write_root(saver, top->root);
         } else {
             top->probed = true;
@@ -269,7 +274,10 @@ static tl_writer *destroy(tl_saver *saver)
     tli_arena_release(memory, &saver->arena);
     tli_arena_release(memory, &saver->names.arena);
     tli_map_release(memory, &saver->names.large);
-    tli_map_release(memory, &saver->identities.objects);
+    tli_map_release(memory, &saver->identities.ids);
+    tli_map_release(memory, &saver->identities.marks);
+    tli_map_release(memory, &saver->identities.climbed);
+    TLI_ARRAY_RELEASE(memory, &saver->identities.roots);
     TLI_ARRAY_RELEASE(memory, &saver->identities.reached);
     TLI_ARRAY_RELEASE(memory, &saver->identities.needed);
     TLI_ARRAY_RELEASE(memory, &saver->open);

@@ -26,6 +26,7 @@ typedef struct tli_saved_class {
     tli_branch *bare;  /* Its layout without fields, */
     tli_branch *table; /* and with those of its table. */
     uint32_t is_a;     /* The last base that it was found to have. */
+    uint8_t zero;      /* What handle 0 has meant for it. */
     tli_save_stencil stencil;
 } tli_saved_class;
 
@@ -40,7 +41,13 @@ typedef struct tli_open_object {
 
 /* The objects that have been met, with automatic ids or `reachable`. */
 typedef struct tli_identities {
-    tli_map objects; /* By object and class. The value is its id, and the flags its marks. */
+    tli_map ids;   /* By object and first base. The flags are the most derived class that it was met
+                      as. */
+    tli_map marks; /* By identity. The flags are the marks, and the value the class that it was
+                      written as. */
+    tli_map climbed; /* By identity. The value is the number of its root in `roots`. */
+    TLI_ARRAY(tli_known) roots;
+    uint8_t zero; /* As in a class, for references to any. */
     uint64_t last_id;
     TLI_ARRAY(tli_known) reached;
     TLI_ARRAY(tli_known) needed; /* By the tree being probed. */

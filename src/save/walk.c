@@ -85,6 +85,27 @@ TLI_INLINE tli_open_object *next_object(tl_saver *saver, tli_open_object *open)
     }
 }
 
+/* Makes room for one more level. A circle of children would ask for that without end, so this is
+ * where one is looked for. A struct that `next_child` reuses also comes again and again, so without
+ * an id an object counts as its own ancestor only at a depth that no such tree is likely to have.
+ */
+static TLI_NOINLINE bool deepen(tl_saver *saver)
+{
+    enum {
+        UNLIKELY_DEPTH = 1 << 18
+    };
+    size_t count = saver->open.count;
+    const tli_known *last = &saver->open.items[count - 1].known;
+    for (size_t i = count - 1; count >= UNLIKELY_DEPTH && i-- > 0;) {
+        const tli_known *above = &saver->open.items[i].known;
+        if (above->object == last->object && above->of == last->of && above->id == last->id)
+            return tli_fail(saver->call.error, TL_ERR_CIRCLE,
+                            "it is its own ancestor, %zu levels up; `next_child` must give a tree",
+                            count - 1 - i);
+    }
+    return TLI_RESERVE(saver->call.memory, &saver->open, 1);
+}
+
 bool tli_save_tree(tl_saver *saver, tli_known root)
 {
     if (!TLI_RESERVE(saver->call.memory, &saver->open, 1))
@@ -97,7 +118,7 @@ bool tli_save_tree(tl_saver *saver, tli_known root)
         open->number = saver->writer->nodes + 1;
         open->children = 0;
         open->child = (tl_child){0};
-        if (!TLI_RESERVE(saver->call.memory, &saver->open, 1))
+        if (TLI_UNLIKELY(saver->open.count == saver->open.capacity) && !deepen(saver))
             break;
         open = &saver->open.items[depth];
         if ((TLI_UNLIKELY(saver->has_extras) && !open_extras(saver, open)) ||

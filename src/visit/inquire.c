@@ -102,6 +102,7 @@ static bool find_ancestor(tl_call *call, const char *function, const char *class
     *object = 0;
     if (!loader || !tli_call_class_number(call, class_name, &number))
         return false;
+    loader->node.asked_for_parent = loader->schedule.cursor->number;
     for (const tli_ancestor *ancestor = loader->node.parent; ancestor->layout && levels-- > 0;
          ancestor = tli_ancestor_parent(&loader->schedule.families, ancestor)) {
         tl_object found = ancestor->object;

@@ -329,13 +329,13 @@ bool tl_visit_packed(tl_call *call, const char *name, tl_element element, void *
     tl_element stored = 0;
     const uint8_t *first =
         item.at ? tli_packed_numbers(item.at, element, &stored, &saved_count) : NULL;
-    if (first && saved_count == count) {
-        tli_widen(numbers, element, first, stored, count);
-        return loaded(call->loader, first + count * tli_element_size(stored));
+    if (first && saved_count <= count) {
+        tli_widen(numbers, element, first, stored, saved_count);
+        return loaded(call->loader, first + saved_count * tli_element_size(stored));
     }
     tl_value value = tli_loader_value(call->loader, item);
     bool is_array = value.type == TL_TYPE_PACKED || value.type == TL_TYPE_LIST;
-    if (is_array && tl_value_count(value) != count)
+    if (is_array && tl_value_count(value) > count)
         tli_value_fail(value, TL_ERR_RANGE, "%zu numbers were saved, and `visit` reads %zu",
                        tl_value_count(value), count);
     else if (value.type != TL_TYPE_ABSENT)

@@ -1,7 +1,7 @@
 add_library(treeline_rig STATIC rig.c node.c bag.c both_ways.c)
 target_link_libraries(treeline_rig PUBLIC treeline_check)
 
-foreach(name calls catalogs changes fields holes lenient list_references lists registry saving
+foreach(name calls catalogs changes fields holes identity lenient list_references lists registry saving
         unions unknown values visit)
     treeline_test(classes_${name} SOURCES ${name}.c LIBRARIES treeline_rig)
 endforeach()

@@ -29,6 +29,7 @@ void add_either_way(rig *r, tl_class description)
     if (by_visit) {
         table *own = description.data = &tables[added++ % TL_COUNT(tables)];
         *own = (table){description.fields, description.field_count};
+        description.fields = NULL;
         description.field_count = 0;
         description.visit = visit_table;
     }

@@ -163,7 +163,7 @@ static void pick_members(release *classes, tl_field *field, unsigned depth)
     bool is_union = field->kind == TL_KIND_UNION;
     field->field_count = below(classes, 4) + (is_union || chance(classes, 90));
     tl_field *members = make_table(classes, field->field_count, depth + 1);
-    field->fields = members;
+    field->fields = field->field_count ? members : NULL;
     if (!is_union) {
         field->size = lay_out(members, field->field_count, 0);
         return;
@@ -292,7 +292,7 @@ static tl_field change_field(release *classes, tl_field field)
     if (field.kind == TL_KIND_STRUCT || field.kind == TL_KIND_UNION) {
         bool is_union = field.kind == TL_KIND_UNION;
         tl_field *members = change_table(classes, field.fields, &field.field_count, is_union);
-        field.fields = members;
+        field.fields = field.field_count ? members : NULL;
         if (is_union)
             number_cases(classes, members, field.field_count);
         else

@@ -117,7 +117,7 @@ static void add_part(tl_registry *registry, tl_class description, const part *ta
     description.size = table->size;
     description.data = (void *)table;
     description.visit = by_visit ? visit_part : NULL;
-    description.fields = table->fields;
+    description.fields = by_visit || !table->count ? NULL : table->fields;
     description.field_count = by_visit ? 0 : table->count;
     tl_registry_add(registry, &description);
 }

@@ -267,13 +267,15 @@ static void visit_three_numbers(tl_call *call, Bag *bag)
     tl_visit_packed(call, "numbers", TL_U16, bag->numbers, 3);
 }
 
-static void a_packed_array_must_have_exactly_its_count(void **state)
+static void a_packed_array_may_grow_but_not_shrink(void **state)
 {
     rig *r = with_bags(state, visit_three_numbers);
-    for (size_t count = 2; count <= 4; count += 2) {
-        tl_put_packed(tl_put_key(rig_node(r, "Bag", 0, 0), "numbers"), TL_U8, "1234", count);
-        assert_load_fails(r, TL_ERR_RANGE, "Bag", "numbers");
-    }
+    tl_put_packed(tl_put_key(rig_node(r, "Bag", 0, 0), "numbers"), TL_U8, "1234", 4);
+    assert_load_fails(r, TL_ERR_RANGE, "Bag", "numbers");
+    r->defaults = &(Bag){.numbers = {7, 7, 7}};
+    tl_put_packed(tl_put_key(rig_node(r, "Bag", 0, 0), "numbers"), TL_U8, "12", 2);
+    assert_loads(r);
+    assert_memory_equal(((Bag *)r->roots[0])->numbers, ((uint16_t[]){'1', '2', 7}), 6);
 }
 
 static void visit_twice(tl_call *call, Bag *bag)
@@ -396,7 +398,7 @@ int main(void)
         RIG_TEST(reading_something_else_is_an_error_at_that_field),
         RIG_TEST(writing_other_than_the_declared_count_is_an_error),
         RIG_TEST(an_unread_struct_member_is_unknown),
-        RIG_TEST(a_packed_array_must_have_exactly_its_count),
+        RIG_TEST(a_packed_array_may_grow_but_not_shrink),
         RIG_TEST(a_call_that_breaks_the_rules_fails_the_save),
         RIG_TEST(a_visited_need_is_never_silently_null),
         RIG_TEST(the_first_failure_sticks_and_later_calls_do_nothing),

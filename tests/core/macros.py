@@ -1,4 +1,4 @@
-"""A table macro does not compile for a member of the wrong shape.
+"""A table macro, or a call that takes pointers, does not compile for the wrong shape.
 
     macros.py COMPILER
 """
@@ -27,11 +27,22 @@ USES = [
     ("TL_STRUCT_LIST(T, %s, n, p)", "some", "two"),
     ('TL_LINK_LIST(T, %s, n, "T")', "far", "near"),
 ]
+CALLER = """
+#include <treeline.h>
+typedef struct T { struct T *one; } T;
+void f(tl_saver *s, tl_call *c, T *t, T *const *all, struct U **opaque, void *any, void **anys)
+{ %s; }
+"""
+CALLS = [
+    ('tl_saver_add_trees(s, "T", %s, 1)', ["all", "anys", "(T *[]){t, t}", "NULL"], "t"),
+    ('tl_visit_link(c, "a", %s, "T")', ["&t->one", "opaque", "any", "(char *)t + 8"], "t->one"),
+    ('tl_visit_need(c, "a", %s, "T")', ["&t->one"], "t->one"),
+]
 
 
-def compiles(field: str) -> bool:
+def compiles(code: str, program: str = PROGRAM) -> bool:
     command = [sys.argv[1], "-std=c11", "-fsyntax-only", f"-I{INCLUDE}", "-xc", "-"]
-    done = subprocess.run(command, input=PROGRAM % field, text=True, capture_output=True)
+    done = subprocess.run(command, input=program % code, text=True, capture_output=True)
     return done.returncode == 0
 
 
@@ -41,6 +52,13 @@ class Macros(unittest.TestCase):
             with self.subTest(macro):
                 self.assertTrue(compiles(macro % right))
                 self.assertFalse(compiles(macro % wrong))
+
+    def test_only_pointers_of_the_right_level_compile(self) -> None:
+        for call, rights, wrong in CALLS:
+            with self.subTest(call):
+                for right in rights:
+                    self.assertTrue(compiles(call % right, CALLER), right)
+                self.assertFalse(compiles(call % wrong, CALLER))
 
 
 if __name__ == "__main__":

@@ -98,7 +98,7 @@ static tl_registry *describe_row(const shape *file)
             (tl_field){name_of(i), TL_KIND_UINT, i * sizeof(uint32_t), .size = sizeof(uint32_t)};
     for (size_t i = 0; i < file->depth; i++) {
         structs[i][0] = (tl_field){"inner", TL_KIND_STRUCT, .size = offsetof(Row, needed),
-                                   .fields = fields, .field_count = count};
+                                   .fields = count ? fields : NULL, .field_count = count};
         fields = structs[i];
         count = 1;
     }

@@ -49,7 +49,8 @@ def claims_of(old: Headers) -> Iterator[str]:
     """C that compiles, after today's headers, only if they agree with `old`."""
     yield old.includes
     yield claim("sizeof(tl_object) == 8 && (tl_object)-1 > 0", "tl_object has another type")
-    yield from old.prototypes.values()
+    for name, prototype in old.prototypes.items():
+        yield prototype.replace(f"{name}(", f"({name})(", 1)  # A macro may check a call's types.
     for name, value in {**old.constants, **old.macros}.items():
         if re.fullmatch(r" ?(-?\d+|\w+_MAX)", value) and name not in VERSIONS:
             yield claim(f"{name} == {value}", f"{name} has another value")

@@ -26,9 +26,11 @@ static char *copy_string(const zoo *park, const char *text)
 static Animal *add_animal(zoo *park, Thing *parent, const char *slot)
 {
     Animal *animal = add(park, parent, slot, "Animal", sizeof *animal);
-    *animal = (Animal){animal->thing,        .tame = true,        .mood = -3,    .age = 300,
-                       .height = -70000,     .steps = UINT64_MAX, .speed = 1.5F, .weight = 0.1,
-                       .name = "Zo\303\253", .diet = 7,           .magic = 9};
+    *animal = (Animal){animal->thing,    .tame = true,          .mood = -3,
+                       .habits = 9,      .initial = (char)0xe9, .age = 300,
+                       .height = -70000, .steps = UINT64_MAX,   .speed = 1.5F,
+                       .weight = 0.1,    .name = "Zo\303\253",  .diet = 7,
+                       .magic = 9};
     return animal;
 }
 

@@ -13,6 +13,8 @@ typedef struct Animal {
     bool tame;
     int8_t mood;
     uint16_t age;
+    uint8_t habits;
+    char initial;
     int32_t height;
     uint64_t steps;
     float speed;
