@@ -71,7 +71,9 @@ typedef struct tl_field {
     const char *was; /**< Earlier names, separated by '|'. */
     bool weak;       /**< The reference becomes null if its target is not there. */
     tl_storage as;   /**< How the reference is held. */
-    /** The handle, id or catalog entry that means none. Set it if zero is a handle in use. */
+    /** The handle, id or catalog entry that means none. Set it if zero is a handle in use.
+     *  Zero is an entry if the catalog names it, and the field is narrower than a pointer or is
+     *  TL_AS_HANDLE. */
     uint64_t null_value;
     /** For a link in memory that moves. The field is set to null, and when links are filled this is
      *  called instead of writing to it. It is not called for a link that stays null. */
