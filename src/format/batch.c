@@ -71,6 +71,9 @@ static TLI_NOINLINE const uint8_t *match_nodes(const tli_decoder *decoder, tli_s
                        is_set(decoder->referring, head - batch->heads.items)) &&
             TLI_UNLIKELY(tli_stencil_match(scanner, layout->runs, at, end) != end)) {
             scanner->references.count = head->references;
+            /* A fault in the node's start comes first, and read_record looks for both. */
+            if (scanner->error->status == TL_ERR_MALFORMED)
+                *scanner->error = (tl_error){0};
             break;
         }
         start = end;
@@ -104,7 +107,7 @@ static const uint8_t *read_place(const tli_scanner *scanner, const tl_limits *li
     return NULL;
 }
 
-/* Returns where the fields start. A stencil may have failed in them already. */
+/* Returns where the fields start. A stencil may have met a limit in them already. */
 static const uint8_t *read_start(const tli_schema *schema, const tli_scanner *scanner,
                                  const uint8_t *at, const uint8_t *end, tli_node_head *head)
 {
