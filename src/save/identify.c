@@ -6,10 +6,22 @@ enum {
     BY_ID = TLI_MOST_CLASSES + 1
 };
 
+/* An identity as a map has it. */
+typedef struct identity_key {
+    uint64_t key;
+    uint32_t group;
+} identity_key;
+
+static identity_key key_of(tli_known known)
+{
+    return known.id ? (identity_key){known.id, BY_ID}
+                    : (identity_key){known.object, known.of->class_number};
+}
+
 static tli_entry *add_identity(tl_saver *saver, tli_map *map, tli_known known)
 {
-    return tli_map_add(saver->call.memory, map, known.id ? known.id : known.object,
-                       known.id ? BY_ID : known.of->class_number);
+    identity_key own = key_of(known);
+    return tli_map_add(saver->call.memory, map, own.key, own.group);
 }
 
 uint32_t tli_mark(tl_saver *saver, tli_known known, uint32_t mark)
@@ -25,9 +37,8 @@ uint32_t tli_mark(tl_saver *saver, tli_known known, uint32_t mark)
 
 bool tli_has_mark(const tl_saver *saver, tli_known known, uint32_t marks)
 {
-    const tli_entry *entry =
-        tli_map_find(&saver->identities.marks, known.id ? known.id : known.object,
-                     known.id ? BY_ID : known.of->class_number);
+    identity_key own = key_of(known);
+    const tli_entry *entry = tli_map_find(&saver->identities.marks, own.key, own.group);
     return entry && (entry->flags & marks);
 }
 
