@@ -1,5 +1,5 @@
 /* A mod is removed, then comes back. The plain game keeps what it does not understand and saves it
- * again, in place, although every save numbers its entities anew. */
+ * again, in place, although every save numbers its own entities anew. */
 #include "example.h"
 
 /* One struct serves for the game's Things and the mod's Dragons, to keep the example short. */
@@ -81,9 +81,15 @@ static tl_registry *describe_classes(bool with_mod)
     return classes;
 }
 
+static void tell_player(void *user, tl_loss loss, const tl_error *cause)
+{
+    (void)user, (void)loss;
+    printf("A mod that is switched off has lost some data: %s\n", cause->message);
+}
+
 static bool save(const Thing *root, tl_registry *classes, const tl_kept *kept, tl_error *error)
 {
-    tl_save_options options = {.automatic_ids = true, .kept = kept};
+    tl_save_options options = {.automatic_ids = true, .kept = kept, .on_loss = tell_player};
     tl_saver *saver = tl_saver_open("valley.tl", classes, NULL, &options);
     tl_saver_add_tree(saver, "Thing", root);
     return tl_saver_commit(saver, error);
@@ -120,7 +126,10 @@ static void play_without_mod(tl_registry *plain)
     /* The farmer's new hat takes an id, so all that follows is renumbered. */
     Thing *valley = &world.things[0];
     append(valley->first_child, thing_new(&world, "Thing", "hat"));
-    or_exit(save(valley, plain, kept, &error), &error);
+    /* The kept dragon is the valley's child, so the kept data must hear that the valley moves. */
+    Thing moved = *valley;
+    tl_kept_move(kept, "Thing", tl_object_of(valley), tl_object_of(&moved));
+    or_exit(save(&moved, plain, kept, &error), &error);
     tl_kept_destroy(kept);
 }
 

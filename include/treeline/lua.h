@@ -1,8 +1,9 @@
 /** Saves a Lua 5.4 table as one field. Link with treeline::lua.
  *
- *  Keys and values may be booleans, integers, floats, strings of any bytes, entities and tables.
- *  Within one field, tables may be shared, cyclic and nested to any depth. Anything else fails the
- *  save with its key path. Tables are read and written raw, and no Lua error leaves these calls. */
+ *  Keys and values may be booleans, integers, floats, strings of any bytes, entities, tables and
+ * the null light userdata. Within one field, tables may be shared, cyclic and nested to any depth.
+ * Anything else fails the save with its key path. Tables are read and written raw, and no Lua error
+ * leaves these calls. */
 #ifndef TREELINE_LUA_H
 #define TREELINE_LUA_H
 
@@ -41,8 +42,8 @@ typedef struct tl_lua_options {
     int metatables;
 } tl_lua_options;
 
-/** All memory comes from `state`. Null if there is none left. A mistake in `options` fails
- *  tl_lua_visit. */
+/** All memory comes from `state`, which may be a coroutine; callbacks then get another thread. Null
+ * if there is none left. A mistake in `options` fails tl_lua_visit. */
 TL_API tl_lua *tl_lua_create(struct lua_State *state, const tl_lua_options *options);
 /** Frees `lua`. Call it after closing the loader, which fills links through it, and before
  *  lua_close. */

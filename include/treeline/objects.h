@@ -19,22 +19,37 @@ typedef enum tl_unknown {
     TL_UNKNOWN_KEEP = 2 /**< Put it in the load's `kept`. */
 } tl_unknown;
 
-/** The unknown nodes and fields of one load, for later saves to write back in place. It remembers
- *  objects by their pointer or handle, and data inside a known list by its position: if the game
- *  moves the list's items, that data stays where it was. */
+/** The unknown nodes and fields of one load, for later saves to write back in place. It knows
+ *  objects by their pointer or handle. */
 typedef struct tl_kept tl_kept;
 
-/** Empty, for one load to fill. While no loader or tl_kept_forget is changing it, any number of
- *  savers may read it. `allocator` may be null. */
+/** Empty, for one load to fill. While nothing is changing it, any number of savers may read it.
+ *  `allocator` may be null. */
 TL_API tl_kept *tl_kept_create(const tl_allocator *allocator);
 /** Frees it, after the loader and the savers that were given it. */
 TL_API void tl_kept_destroy(tl_kept *kept);
-/** Call this whenever a loaded object is destroyed. What was kept for it is dropped, and kept
- *  references to it are saved as null. `class_name` is its class or a base, or null for any class;
- *  it tells apart objects that share a pointer or handle. */
+/** Call this whenever a loaded object is destroyed. What was kept for it is dropped, and so is
+ *  what needs it; kept links to it are saved as null. `class_name` is its class or a base, or null
+ *  for any class; it tells apart objects that share a pointer or handle. */
 TL_API void tl_kept_forget(tl_kept *kept, const char *class_name, tl_object object);
+/** Likewise whenever one gets another pointer or handle. Since 1.1. */
+TL_API void tl_kept_move(tl_kept *kept, const char *class_name, tl_object from, tl_object to);
 /** How many nodes and fields the load kept. */
 TL_API uint64_t tl_kept_count(const tl_kept *kept);
+
+/** What was given up. A load reports the first two, a save those and the last, and a salvage all
+ * but the last. */
+typedef enum tl_loss {
+    TL_LOSS_LINK = 1,    /**< A link is null. */
+    TL_LOSS_SUBTREE = 2, /**< A node could never be created, and went with its descendants. */
+    TL_LOSS_TREE = 3,    /**< Intact nodes of a tree that damage has cut, or may have cut. */
+    TL_LOSS_NODES = 4,   /**< Nodes that cannot be read. */
+    TL_LOSS_END = 5,     /**< The end record, and perhaps nodes before it. */
+    TL_LOSS_HEADER = 6,
+    TL_LOSS_THUMBNAIL = 7,
+    TL_LOSS_BYTES = 8, /**< Damaged or foreign bytes. What they held is told separately. */
+    TL_LOSS_FIELD = 9  /**< Kept data inside an object. Since 1.1. */
+} tl_loss;
 
 /* ---- The saver ---- */
 
@@ -66,11 +81,15 @@ typedef struct tl_save_options {
     /** Data to write back. It is not changed, and must outlive the saver. */
     const tl_kept *kept;
     /** If not zero, kept entities are numbered from here, clear of the engine's ids. Otherwise they
-     *  get automatic ids if those are on, or keep the ids they had. */
+     *  keep the ids they had, and automatic ids pass over those. */
     uint64_t first_kept_id;
     /** Where automatic ids start; 1 by default. They do not pass over the ids that other objects
      *  have, so set it above those, counting any that a load has put in a TL_ID field. */
     uint64_t first_automatic_id;
+    /** Told of kept data that has no place any more, which is left out. Without this callback, a
+     *  save fails unless the data's owner is surely gone, and otherwise says so in the message of
+     *  the commit's `error`. Since 1.1. */
+    void (*on_loss)(void *user, tl_loss loss, const tl_error *cause);
 } tl_save_options;
 
 /** Starts a save, which must end with tl_saver_commit or tl_saver_abort. `registry` must outlive
@@ -104,18 +123,6 @@ TL_API void tl_saver_abort(tl_saver *saver);
 /* ---- The loader ---- */
 
 typedef struct tl_loader tl_loader;
-
-/** What was given up. The lenient mode reports the first two, and a salvage any of them. */
-typedef enum tl_loss {
-    TL_LOSS_LINK = 1,    /**< A link is null. */
-    TL_LOSS_SUBTREE = 2, /**< A node could never be created, and went with its descendants. */
-    TL_LOSS_TREE = 3,    /**< Intact nodes of a tree that damage has cut, or may have cut. */
-    TL_LOSS_NODES = 4,   /**< Nodes that cannot be read. */
-    TL_LOSS_END = 5,     /**< The end record, and perhaps nodes before it. */
-    TL_LOSS_HEADER = 6,
-    TL_LOSS_THUMBNAIL = 7,
-    TL_LOSS_BYTES = 8 /**< Damaged or foreign bytes. What they held is told separately. */
-} tl_loss;
 
 typedef struct tl_load_options {
     size_t struct_size;
@@ -186,8 +193,8 @@ TL_API size_t tl_loader_awaited(tl_loader *loader, uint64_t *ids, size_t capacit
  *  destroy it without following references. */
 TL_API bool tl_loader_close(tl_loader *loader, tl_error *error);
 
-/** Opens, loads and closes in one call, declining every external id. It fails as tl_loader_close
- *  does. */
+/** Opens, loads and closes in one call, declining every external id. `on_loss` is told of each weak
+ *  reference that this makes null. It fails as tl_loader_close does. */
 TL_API bool tl_load(const char *path, tl_registry *registry, void *user,
                     const tl_load_options *options, tl_error *error);
 

@@ -53,6 +53,8 @@ typedef union tli_most_aligned {
 
 #define TLI_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define TLI_MAX(a, b) ((a) > (b) ? (a) : (b))
+/* As qsort wants it. */
+#define TLI_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 TLI_INLINE uint64_t tli_swap64(uint64_t value)
 {

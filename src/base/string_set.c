@@ -2,21 +2,10 @@
 
 #include "base/hash.h"
 
-static uint64_t hash_text(const uint8_t *text, size_t size, uint64_t secret)
-{
-    uint64_t hash = secret + size;
-    for (; size >= 8; text += 8, size -= 8)
-        hash = tli_hash(tli_load_be64(text), hash) + secret;
-    uint64_t rest = 0;
-    for (size_t i = 0; i < size; i++)
-        rest = rest << 8 | text[i];
-    return tli_hash(rest, hash) >> 32;
-}
-
 static uint32_t *slot_of(const tli_strings *strings, const void *text, size_t size)
 {
     size_t mask = strings->slot_count - 1;
-    for (size_t i = (size_t)hash_text(text, size, strings->secret);; i++) {
+    for (size_t i = (size_t)(tli_hash_bytes(text, size, strings->secret) >> 32);; i++) {
         uint32_t *slot = &strings->slots[i & mask];
         if (!*slot)
             return slot;

@@ -368,19 +368,6 @@ void tl_put_begin_tag(tl_out *out, uint64_t tag)
     begin_container(out, TL_TYPE_TAG, tag);
 }
 
-bool tli_out_list_members(const tl_out *out, tli_name_numbers *members)
-{
-    const tli_container *open = tli_out_innermost(out);
-    const uint8_t *at = out->bytes.items + open->head + 1;
-    for (uint64_t left = open->count / 2; left > 0; left--) {
-        tli_head name = tli_head_at(at);
-        if (!TLI_PUSH(out->memory, members, name.argument))
-            return false;
-        at = tli_item_end(name.next);
-    }
-    return true;
-}
-
 void tli_out_close(tl_out *out)
 {
     const tli_container *open = &out->open.items[--out->open.count];

@@ -20,8 +20,7 @@ typedef struct tli_container {
     size_t head;     /* Where its count goes. */
     uint64_t count;  /* Items so far, keys included. */
     uint64_t wanted; /* The items that it was begun with, or UINT64_MAX. */
-    uint64_t path;   /* The saver's, like the next. */
-    bool by_visit;
+    bool by_visit;   /* The saver's. */
     tl_type type;
 } tli_container;
 
@@ -118,10 +117,6 @@ TLI_INLINE bool tli_out_finish(tl_out *out)
 }
 /* The field being put, or null. */
 const char *tli_out_field_name(const tl_out *out);
-
-typedef TLI_ARRAY(uint64_t) tli_name_numbers;
-/* Adds the names of the members that the open struct has so far. */
-bool tli_out_list_members(const tl_out *out, tli_name_numbers *members);
 
 /* As tl_put_text, but anything other than UTF-8 is an error. */
 void tli_put_utf8(tl_out *out, const char *text, size_t size);

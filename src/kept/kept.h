@@ -1,100 +1,126 @@
-/* Unknown nodes and fields, between the load that met them and the saves that write them back. */
+/* Unknown nodes and fields, between the load that met them and the saves that write them back.
+ *
+ *     kept.c       the store, and what the game tells it
+ *     keeper.c     filling it during a load
+ *     restore.c    a save's kept trees, ids and losses
+ *     merge.c      kept data back into an object's fields
+ *     recognise.c  which of a list's items is which */
 #ifndef TLI_KEPT_H
 #define TLI_KEPT_H
 
-#include "base/hash.h"
 #include "base/map.h"
+#include "base/pool.h"
 #include "classes/registry.h"
 #include "format/node.h"
-#include "references/request_queue.h"
 #include "treeline/objects.h"
 
-/* Kept data inside a known field finds its way back by its path: a hash of the names and indexes
- * that lead to it, as the class has them today. Paths are followed only while there is kept data,
- * and are zero otherwise. */
+/* What the class made of one value inside a field. */
 enum {
-    TLI_NODE_PATH = 1
+    TLI_MARK_UNKNOWN, /* A member to keep. */
+    TLI_MARK_PASSED,  /* Given up on purpose, or in the game's own care. */
+    TLI_MARK_NONE     /* Beyond this, a member that is now called word number `meaning` - this. */
 };
 
-TLI_INLINE uint64_t tli_item_path(uint64_t outer, uint64_t index)
+typedef struct tli_value_mark {
+    uint32_t offset;
+    uint32_t meaning;
+} tli_value_mark;
+
+/* A field as it was loaded: one that the class does not know, or one with unknown members or
+ * references to kept entities inside. Its marks follow in order, and then its bytes, in which a
+ * reference always has its tag. */
+typedef struct tli_kept_field {
+    const struct tli_kept_field *next;
+    tl_object object;
+    uint32_t class_number;
+    uint32_t name; /* A word. */
+    uint32_t mark_count;
+    uint32_t size;
+    tl_type declared;
+    uint32_t is_unknown;
+} tli_kept_field;
+
+TLI_INLINE const tli_value_mark *tli_kept_marks(const tli_kept_field *field)
 {
-    return outer ? tli_hash(index, outer) | 1 : 0;
+    return (const tli_value_mark *)(field + 1);
 }
 
-TLI_INLINE uint64_t tli_member_path(uint64_t outer, const char *name)
+TLI_INLINE const uint8_t *tli_kept_bytes(const tli_kept_field *field)
 {
-    for (; outer && name && *name; name++)
-        outer = tli_item_path(outer, ~(uint64_t)(uint8_t)*name);
-    return outer;
+    return (const uint8_t *)(tli_kept_marks(field) + field->mark_count);
 }
-
-/* A field, or a member of a struct. */
-typedef struct tli_kept_value {
-    const char *name;
-    tl_value value;
-    struct tli_kept_value *next;
-} tli_kept_value;
 
 typedef struct tli_kept_node {
     const tli_layout *layout;
     const char *slot;
     uint64_t id;
     uint64_t number; /* In the file. Nodes that were held are listed late. */
-    uint32_t level;  /* Below its tree's root. */
     const tl_value *fields;
-    struct tli_kept_node *next;
+    uint32_t level; /* Below its tree's root. */
+    uint32_t tree;
+    uint32_t parent; /* Zero for that root. */
+    uint32_t next;   /* Of the same tree. */
 } tli_kept_node;
 
 typedef struct tli_kept_tree {
-    tli_kept_node *first;
-    tli_kept_node *last;
-    uint32_t depth; /* Of its root, as saved. */
-    uint32_t index; /* Among its parent's children, as saved. */
-    uint32_t owner; /* Zero for a root. */
-    uint32_t next;  /* Of the same owner. */
+    uint32_t newest; /* Node. */
+    uint32_t index;  /* Among its parent's children, as saved. */
+    uint32_t owner;  /* Zero for a root. */
+    uint32_t next;   /* Of the same owner. */
 } tli_kept_tree;
 
 /* An object that has kept data, or that kept data refers to. */
 typedef struct tli_owner {
     tl_object object;
-    uint64_t old_id; /* If kept data refers to it. */
+    uint64_t old_id; /* In the loaded file, if kept data refers to it. */
+    const tli_kept_field *first_field;
+    tli_kept_field *last_field;
     uint32_t class_number;
     uint32_t next; /* With the same pointer or handle. */
     uint32_t first_tree;
     bool forgotten;
-
 } tli_owner;
 
 /* What an id of the loaded file has become; it is in the `flags` of its entry in `targets`. */
 typedef enum tli_fate {
     TLI_FATE_MISSING,
     TLI_FATE_OBJECT, /* The value is its owner. */
-    TLI_FATE_KEPT,   /* The value is its tree. */
+    TLI_FATE_KEPT,   /* The value is its node. */
     TLI_FATE_EXTERNAL
 } tli_fate;
 
-/* Owners and trees are numbered from 1. */
+/* Owners, trees, nodes, words and tickets are numbered from 1. */
 struct tl_kept {
-    tl_error error; /* Its own values are never misread, so only a load's errors come here. */
+    tl_error error; /* Its own values are never misread, so only a lack of memory comes here. */
     tli_memory memory;
     tli_arena arena;
     const tl_registry *registry; /* Null until a load takes it. */
+    uint64_t secret;
     tli_names names;
     tli_scope scope;
+    tli_strings words; /* Today's names of fields and members. */
+    tli_map renamed; /* From the hash of an enum's or a catalog's saved name to that of today's. */
     uint64_t count;
 
     tli_pool owners;
     tli_map owner_by_object;
     tli_pool trees;
+    tli_pool nodes; /* Each comes after its parent, and mostly after what it needs. */
     uint32_t first_root;
     tli_map targets;
-    tli_pool mentioned; /* The ids in kept references. */
-    /* References to kept entities, in group 2 * owner; unknown fields and members, in the next. */
-    tli_map by_path;
+    tli_pool tickets; /* Their ids. */
 };
 
+/* An object; with TLI_KEPT, a kept node; with class zero, the engine that has the roots. */
+typedef struct tli_holder {
+    uint32_t class_number;
+    tl_object object;
+} tli_holder;
+
 /* The number of the object's record; zero if it has none or was forgotten. */
-uint32_t tli_kept_find_owner(const tl_kept *kept, uint32_t class_number, tl_object object);
+uint32_t tli_kept_find_owner(const tl_kept *kept, tli_holder holder);
+/* The same, old or new; zero on failure. */
+uint32_t tli_kept_add_owner(tl_kept *kept, tli_holder holder);
 
 TLI_INLINE tli_owner *tli_kept_owner(const tl_kept *kept, uint32_t owner)
 {
@@ -106,47 +132,28 @@ TLI_INLINE tli_kept_tree *tli_kept_tree_at(const tl_kept *kept, uint32_t tree)
     return TLI_POOL_AT(&kept->trees, tli_kept_tree, tree);
 }
 
-/* ---- Filling it. Failures go to the load's error. ---- */
-
-/* What has been done inside one field of one node. */
-typedef struct tli_tally {
-    uint64_t node;
-    uint32_t field;
-    uint32_t calls; /* Of tl_call_get or tl_call_put, whose paths go by their order. */
-    bool mentioned; /* The kept data knows of the field's references. */
-} tli_tally;
-
-TLI_INLINE tli_tally *tli_tally_of(tli_tally *tally, uint64_t node, uint32_t field)
+TLI_INLINE tli_kept_node *tli_kept_node_at(const tl_kept *kept, uint32_t node)
 {
-    if (tally->node != node || tally->field != field)
-        *tally = (tli_tally){.node = node, .field = field};
-    return tally;
+    return TLI_POOL_AT(&kept->nodes, tli_kept_node, node);
 }
 
-typedef struct tli_keeper {
-    tl_kept *kept; /* Null if the load keeps nothing. */
-    tli_memory *memory;
-    TLI_ARRAY(const tli_layout *) layouts; /* The copies of the file's, by number. */
-    tli_tally tally;
-    uint32_t resolved; /* Of the ids that are mentioned. */
-} tli_keeper;
+TLI_INLINE const char *tli_kept_word(const tl_kept *kept, uint32_t word)
+{
+    return kept->words.texts.items[word - 1].data;
+}
 
-/* An object; with TLI_KEPT, a kept tree; with class zero, the engine that has the roots. */
-typedef struct tli_holder {
-    uint32_t class_number;
-    tl_object object;
-} tli_holder;
+/* Gives the number of the id's owner or node, if `number` is not null. */
+tli_fate tli_kept_fate(const tl_kept *kept, uint64_t id, uint32_t *number);
+/* The meaning of the mark on the field's value at `at`. */
+uint32_t tli_kept_mark_at(const tli_kept_field *field, const uint8_t *at);
+/* The kept entity that the value refers to; zero if it does not. */
+uint64_t tli_kept_target(const tl_kept *kept, const uint8_t *at);
+/* Whether this part of the field has an unknown member, or refers to a kept entity. */
+bool tli_has_kept_data(const tl_kept *kept, const tli_kept_field *field, const uint8_t *at,
+                       const uint8_t *end);
+uint64_t tli_kept_hash(const tl_kept *kept, const void *data, size_t size);
 
-void tli_keeper_init(tli_keeper *keeper, tl_kept *kept, const tl_registry *registry,
-                     tli_memory *memory);
-void tli_keeper_release(tli_keeper *keeper);
-/* The node is child `index` of `parent`. Returns its tree. */
-uint32_t tli_keep_node(tli_keeper *keeper, tli_holder parent, uint32_t index, const tl_node *node);
-/* A field of the node, for TLI_NODE_PATH, or else a member of the struct at `path`. */
-void tli_keep_value(tli_keeper *keeper, tli_holder owner, uint64_t path, tl_text name,
-                    tl_value value, const tl_node *node);
-void tli_keep_reference(tli_keeper *keeper, tli_holder owner, uint64_t path, uint64_t id);
-/* Finds what one more of the ids in kept references has become. False once there is none. */
-bool tli_keeper_resolve_one(tli_keeper *keeper, const tli_ids *ids);
+/* Moves `*at` past the next tagged reference before `end`, and gives it. False if there is none. */
+bool tli_next_reference(const uint8_t **at, const uint8_t *end, tl_reference *reference);
 
 #endif

@@ -13,27 +13,41 @@ typedef struct tli_kept_range {
 } tli_kept_range;
 
 /* What it needs of the saver. */
-typedef struct tli_id_source {
-    uint64_t (*id_of)(tl_saver *saver, uint32_t class_number, tl_object object);
-    uint64_t (*new_id)(tl_saver *saver); /* Null without automatic ids. */
+typedef struct tli_restore_host {
+    uint64_t (*id_of)(tl_saver *saver, tli_holder object); /* Zero if it is dead. */
+    uint64_t (*new_id)(tl_saver *saver);                   /* Null without automatic ids. */
+    /* Puts the way to a field of the current object before the message. */
+    void (*place)(tl_saver *saver, tl_error *error, const char *field);
     tl_saver *saver;
-} tli_id_source;
+    void *user;
+} tli_restore_host;
 
 typedef struct tli_restorer {
-    const tl_kept *kept; /* Null if there is nothing to write. */
-    uint32_t owner;      /* Zero if the current object has nothing. */
+    const tl_kept *kept;         /* Null if there is nothing to write. */
+    const tli_kept_field *first; /* Of the current object. */
     tl_writer *writer;
-    tli_id_source ids;
+    tli_restore_host host;
+    void (*on_loss)(void *user, tl_loss loss, const tl_error *cause);
+    uint64_t losses;
+    tl_error first_loss;
+
     uint64_t next_id; /* Zero unless kept entities have a range of their own. */
     tli_map new_ids;
+    tli_map old_ids; /* Of the objects that the fields with kept data refer to today. */
+    uint8_t *flags;  /* For each owner, then each node, then each ticket. Null until the start. */
     tli_kept_range roots;
     TLI_ARRAY(const tli_kept_tree *) order;
     TLI_ARRAY(const tli_kept_node *) nodes; /* Of the tree being written. */
-    tli_tally tally;
 } tli_restorer;
 
 void tli_restorer_init(tli_restorer *restorer, tl_writer *writer, const tl_registry *registry,
-                       const tl_save_options *options, tli_id_source ids);
+                       const tl_save_options *options, tli_restore_host host);
+/* Before anything is written: finds the kept nodes that cannot be. */
+bool tli_restorer_start(tli_restorer *restorer);
+/* After everything is: finds the kept data that was not. */
+bool tli_restorer_finish(tli_restorer *restorer);
+/* Says in the outcome of a commit what no `on_loss` was told. */
+void tli_restorer_sum_up(const tli_restorer *restorer, tl_error *outcome);
 void tli_restorer_release(tli_restorer *restorer);
 
 /* Makes the object the current one, and lists its kept children. */
@@ -42,13 +56,22 @@ bool tli_restore_object(tli_restorer *restorer, tli_holder object, tli_kept_rang
 bool tli_restore_trees(tli_restorer *restorer, tli_kept_range *range, uint32_t depth,
                        uint64_t *children, bool all);
 
-/* These two are for a path in the current object. The first adds to the open struct or node. */
-bool tli_restore_values(tli_restorer *restorer, uint64_t path);
-uint64_t tli_restore_reference(tli_restorer *restorer, uint64_t path);
-
 /* An id for an object that only kept data refers to; zero if none does. */
 uint64_t tli_restore_id(tli_restorer *restorer, tli_holder object);
-/* Kept data marks its external ids only when it is written, which may be last. */
-bool tli_restorer_has_external(const tli_restorer *restorer, uint64_t id);
+/* Whether kept data has this id, which it may write last. */
+bool tli_restorer_has_id(const tli_restorer *restorer, uint64_t id);
+/* A field of the current object refers to `target` by `id`. */
+void tli_restorer_note_reference(tli_restorer *restorer, tli_holder target, uint64_t id);
+/* Today's id for one of the loaded file, or for a ticket; zero if its entity is gone. */
+uint64_t tli_restore_reference(tli_restorer *restorer, uint64_t old_id);
+uint64_t tli_restore_ticket(tli_restorer *restorer, uint64_t ticket);
+
+/* The id of an entity that a kept value needs and that is gone; zero if there is none. */
+uint64_t tli_lost_need(tli_restorer *restorer, tl_value value);
+/* Puts a kept value, and returns the id of a link's target that is gone, if there is one. */
+uint64_t tli_put_kept(tli_restorer *restorer, tl_value value);
+/* Tells of a loss, whose `cause` has its place. One that is `in_doubt` fails the save unless the
+ * game listens. */
+void tli_report_kept_loss(tli_restorer *restorer, tl_loss loss, tl_error *cause, bool in_doubt);
 
 #endif

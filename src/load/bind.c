@@ -9,7 +9,7 @@ typedef struct binder {
     uint32_t field;
     uint32_t pass; /* Bytes of the run so far. */
     bool in_array;
-    bool needs_path; /* Something inside the field does. */
+    bool may_keep; /* Something inside the field may be kept data. */
 } binder;
 
 static const tli_token anything = {.form = TLI_FORM_ANY};
@@ -134,7 +134,7 @@ static void bind_union(binder *bind, const tli_token *token, tli_move move)
         if (!op || (is_empty ? value->form == TLI_FORM_ANY || !may_be_null
                              : may_be_null && op->code != TLI_CODE_STRING &&
                                    op->code != TLI_CODE_CATALOG)) {
-            bind->needs_path = true;
+            bind->may_keep = true;
             continue;
         }
         size_t start = add_move(bind, (tli_move){.code = TLI_MOVE_CASE, .hole = name, .op = op});
@@ -214,7 +214,7 @@ static void add_hole(binder *bind, const tli_token *token, tli_move move, unsign
         move.shift = (uint8_t)element_of(token);
         move.size = (uint32_t)tli_element_count(move.shift, move.size);
     }
-    bind->needs_path |= code == TLI_MOVE_REFERENCE && !move.declared;
+    bind->may_keep |= code == TLI_MOVE_REFERENCE && !move.declared;
     skip(bind, token);
     (void)TLI_PUSH(bind->binding->memory, &bind->plan->moves, move);
 }
@@ -234,7 +234,7 @@ static void bind_value(binder *bind, const tli_token *token, tli_move move)
         bind_union(bind, token, move);
     } else if (token->form != TLI_FORM_STRUCT || move.code != TLI_CODE_STRUCT ||
                !bind_struct(bind, token, move)) {
-        bind->needs_path |= move.op->item_code >= TLI_CODE_LINK;
+        bind->may_keep |= move.op->item_code >= TLI_CODE_LINK;
         add_move(bind, move);
     }
 }
@@ -247,9 +247,9 @@ static void bind_field(binder *bind, const tli_token *token, const tli_op *op, t
                       .op = op};
     size_t first = bind->plan->moves.count;
     uint32_t pass = bind->pass;
-    bind->needs_path = false;
+    bind->may_keep = false;
     bind_value(bind, token, whole);
-    if (bind->needs_path && bind->binding->follows_paths) {
+    if (bind->may_keep && bind->binding->keeps) {
         bind->plan->moves.count = first;
         bind->pass = pass;
         add_move(bind, whole);

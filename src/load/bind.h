@@ -8,7 +8,7 @@ typedef struct tli_binding {
     tli_memory *memory;
     const tli_names *names;
     bool skips_unknown; /* Unknown members of structs. */
-    bool follows_paths; /* For kept data, which moves do not. */
+    bool keeps; /* Kept data needs marks on the members around it, which moves do not make. */
 } tli_binding;
 
 /* Call it again whenever the layout's stencil has changed. */

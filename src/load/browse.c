@@ -21,7 +21,7 @@ void tli_browser_release(tli_browser *browser)
     tli_arena_release(browser->memory, &browser->numbers);
 }
 
-bool tli_browse_into_numbers(tli_browser *browser, tl_value packed, uint64_t node, uint64_t path)
+bool tli_browse_into_numbers(tli_browser *browser, tl_value packed, uint64_t node)
 {
     tl_element element = tl_value_element(packed);
     size_t size = tli_element_size(element);
@@ -40,7 +40,7 @@ bool tli_browse_into_numbers(tli_browser *browser, tl_value packed, uint64_t nod
         tli_copy_numbers(&native, from, size, size);
         at = tli_number_write(at, element, (const char *)&native);
     }
-    if (!tli_browse_into(browser, list, TL_TYPE_LIST, path))
+    if (!tli_browse_into(browser, list, TL_TYPE_LIST))
         return false;
     browser->level->end = end;
     return true;
@@ -147,7 +147,10 @@ const uint8_t *tli_browse(tli_browser *browser, const tli_query *query)
     }
     if (index == level->count)
         return NULL;
-    level->members.items[index].by_alias |= by_alias && !query->peek;
+    if (by_alias && !query->peek) {
+        level->members.items[index].by_alias = true;
+        tli_keep_alias(browser->keeper, level->members.items[index].at, query->name);
+    }
     if (!query->peek && index == level->next && level->in_order) {
         level->next++;
     } else if (!query->peek) {

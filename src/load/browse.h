@@ -4,6 +4,7 @@
 #define TLI_BROWSE_H
 
 #include "base/arena.h"
+#include "kept/keeper.h"
 #include "load/asking.h"
 
 typedef struct tli_member {
@@ -24,7 +25,7 @@ typedef struct tli_level {
     uint32_t count;
     tl_type type;
     const uint8_t *end; /* Null until the members are listed. */
-    uint64_t path;
+
     const uint8_t *first;
     TLI_ARRAY(tli_member) members;
     tli_strings names; /* Of very many members. */
@@ -35,7 +36,8 @@ typedef struct tli_browser {
     TLI_ARRAY(tli_level) levels;
     const tli_names *names;
     tli_memory *memory;
-    tli_arena numbers; /* The packed arrays of one node, spelt out as lists. */
+    tli_keeper *keeper; /* Is told of earlier names. */
+    tli_arena numbers;  /* The packed arrays of one node, spelt out as lists. */
     uint64_t numbers_node;
 } tli_browser;
 
@@ -70,13 +72,12 @@ typedef struct tli_query {
 const uint8_t *tli_browse(tli_browser *browser, const tli_query *query);
 bool tli_browser_deepen(tli_browser *browser);
 /* Opens a packed array in node number `node` as a list. */
-bool tli_browse_into_numbers(tli_browser *browser, tl_value packed, uint64_t node, uint64_t path);
+bool tli_browse_into_numbers(tli_browser *browser, tl_value packed, uint64_t node);
 /* Lists the members of the innermost level, whose keys are text unless they are numbers. */
 bool tli_list_members(const tli_browser *browser, bool keys_are_numbers);
 
 /* Opens the value as a `type`. False, with no error, if it is none. */
-TLI_INLINE bool tli_browse_into(tli_browser *browser, const uint8_t *at, tl_type type,
-                                uint64_t path)
+TLI_INLINE bool tli_browse_into(tli_browser *browser, const uint8_t *at, tl_type type)
 {
     bool has_tag = type == TL_TYPE_STRUCT && *at >> 5 == TLI_TAG;
     if ((has_tag && tli_argument_read(&at) != TLI_TAG_STRUCT) ||
@@ -91,7 +92,7 @@ TLI_INLINE bool tli_browse_into(tli_browser *browser, const uint8_t *at, tl_type
     level->end = NULL;
     level->next = level->taken = 0;
     level->type = type;
-    level->path = path;
+
     return has_tag || type != TL_TYPE_STRUCT || tli_list_members(browser, false);
 }
 

@@ -3,6 +3,7 @@
 #include "load/bind.h"
 #include "load/failed_value.h"
 #include "load/fill.h"
+#include "load/keeping.h"
 #include "load/left_out.h"
 #include "load/needs.h"
 
@@ -116,7 +117,7 @@ static TLI_NOINLINE bool turn_back(tl_loader *loader, tli_cell cell)
     }
     node->left_out = 0;
     loader->browser.level = NULL;
-    loader->keeper.tally.node = 0;
+    tli_keeper_end_node(&loader->keeper);
     call->interrupted = call->has_blame = false;
     return !loader->attacher.line && !tli_failed(call->error);
 }
@@ -144,7 +145,7 @@ static bool verify_link(tl_loader *loader, const tl_reference *link)
         *cell.tag |= TLI_LINKED;
     }
     loader->asker.field = link->field;
-    return tli_defer_link(loader, &nowhere, 0, link->id, NULL, 0);
+    return tli_defer_link(loader, &nowhere, 0, link->id, NULL);
 }
 
 /* Without a registry, links are only checked, and a node's number stands for its object. */
@@ -258,7 +259,8 @@ TLI_INLINE bool make_object(tl_loader *loader, const tli_plan *plan, const tli_c
                                             cursor->batch->bytes.items + head->fields, head->id)) &&
             (!plan->browses ||
              read_the_rest(loader, plan, cursor->batch->bytes.items + head->fields)) &&
-            (!above || above->attach.of || !above->next_child.of || has_joined(loader, cursor))))
+            (!above || above->attach.of || !above->next_child.of || has_joined(loader, cursor)) &&
+            (TLI_LIKELY(!loader->options.kept) || tli_keep_fields(loader))))
         return true;
     tli_take_back_links(loader);
     return false;

@@ -21,7 +21,7 @@ static TLI_NOINLINE const uint8_t *make_move(tl_loader *loader, const tli_move *
     if (TLI_LIKELY(end))
         return end;
     loader->asker.field = move->field;
-    end = tli_get(loader, item, op, code, to, tli_loader_path(loader, op->field->name));
+    end = tli_get(loader, item, op, code, to);
     if (!end)
         tli_blame_current_field(loader);
     return end;

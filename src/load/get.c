@@ -72,8 +72,7 @@ static bool get_string(tl_loader *loader, tl_value value, const tl_field *field,
 
 /* ---- Single values ---- */
 
-static bool get_reference(tl_loader *loader, tl_value value, const tli_op *op, char *to,
-                          uint64_t path)
+static bool get_reference(tl_loader *loader, tl_value value, const tli_op *op, char *to)
 {
     tl_call *call = &loader->call;
     const tl_field *field = op->field;
@@ -94,13 +93,14 @@ static bool get_reference(tl_loader *loader, tl_value value, const tli_op *op, c
         (field->kind == TL_KIND_NEED && tli_require(loader, id, op->target, field->weak, &object)))
         return tli_store_reference(call->error, to, field->size, field->as, id,
                                    is_ready ? match->object : object);
-    /* A weak need that stays null goes with the links only in case its target is kept. */
-    if (!tli_call_ok(call) || (field->kind == TL_KIND_NEED && !(path && has_owner)))
+    /* A weak need that stays null goes with the links only if that is to be reported. */
+    if (!tli_call_ok(call) ||
+        (field->kind == TL_KIND_NEED && !(has_owner && tli_was_declined(loader, id))))
         return tli_may_go_on(loader);
-    return tli_defer_link(loader, field, op->target, id, to, path);
+    return tli_defer_link(loader, field, op->target, id, to);
 }
 
-static bool convert(tl_loader *loader, tl_value value, const tli_op *op, char *to, uint64_t path)
+static bool convert(tl_loader *loader, tl_value value, const tli_op *op, char *to)
 {
     const tl_field *field = op->field;
     uint64_t bits;
@@ -125,11 +125,14 @@ static bool convert(tl_loader *loader, tl_value value, const tli_op *op, char *t
         if (!tli_look_up(&loader->answers, &loader->call, op, value, &bits))
             return false;
         tli_store_bits(to, field->size, bits);
+        if (loader->options.kept && value.type == TL_TYPE_NAME)
+            tli_keep_renaming(&loader->keeper, tl_value_text(value),
+                              tli_name_today(&loader->call, op, bits));
         return true;
     case TL_KIND_EMPTY:
         return value.type == TL_TYPE_NULL || tli_value_mismatch(value, "null");
     default:
-        return get_reference(loader, value, op, to, path);
+        return get_reference(loader, value, op, to);
     }
 }
 
@@ -160,14 +163,13 @@ void tli_get_the_unread(tl_loader *loader)
     for (size_t i = level->next;
          i < level->count && tli_may_go_on(loader) && tli_list_members(&loader->browser, true); i++)
         if (!level->members.items[i].read)
-            tli_leave_out_member(loader, &level->members.items[i], level->path);
+            tli_leave_out_member(loader, &level->members.items[i]);
 }
 
-static const uint8_t *get_struct(tl_loader *loader, tli_item item, const tli_op *op, char *to,
-                                 uint64_t path)
+static const uint8_t *get_struct(tl_loader *loader, tli_item item, const tli_op *op, char *to)
 {
     tli_browser *browser = &loader->browser;
-    if (!tli_get_begin(loader, item, TL_TYPE_STRUCT, path))
+    if (!tli_get_begin(loader, item, TL_TYPE_STRUCT))
         return NULL;
     for (size_t i = 0; i < op->field->field_count && tli_may_go_on(loader); i++) {
         tli_op room;
@@ -180,8 +182,8 @@ static const uint8_t *get_struct(tl_loader *loader, tli_item item, const tli_op 
             found.at =
                 tli_browse(browser, &(tli_query){name, member->field->was, op->field, i, false});
         if (found.at) {
-            const uint8_t *end = tli_get(loader, found, member, member->code,
-                                         to + member->field->offset, tli_member_path(path, name));
+            const uint8_t *end =
+                tli_get(loader, found, member, member->code, to + member->field->offset);
             browser->level->at = end;
         }
     }
@@ -238,9 +240,14 @@ void tli_choose_case(const tl_field *field, const tl_field *chosen, char *tag)
     }
 }
 
+static const uint8_t *pass_over(tl_loader *loader, const uint8_t *at)
+{
+    tli_keep_mark(&loader->keeper, at, TLI_MARK_PASSED);
+    return tli_item_end(at);
+}
+
 /* A union is a struct with one member, which has the name of its case. */
-static const uint8_t *get_union(tl_loader *loader, tli_item item, const tli_op *op, char *tag,
-                                uint64_t path)
+static const uint8_t *get_union(tl_loader *loader, tli_item item, const tli_op *op, char *tag)
 {
     const tl_field *field = op->field;
     tl_text name;
@@ -270,7 +277,7 @@ static const uint8_t *get_union(tl_loader *loader, tli_item item, const tli_op *
     if (index == SIZE_MAX)
         *guess = (uint32_t)(index = tli_find_field(field->fields, field->field_count, name));
     if (index == field->field_count && tli_class_retired(loader->node.plan->of, name))
-        return tli_item_end(item.at);
+        return pass_over(loader, item.at);
     if (index == field->field_count)
         tli_fail(loader->call.error, TL_ERR_UNKNOWN,
                  "the game does not know the union's case \"%.*s\"; list it as `retired`",
@@ -287,10 +294,11 @@ static const uint8_t *get_union(tl_loader *loader, tli_item item, const tli_op *
     if (*item.at == TLI_NULL
             ? chosen->code != TLI_CODE_STRING && chosen->code != TLI_CODE_CATALOG
             : chosen->code == TLI_CODE_EMPTY && tli_class_retired(loader->node.plan->of, name))
-        return tli_item_end(item.at);
+        return pass_over(loader, item.at);
+    if (loader->options.kept && !tli_text_is(name, tli_field_name(payload)))
+        tli_keep_alias(&loader->keeper, item.at, tli_field_name(payload));
     item.declared = TL_TYPE_ABSENT;
-    return tli_get(loader, item, chosen, chosen->code, tag - field->offset + payload->offset,
-                   tli_member_path(path, tli_field_name(payload)));
+    return tli_get(loader, item, chosen, chosen->code, tag - field->offset + payload->offset);
 }
 
 /* ---- Arrays ---- */
@@ -352,8 +360,7 @@ static const uint8_t *get_numbers(tl_loader *loader, tli_item item, const tli_op
     return tli_failed(loader->call.error) ? NULL : item.at + value.private_size;
 }
 
-static const uint8_t *get_array(tl_loader *loader, tli_item item, const tli_op *op, char *to,
-                                uint64_t path)
+static const uint8_t *get_array(tl_loader *loader, tli_item item, const tli_op *op, char *to)
 {
     const uint8_t *at = item.at;
     if (op->item_code <= TL_F64)
@@ -370,8 +377,7 @@ static const uint8_t *get_array(tl_loader *loader, tli_item item, const tli_op *
     tli_enter_items(&loader->node.inside, &outside, op->field, member, to);
     for (size_t i = 0; at && i < count; i++, to += op->field->size) {
         loader->node.item = op->item_code == TLI_CODE_LINK ? i : 0;
-        at = tli_get(loader, (tli_item){at, TL_TYPE_ABSENT}, op, op->item_code, to,
-                     tli_item_path(path, i));
+        at = tli_get(loader, (tli_item){at, TL_TYPE_ABSENT}, op, op->item_code, to);
     }
     loader->node.item = 0;
     loader->node.inside = outside;
@@ -379,41 +385,39 @@ static const uint8_t *get_array(tl_loader *loader, tli_item item, const tli_op *
 }
 
 TLI_INLINE const uint8_t *get(tl_loader *loader, tli_item item, const tli_op *op, unsigned code,
-                              char *to, uint64_t path)
+                              char *to)
 {
     if (!tli_may_go_on(loader))
         return NULL;
     if (item.declared && *item.at == TLI_UNDEFINED)
         return item.at + 1;
     if (code == TLI_CODE_ARRAY)
-        return get_array(loader, item, op, to, path);
+        return get_array(loader, item, op, to);
     if (code == TLI_CODE_STRUCT)
-        return get_struct(loader, item, op, to, path);
+        return get_struct(loader, item, op, to);
     if (code == TLI_CODE_UNION)
-        return get_union(loader, item, op, to, path);
+        return get_union(loader, item, op, to);
     const uint8_t *end = code == TLI_CODE_LINK && !loader->attacher.unattached_class
                              ? NULL
                              : tli_get_usual(loader, item, loader->asker.field, op, code, to);
     if (end || tli_failed(loader->call.error))
         return end;
     tl_value value = tli_loader_value(loader, item);
-    return convert(loader, value, op, to, path) ? item.at + value.private_size : NULL;
+    return convert(loader, value, op, to) ? item.at + value.private_size : NULL;
 }
 
-const uint8_t *tli_get(tl_loader *loader, tli_item item, const tli_op *op, unsigned code, char *to,
-                       uint64_t path)
+const uint8_t *tli_get(tl_loader *loader, tli_item item, const tli_op *op, unsigned code, char *to)
 {
-    const uint8_t *end = get(loader, item, op, code, to, path);
+    const uint8_t *end = get(loader, item, op, code, to);
     if (TLI_UNLIKELY(!end) && tli_failed(loader->call.error) && !loader->node.failed_at)
         loader->node.failed_at = item.at;
     return end;
 }
 
-bool tli_get_begin_slowly(tl_loader *loader, tli_item item, tl_type type, uint64_t path)
+bool tli_get_begin_slowly(tl_loader *loader, tli_item item, tl_type type)
 {
     tl_value value = tli_loader_value(loader, item);
     return type == TL_TYPE_LIST && value.type == TL_TYPE_PACKED
-               ? tli_browse_into_numbers(&loader->browser, value, loader->schedule.cursor->number,
-                                         path)
+               ? tli_browse_into_numbers(&loader->browser, value, loader->schedule.cursor->number)
                : tli_value_mismatch(value, tl_type_name(type));
 }

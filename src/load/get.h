@@ -7,8 +7,7 @@
 
 /* Loads any value, with every conversion, and words every error. `code` is the op's own, or that of
  * an item of its array, and `to` is where the field or the item lies. */
-const uint8_t *tli_get(tl_loader *loader, tli_item item, const tli_op *op, unsigned code, char *to,
-                       uint64_t path);
+const uint8_t *tli_get(tl_loader *loader, tli_item item, const tli_op *op, unsigned code, char *to);
 /* Makes the op's array hold `count` items, and returns the first; null on failure. */
 char *tli_begin_array(tl_loader *loader, const tli_op *op, char *to, size_t count);
 /* The node's field, by the questions of its plan. */
@@ -21,11 +20,11 @@ void tli_get_the_unread(tl_loader *loader);
 void tli_choose_case(const tl_field *field, const tl_field *chosen, char *tag);
 
 /* These open and close a container for the browser. */
-bool tli_get_begin_slowly(tl_loader *loader, tli_item item, tl_type type, uint64_t path);
-TLI_INLINE bool tli_get_begin(tl_loader *loader, tli_item item, tl_type type, uint64_t path)
+bool tli_get_begin_slowly(tl_loader *loader, tli_item item, tl_type type);
+TLI_INLINE bool tli_get_begin(tl_loader *loader, tli_item item, tl_type type)
 {
-    return tli_browse_into(&loader->browser, item.at, type, path) ||
-           tli_get_begin_slowly(loader, item, type, path);
+    return tli_browse_into(&loader->browser, item.at, type) ||
+           tli_get_begin_slowly(loader, item, type);
 }
 
 TLI_INLINE const uint8_t *tli_get_end(tl_loader *loader)
@@ -128,8 +127,7 @@ TLI_INLINE bool tli_set_reference(tl_loader *loader, uint64_t id, uint32_t saved
             return false;
     } else if (id) {
         loader->asker.field = saved_field;
-        if (!is_link || loader->options.kept ||
-            !tli_defer_link(loader, field, op->target, id, to, 0))
+        if (!is_link || !tli_defer_link(loader, field, op->target, id, to))
             return false;
     }
     tli_store_bits(to, field->size == 8 ? 8 : 4, bits);

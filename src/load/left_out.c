@@ -19,10 +19,10 @@ void tli_leave_out_node(tl_loader *loader, tli_cell cell)
     tli_abandon_turn(&loader->attacher, parent, tli_schedule_turn(schedule, parent));
     if (how == TLI_KEPT) {
         const tl_node *node = tli_loader_node(loader);
-        uint32_t tree =
+        uint32_t kept =
             tli_keep_node(&loader->keeper, (tli_holder){parent->class_number, parent->object},
                           parent->children, node);
-        tli_schedule_made(schedule, parent, cell, how, tree, node->layout->ready_after_children);
+        tli_schedule_made(schedule, parent, cell, how, kept, node->layout->ready_after_children);
         return;
     }
     tli_schedule_pass(schedule, parent, how, 0);
@@ -41,16 +41,8 @@ static bool may_be_a_count(const tl_loader *loader, tli_item item)
     return false;
 }
 
-/* `path` is that of the struct that has the member, or of the node. */
-static void keep_or_refuse(tl_loader *loader, const char *what, tl_text name, tli_item item,
-                           uint64_t path)
+static void refuse(tl_loader *loader, const char *what, tl_text name, tli_item item)
 {
-    if (loader->options.unknown_fields == TL_UNKNOWN_KEEP) {
-        tli_keep_value(&loader->keeper,
-                       (tli_holder){loader->node.plan->class_number, loader->attacher.unattached},
-                       path, name, tli_loader_value(loader, item), tli_loader_node(loader));
-        return;
-    }
     tli_fail(loader->call.error, TL_ERR_UNKNOWN,
              "the class does not read the saved %s \"%.*s\"; list it as `retired`, or set "
              "unknown_fields%s",
@@ -74,23 +66,26 @@ bool tli_leave_out_fields(tl_loader *loader)
         bool is_left = plan->matches[i].is_unknown && !plan->matches[i].was_read;
         plan->matches[i].was_read = false;
         if (!is_left || loader->options.unknown_fields == TL_UNKNOWN_SKIP ||
-            tli_failed(loader->call.error))
+            loader->options.unknown_fields == TL_UNKNOWN_KEEP || tli_failed(loader->call.error))
             continue;
         tli_item item = tli_loader_item(loader, loader->asker.field = i);
         plan->questions.enough = NULL;
         if (*item.at != TLI_UNDEFINED)
-            keep_or_refuse(loader, "field",
-                           (tl_text){layout->fields[i].name, strlen(layout->fields[i].name)}, item,
-                           TLI_NODE_PATH);
+            refuse(loader, "field",
+                   (tl_text){layout->fields[i].name, strlen(layout->fields[i].name)}, item);
     }
     return !tli_failed(loader->call.error);
 }
 
-void tli_leave_out_member(tl_loader *loader, const tli_member *member, uint64_t path)
+void tli_leave_out_member(tl_loader *loader, const tli_member *member)
 {
-    /* In `create` there is no owner yet, and the struct is only being looked at. */
-    if (loader->options.unknown_fields != TL_UNKNOWN_SKIP && loader->attacher.unattached_class &&
-        !tli_class_retired(loader->node.plan->of, member->name))
-        keep_or_refuse(loader, "member", member->name, (tli_item){member->at, TL_TYPE_ABSENT},
-                       path);
+    tl_unknown policy = loader->options.unknown_fields;
+    if (!loader->attacher.unattached_class) /* In `create` the struct is only being looked at. */
+        return;
+    if (policy == TL_UNKNOWN_SKIP || tli_class_retired(loader->node.plan->of, member->name))
+        tli_keep_mark(&loader->keeper, member->at, TLI_MARK_PASSED);
+    else if (policy == TL_UNKNOWN_KEEP)
+        tli_keep_mark(&loader->keeper, member->at, TLI_MARK_UNKNOWN);
+    else
+        refuse(loader, "member", member->name, (tli_item){member->at, TL_TYPE_ABSENT});
 }

@@ -8,7 +8,7 @@
 void tli_leave_out_node(tl_loader *loader, tli_cell cell);
 /* These apply the engine's choice to the fields that nothing read, and to a struct's member. */
 bool tli_leave_out_fields(tl_loader *loader);
-void tli_leave_out_member(tl_loader *loader, const tli_member *member, uint64_t path);
+void tli_leave_out_member(tl_loader *loader, const tli_member *member);
 /* Tells the engine of `fault`. */
 void tli_report_loss(tl_loader *loader, tl_loss loss);
 

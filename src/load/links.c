@@ -1,7 +1,8 @@
 /* A link's entry starts with its site and three flags, and its target's id. Its owner follows if
- * that differs from the last link's, then `where` if it differs from the site's, the path if data
- * is kept, and a callback's data. Each list that the link is in, outermost first, has a further
- * entry: its field, and the offset of its pointer. */
+ * that differs from the last link's, then `where` if it differs from the site's, and a callback's
+ * data. Each list that the link is in, outermost first, has a further entry: its field, and the
+ * offset of its pointer. An entry with site zero has a size, and so many bytes of a keeper's draft.
+ */
 #include "load/links.h"
 
 #include "base/varint.h"
@@ -75,7 +76,7 @@ static bool log_lists(tl_loader *loader, const tli_inside *in)
 }
 
 bool tli_defer_link(tl_loader *loader, const tl_field *field, uint32_t target, uint64_t id,
-                    const char *to, uint64_t path)
+                    const char *to)
 {
     tli_links *links = &loader->links;
     const char *base = loader->node.inside.base;
@@ -110,12 +111,29 @@ bool tli_defer_link(tl_loader *loader, const tl_field *field, uint32_t target, u
     }
     if (word & HAS_WHERE)
         at = tli_varint_put(at, where);
-    if (loader->options.kept)
-        at = tli_varint_put(at, path);
+
     if (delivery == TLI_TO_CALLBACK)
         at = tli_varint_put(at, tl_object_of(field->data));
     log->end += (size_t)(at - start);
     return delivery != TLI_TO_TABLE || log_lists(loader, &loader->node.inside);
+}
+
+bool tli_defer_draft(tl_loader *loader)
+{
+    tli_spool *log = &loader->schedule.store.spool;
+    const tli_bytes *draft = &loader->keeper.draft;
+    for (size_t done = 0, size; done < draft->count; done += size) {
+        uint8_t *at = tli_spool_entry(log, &log->end);
+        if (!at)
+            return false;
+        size = TLI_MIN(draft->count - done, TLI_LONGEST_ENTRY - 2);
+        at[0] = 0;
+        at[1] = (uint8_t)size;
+        memcpy(at + 2, draft->items + done, size);
+        log->settled = log->end += 2 + size; /* The object stays, so nothing is taken back. */
+    }
+
+    return true;
 }
 
 void tli_take_back_links(tl_loader *loader)
@@ -150,12 +168,19 @@ static bool read_ahead(tl_loader *loader)
     tli_link_owner *owner = &links->read_owner;
     links->ahead_count = links->ahead_index = 0;
     tli_spool_pass(log, links->read);
-    while (links->ahead_count < TLI_LINKS_AT_ONCE && links->read < log->end) {
-        tli_link *link = &links->ahead[links->ahead_count++];
+    for (size_t left = TLI_LINKS_AT_ONCE; left > 0 && links->read < log->end; left--) {
         const uint8_t *start = tli_spool_entry(log, &links->read);
         const uint8_t *at = start;
         if (!start)
             return false;
+        if (*start == 0) {
+            uint8_t piece[TLI_LONGEST_ENTRY];
+            memcpy(piece, start, 2U + start[1]);
+            links->read += 2U + piece[1];
+            tli_keeper_take_piece(&loader->keeper, piece + 2, piece[1]);
+            continue;
+        }
+        tli_link *link = &links->ahead[links->ahead_count++];
         uint64_t word = tli_varint_take(&at);
         link->site = (uint32_t)(word >> SITE_SHIFT);
         link->id = word & LONG_ID ? tli_varint_take_whole(&at, 8) : tli_varint_take(&at);
@@ -167,7 +192,7 @@ static bool read_ahead(tl_loader *loader)
         link->owner = (tli_link_owner){owner->number, owner->object, owner->hint};
         const tli_site *site = &links->sites.items[link->site - 1];
         link->where = word & HAS_WHERE ? tli_varint_take(&at) : site->where;
-        link->path = loader->options.kept ? tli_varint_take(&at) : 0;
+
         link->data = site->delivery == TLI_TO_CALLBACK ? tl_pointer(tli_varint_take(&at)) : NULL;
         link->lists = links->read += (size_t)(at - start);
         for (uint32_t i = 0; i < site->lists; i++)
@@ -244,13 +269,16 @@ static void fill(tl_loader *loader, const tli_site *site, const tli_link *link)
     bool ready = tli_cell_state(cell) == TLI_READY;
     uint32_t class_number = ready ? tli_cell_class(cell) : 0;
     tl_object target = ready ? *cell.value : 0;
-    if (class_number == TLI_KEPT) {
-        tli_keep_reference(&loader->keeper, (tli_holder){site->class_number, link->owner.object},
-                           link->path, link->id);
-    } else if (ready && class_number != TLI_SKIPPED &&
-               tli_cast(call->registry, class_number, site->target, &target)) {
+    bool is_left_out = class_number == TLI_KEPT || class_number == TLI_SKIPPED;
+    if (ready && !is_left_out && tli_cast(call->registry, class_number, site->target, &target)) {
         deliver(loader, site, link, target);
-    } else if (ready ? class_number != TLI_SKIPPED : !site->weak) {
+    } else if (site->weak && tli_was_declined(loader, link->id)) {
+        loader->fault.status = TL_OK;
+        tli_fail_missing(&loader->fault, link->id);
+        tli_error_append(&loader->fault, ": it is external, and tl_load provides none");
+        place(loader, &loader->fault, site, link);
+        tli_report_loss(loader, TL_LOSS_LINK);
+    } else if (ready ? !is_left_out : !site->weak) {
         tl_error *error = loader->options.lenient ? &loader->fault : call->error;
         loader->fault.status = TL_OK;
         if (ready)
@@ -273,7 +301,8 @@ bool tli_fill_link(tl_loader *loader)
     if (links->ahead_index == links->ahead_count && !read_ahead(loader))
         return true;
     if (links->ahead_index == links->ahead_count)
-        return tli_keeper_resolve_one(&loader->keeper, &loader->schedule.queue.ids);
+        return links->read < loader->schedule.store.spool.end ||
+               tli_keeper_resolve_one(&loader->keeper, &loader->schedule.queue.ids);
     const tli_link *link = &links->ahead[links->ahead_index++];
     fill(loader, &links->sites.items[link->site - 1], link);
     return true;

@@ -59,7 +59,7 @@ typedef struct tli_link {
     tli_link_owner owner;
     uint64_t where; /* An offset in the owner's struct, an address, or a cookie. */
     void *data;
-    uint64_t path;
+
     size_t lists; /* Their place in the log. */
     uint32_t site;
 } tli_link;
@@ -84,7 +84,11 @@ typedef struct tli_links {
 /* Leaves a reference in the current field for the end. It goes to `to` if the field is a link, and
  * is otherwise only checked. */
 bool tli_defer_link(tl_loader *loader, const tl_field *field, uint32_t target, uint64_t id,
-                    const char *to, uint64_t path);
+                    const char *to);
+
+/* Leaves the keeper's draft of a field for the end, when it is known what its references lead to.
+ */
+bool tli_defer_draft(tl_loader *loader);
 
 /* Takes back those of the current node. */
 void tli_take_back_links(tl_loader *loader);

@@ -23,7 +23,7 @@ static void take_kept(tl_loader *loader)
         tli_fail(loader->call.error, TL_ERR_USAGE, "a tl_kept serves one load; create a new one");
     loader->options.kept = keeps && !tli_failed(loader->call.error) ? kept : NULL;
     tli_keeper_init(&loader->keeper, loader->options.kept, loader->call.registry,
-                    loader->call.memory);
+                    loader->call.memory, loader->browser.names);
 }
 
 tl_loader *tl_loader_open_source(const tl_source *source, tl_registry *registry, void *user,
@@ -54,7 +54,8 @@ tl_loader *tl_loader_open_source(const tl_source *source, tl_registry *registry,
                              .loader = loader};
     reader->node.scope.place = blame_field;
     reader->node.scope.owner = loader;
-    loader->browser = (tli_browser){.names = &reader->schema.names, .memory = &reader->memory};
+    loader->browser = (tli_browser){
+        .names = &reader->schema.names, .memory = &reader->memory, .keeper = &loader->keeper};
 
     tli_attacher_init(&loader->attacher, &loader->call, &loader->schedule, &loader->options);
     tli_finishes_init(&loader->finishes);
@@ -110,8 +111,9 @@ static bool release_some(tl_loader *loader)
 
         tli_pool_release_page(memory, &loader->attacher.turns) ||
         tli_map_release_some(memory, &loader->answers.all) ||
-        tli_schedule_release_block(&loader->schedule) || release_plans(loader) ||
-        tli_arena_release_block(memory, &loader->arena) || tli_reader_release_some(loader->reader))
+        tli_keeper_release_some(&loader->keeper) || tli_schedule_release_block(&loader->schedule) ||
+        release_plans(loader) || tli_arena_release_block(memory, &loader->arena) ||
+        tli_reader_release_some(loader->reader))
         return true;
     tli_strings_release(memory, &loader->asker.words);
     TLI_ARRAY_RELEASE(memory, &loader->plans);
@@ -119,7 +121,7 @@ static bool release_some(tl_loader *loader)
     TLI_ARRAY_RELEASE(memory, &loader->answers.latest);
 
     tli_browser_release(&loader->browser);
-    tli_keeper_release(&loader->keeper);
+
     memory->defers = false;
     return false;
 }
@@ -330,6 +332,8 @@ bool tl_load(const char *path, tl_registry *registry, void *user, const tl_load_
              tl_error *error)
 {
     tl_loader *loader = tl_loader_open(path, registry, user, options);
+    if (loader)
+        loader->declines_all = true;
     while (tl_loader_step(loader, TL_NO_DEADLINE) > TL_OK)
         for (uint64_t id; loader->waiting && tl_loader_awaited(loader, &id, 1);)
             tl_loader_decline(loader, id);

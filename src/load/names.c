@@ -117,3 +117,18 @@ bool tli_look_up(tli_answers *answers, tl_call *call, const tli_op *op, tl_value
     }
     return true;
 }
+
+const char *tli_name_today(const tl_call *call, const tli_op *op, uint64_t found)
+{
+    const tl_field *field = op->field;
+    if (field->kind == TL_KIND_CATALOG) {
+        const tl_catalog *catalog = &call->registry->catalogs.items[op->source - 1];
+        return catalog->name_of && found != field->null_value
+                   ? catalog->name_of(catalog->data, found)
+                   : NULL;
+    }
+    for (size_t i = 0; i < field->value_count; i++)
+        if ((uint64_t)field->values[i].value == found)
+            return field->values[i].name;
+    return NULL;
+}

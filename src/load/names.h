@@ -30,4 +30,7 @@ bool tli_look_up(tli_answers *answers, tl_call *call, const tli_op *op, tl_value
 /* Text that a C string can hold. */
 bool tli_get_string(tl_value value, tl_text *text);
 
+/* The name that what was found will be saved under; null if it has none. */
+const char *tli_name_today(const tl_call *call, const tli_op *op, uint64_t found);
+
 #endif

@@ -79,7 +79,7 @@ static void require_as_tabled(tl_loader *loader, tli_item item, const tli_op *op
              count--, item.at = tli_item_end(item.at))
             require_as_tabled(loader, (tli_item){item.at, TL_TYPE_ABSENT}, op, op->item_code);
     } else if (code != TLI_CODE_ARRAY && op->members &&
-               tli_browse_into(browser, item.at, TL_TYPE_STRUCT, 0)) {
+               tli_browse_into(browser, item.at, TL_TYPE_STRUCT)) {
         for (size_t i = 0; i < field->field_count; i++) {
             const tli_op *member = &op->members[i];
             tli_query query = {member->field->name, member->field->was, field, i, true};

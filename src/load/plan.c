@@ -74,7 +74,7 @@ static void match_the_rest(tli_plan *plan, tli_match *match, const tl_layout_fie
         return;
     if (of && keeps && match->is_unknown && !plan->migrates)
         match->waiting = TLI_WAIT_TO_KEEP;
-    else if (!of || plan->migrates || (of->visitors && match->is_unknown))
+    else if (!of || plan->migrates || of->visitors)
         match->waiting = TLI_WAIT_AS_SAVED;
 }
 

@@ -65,6 +65,8 @@ typedef struct tli_match {
     bool was_read;
     uint32_t first_site;
     const tli_op *op; /* Null if the table lacks the field. */
+    const char
+        *read_as; /* In a load that keeps data: its name in the class, or empty if it was moved. */
 } tli_match;
 
 typedef struct tli_plan {

@@ -7,14 +7,14 @@
  *     fill.c      a plan's moves at work
  *     get.c       one value into its field, and names.c: enums and catalog entries
  *     asking.c    finding fields by name, and browse.c: the values inside them
- *     left_out.c  what is skipped, kept or dropped
+ *     left_out.c  what is skipped, kept or dropped, and keeping.c: the fields that are kept
  *     attach.c    attaching in saved order, and discarding
  *     links.c     links that are filled at the end
  *     finish.c    finish callbacks */
 #ifndef TLI_LOAD_STATE_H
 #define TLI_LOAD_STATE_H
 
-#include "kept/kept.h"
+#include "kept/keeper.h"
 #include "load/attach.h"
 #include "load/browse.h"
 #include "load/finish.h"
@@ -66,6 +66,7 @@ struct tl_loader {
     bool stepped;
     bool in_step;
     bool waiting;
+    bool declines_all;
     double progress;
 
     tli_schedule schedule;
@@ -95,14 +96,12 @@ TLI_INLINE tli_item tli_loader_item(tl_loader *loader, uint32_t index)
                       node->layout->fields[index].type};
 }
 
-/* Where the value called `name` lies, for kept data. In a container it has just been taken. */
-TLI_INLINE uint64_t tli_loader_path(const tl_loader *loader, const char *name)
+/* The id is external, and was declined without the game's having a say. */
+TLI_INLINE bool tli_was_declined(const tl_loader *loader, uint64_t id)
 {
-    const tli_level *level = loader->browser.level;
-    if (TLI_LIKELY(!loader->options.kept))
-        return 0;
-    return level && !name ? tli_item_path(level->path, level->next - 1)
-                          : tli_member_path(level ? level->path : TLI_NODE_PATH, name);
+    tli_cell cell = tli_ids_find(&loader->schedule.queue.ids, id);
+    return loader->declines_all && tli_cell_state(cell) == TLI_GONE &&
+           (*cell.tag & TLI_FROM_ENGINE);
 }
 
 /* The name that the current class has for a saved field. */

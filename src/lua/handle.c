@@ -78,6 +78,13 @@ static int create(lua_State *state)
     const tl_lua_options *options = lua_touserdata(state, 1);
     tl_lua *lua = lua_newuserdatauv(state, sizeof *lua, TLI_LUA_WAITING);
     *lua = (tl_lua){.state = state};
+    if (!lua_pushthread(state)) { /* A coroutine may yield or end before this is done with. */
+        lua_pop(state, 1);
+        lua->state = lua_newthread(state);
+    }
+    lua_setiuservalue(state, -2, TLI_LUA_THREAD);
+    lua_newtable(state);
+    lua_setiuservalue(state, -2, TLI_LUA_TICKETS);
     take_options(lua, options);
     lua->options.entity_class = lua_pushstring(state, lua->options.entity_class);
     lua_setiuservalue(state, -2, TLI_LUA_ENTITY_CLASS);

@@ -44,6 +44,16 @@ void tli_lua_push_part(const tl_lua *lua, int user_value)
     lua_remove(lua->state, -2);
 }
 
+void tli_lua_push_hidden(lua_State *state)
+{
+    if (luaL_getsubtable(state, LUA_REGISTRYINDEX, "treeline.hidden"))
+        return;
+    lua_newtable(state);
+    lua_pushliteral(state, "k");
+    lua_setfield(state, -2, "__mode");
+    lua_setmetatable(state, -2);
+}
+
 tl_field tli_lua_link_field(const tl_lua *lua)
 {
     tl_field field = {.kind = TL_KIND_LINK,

@@ -9,14 +9,8 @@ enum {
     WAITING,
     TABLE, /* The one being filled. */
     KEY,
-    VALUE
-};
-
-/* The items of a pair that waits. A link's cookie is the pair's number times two, plus its side. */
-enum {
-    PAIR_KEY = 1,
-    PAIR_VALUE,
-    PAIR_TABLE
+    VALUE,
+    PAIR
 };
 
 typedef struct loading {
@@ -35,26 +29,58 @@ typedef struct linking {
 
 /* ---- Links ---- */
 
+/* Pushes the hidden pairs of the table at `table`, or else an empty table that now is those. */
+static void push_hidden_pairs(lua_State *state, int table)
+{
+    tli_lua_push_hidden(state);
+    lua_pushvalue(state, table);
+    if (lua_rawget(state, -2) == LUA_TNIL) {
+        lua_pop(state, 1);
+        lua_newtable(state);
+        lua_pushvalue(state, table);
+        lua_pushvalue(state, -2);
+        lua_rawset(state, -4);
+    }
+    lua_remove(state, -2);
+}
+
 static int fill_link(lua_State *state)
 {
+    enum {
+        ALL_WAITING = JOB + 1,
+        ITS_TABLE,
+        PAIR,
+        TICKET
+    };
     const linking *link = lua_touserdata(state, JOB);
     const tl_lua *lua = link->job.lua;
     lua_Integer number = (lua_Integer)(link->cookie / 2);
-    luaL_checkstack(state, 8 + LUA_MINSTACK, NULL);
+    int side = (int)(link->cookie % 2);
+    luaL_checkstack(state, 12 + LUA_MINSTACK, NULL);
     tli_lua_push_part(lua, TLI_LUA_WAITING);
-    int waiting = lua_gettop(state);
-    int pair = waiting + 1;
-    lua_rawgeti(state, waiting, number);
+    lua_rawgeti(state, ALL_WAITING, -number);
+    lua_rawgeti(state, ALL_WAITING, number);
+    bool is_hidden = lua_rawgeti(state, PAIR, TLI_PAIR_KEY_TICKET + side) != LUA_TNIL;
     lua->options.push_entity(state, lua->options.user, link->target);
-    lua_settop(state, pair + 1);
-    lua_rawseti(state, pair, link->cookie % 2 ? PAIR_VALUE : PAIR_KEY);
-
-    lua_rawgeti(state, pair, PAIR_TABLE);
-    if (lua_rawgeti(state, pair, PAIR_KEY) != LUA_TNIL &&
-        lua_rawgeti(state, pair, PAIR_VALUE) != LUA_TNIL) {
-        lua_rawset(state, -3);
+    lua_settop(state, TICKET + 1);
+    lua_rawseti(state, PAIR, TLI_PAIR_KEY + side);
+    if (is_hidden) {
+        tli_lua_push_part(lua, TLI_LUA_TICKETS);
+        lua_pushvalue(state, TICKET);
+        lua_rawseti(state, -2, (lua_Integer)link->target);
+    }
+    if (lua_rawgeti(state, PAIR, TLI_PAIR_KEY) == LUA_TNIL ||
+        lua_rawgeti(state, PAIR, TLI_PAIR_VALUE) == LUA_TNIL)
+        return 0;
+    lua_rawset(state, ITS_TABLE);
+    lua_pushnil(state);
+    lua_rawseti(state, ALL_WAITING, number);
+    lua_pushnil(state);
+    lua_rawseti(state, ALL_WAITING, -number);
+    if (is_hidden) {
+        push_hidden_pairs(state, ITS_TABLE);
         lua_pushnil(state);
-        lua_rawseti(state, waiting, number);
+        lua_rawseti(state, -2, number);
     }
     return 0;
 }
@@ -81,25 +107,42 @@ static void await_links(loading *load, tl_value key, tl_value value)
         tli_lua_raise(&load->job, TL_ERR_TYPE,
                       "a table holds an entity, but tl_lua_options "
                       "has no entity_class and no push_entity");
-    lua_createtable(state, PAIR_TABLE, 0);
-    lua_pushvalue(state, KEY);
-    lua_rawseti(state, -2, PAIR_KEY);
-    lua_pushvalue(state, VALUE);
-    lua_rawseti(state, -2, PAIR_VALUE);
+    lua_Integer number = ++lua->pair_count;
     lua_pushvalue(state, TABLE);
-    lua_rawseti(state, -2, PAIR_TABLE);
-    lua_rawseti(state, WAITING, ++lua->pair_count);
+    lua_rawseti(state, WAITING, -number);
+    lua_createtable(state, TLI_PAIR_VALUE, 0);
+    lua_pushvalue(state, KEY);
+    lua_rawseti(state, PAIR, TLI_PAIR_KEY);
+    lua_pushvalue(state, VALUE);
+    lua_rawseti(state, PAIR, TLI_PAIR_VALUE);
+    lua_pushvalue(state, PAIR);
+    lua_rawseti(state, WAITING, number);
 
     tl_field field = tli_lua_link_field(lua);
     field.on_link = on_link;
     field.data = lua;
     const tl_value sides[] = {key, value};
+    bool is_hidden = false;
     for (unsigned side = 0; side < 2; side++) {
+        if (!is_reference(sides[side]))
+            continue;
         tli_lua_link unused;
-        field.cookie = (uint64_t)lua->pair_count * 2 + side;
-        if (is_reference(sides[side]))
-            tl_call_get(load->job.call, sides[side], &field, &unused);
+        field.cookie = (uint64_t)number * 2 + side;
+        tl_call_get(load->job.call, sides[side], &field, &unused);
+        uint64_t ticket = tl_call_ticket(load->job.call, sides[side]);
+        if (ticket) {
+            lua_pushinteger(state, (lua_Integer)ticket);
+            lua_rawseti(state, PAIR, TLI_PAIR_KEY_TICKET + side);
+            is_hidden = true;
+        }
     }
+    if (!is_hidden)
+        return;
+    tli_lua_push_part(lua, TLI_LUA_TICKETS);
+    lua_rawseti(state, PAIR, TLI_PAIR_TICKETS);
+    push_hidden_pairs(state, TABLE);
+    lua_pushvalue(state, PAIR);
+    lua_rawseti(state, -2, number);
 }
 
 /* ---- Tables ---- */
@@ -143,6 +186,8 @@ static void push_item(loading *load, tl_value item)
     } else if (item.type == TL_TYPE_BYTES) {
         tl_bytes bytes = tl_value_bytes(item);
         lua_pushlstring(state, bytes.data, bytes.size);
+    } else if (item.type == TL_TYPE_NULL) {
+        lua_pushlightuserdata(state, NULL);
     } else if (item.type == TL_TYPE_LIST) {
         push_table(load, position_in(load, item));
     } else if (is_reference(item)) {
@@ -198,7 +243,9 @@ static void fill_from_map(loading *load, tl_items items)
         if (key.type == TL_TYPE_NULL) {
             set_metatable(load, value);
         } else {
-            push_item(load, key);
+            push_item(load, key.type == TL_TYPE_LIST && !tl_value_count(key)
+                                ? (tl_value){.type = TL_TYPE_NULL}
+                                : key);
             set_pair(load, key, value);
         }
     }

@@ -1,4 +1,5 @@
-/* Writes tables breadth first, numbering each when it is first met, with its keys sorted. */
+/* Writes tables breadth first, numbering each when it is first met, with its keys sorted. Once it
+ * has begun it makes no Lua object, since that can run a finalizer, which may change the tables. */
 #include "job.h"
 
 #include <stdio.h>
@@ -13,8 +14,9 @@ enum {
     PARENTS,    /* Number to the number of the table it was first met in. */
     STEPS,      /* Number to the key it was first met under. */
     METATABLES, /* Metatable to name. */
-    PAIRS,      /* The keys and values of the table at work, which keeps them from the collector. */
-    KEYS        /* The userdata that holds saving.keys. */
+    HIDDEN,     /* Table to its hidden pairs. */
+    TICKETS,    /* Number to the tickets of its entities, if only a hidden pair leads to it. */
+    PAIRS       /* Each key and value of the table at work, and the tickets for a table in them. */
 };
 
 /* In the order that keys are written. */
@@ -23,7 +25,9 @@ typedef enum value_kind {
     INTEGER,
     FLOAT,
     STRING,
+    NULL_POINTER,
     ENTITY,
+    REDEEMED, /* An entity that is known by its ticket. */
     TABLE,
     UNSAVABLE
 } value_kind;
@@ -35,6 +39,7 @@ typedef struct sort_key {
     uint64_t order; /* For all but strings. */
     tl_text string;
     lua_Integer place; /* The key's index in PAIRS; its value follows. */
+    uint64_t ids[2];   /* For a key or a value that is redeemed. */
 } sort_key;
 
 typedef struct saving {
@@ -111,6 +116,11 @@ static _Noreturn void refuse(saving *save, const char *problem)
 
 /* ---- Numbering tables and sorting keys ---- */
 
+static bool is_null_pointer(lua_State *state, int index)
+{
+    return lua_islightuserdata(state, index) && !lua_touserdata(state, index);
+}
+
 static value_kind classify(const saving *save, int index, tl_object *entity)
 {
     lua_State *state = save->state;
@@ -126,9 +136,11 @@ static value_kind classify(const saving *save, int index, tl_object *entity)
         int top = lua_gettop(state);
         bool found = options->to_entity(state, lua_absindex(state, index), options->user, entity);
         lua_settop(state, top);
-        if (found)
+        if (found && (*entity || options->handles || !is_null_pointer(state, index)))
             return ENTITY;
     }
+    if (is_null_pointer(state, index))
+        return NULL_POINTER;
     return type == LUA_TTABLE ? TABLE : UNSAVABLE;
 }
 
@@ -159,6 +171,8 @@ static lua_Integer number_table(saving *save, lua_Integer place)
     lua_rawseti(state, PARENTS, number);
     lua_rawgeti(state, PAIRS, place);
     lua_rawseti(state, STEPS, number);
+    lua_rawgeti(state, PAIRS, place + 2);
+    lua_rawseti(state, TICKETS, number);
     return number;
 }
 
@@ -172,12 +186,13 @@ static uint64_t float_bits(lua_State *state, int index)
     return bits;
 }
 
-static sort_key sort_key_of(saving *save, int index, lua_Integer place)
+/* Completes `key`, which lies at `index`. */
+static sort_key sort_key_of(saving *save, int index, sort_key key)
 {
     lua_State *state = save->state;
     const tl_lua_options *options = &save->job.lua->options;
     tl_object entity = 0;
-    sort_key key = {.kind = classify(save, index, &entity), .place = place};
+    key.kind = key.ids[0] ? REDEEMED : classify(save, index, &entity);
     switch (key.kind) {
     case BOOLEAN:
         key.order = (uint64_t)lua_toboolean(state, index);
@@ -194,6 +209,10 @@ static sort_key sort_key_of(saving *save, int index, lua_Integer place)
         break;
     case ENTITY:
         key.order = options->entity_order ? options->entity_order(options->user, entity) : entity;
+        break;
+    case NULL_POINTER:
+    case REDEEMED:
+        key.order = key.ids[0];
         break;
     case TABLE:
         key.order = (uint64_t)find_number(state, index) - 1; /* Wraps to UNNUMBERED. */
@@ -226,36 +245,121 @@ static int compare_keys(const void *left, const void *right)
     return order != 0 ? order : compare(a->string.size, b->string.size);
 }
 
-static void add_key(saving *save, sort_key key)
+/* The keys are no Lua object, but come from Lua's allocator. False if it refuses. */
+static bool resize_keys(saving *save, size_t capacity)
 {
-    if (save->key_count == save->key_capacity) {
-        if (save->key_capacity > SIZE_MAX / 4 / sizeof key)
-            tli_lua_raise(&save->job, TL_ERR_MEMORY, "a table is too large to sort");
-        save->key_capacity = save->key_capacity * 2 + 16;
-        sort_key *keys = lua_newuserdatauv(save->state, save->key_capacity * sizeof key, 0);
-        if (save->key_count > 0)
-            memcpy(keys, save->keys, save->key_count * sizeof key);
+    void *user;
+    lua_Alloc allocate = lua_getallocf(save->state, &user);
+    sort_key *keys =
+        allocate(user, save->keys, save->key_capacity * sizeof *keys, capacity * sizeof *keys);
+    if (keys || !capacity) {
         save->keys = keys;
-        lua_replace(save->state, KEYS);
+        save->key_capacity = capacity;
     }
-    save->keys[save->key_count++] = key;
+    return keys != NULL;
 }
 
-/* Makes `table` the current one: copies its pairs into PAIRS, and sorts their keys. */
-static void gather(saving *save, lua_Integer table)
+static void add_key(saving *save, sort_key key)
+{
+    if (save->key_count == save->key_capacity && (save->key_capacity > SIZE_MAX / 4 / sizeof key ||
+                                                  !resize_keys(save, save->key_capacity * 2 + 16)))
+        tli_lua_raise(&save->job, TL_ERR_MEMORY, "no memory is left to sort a table");
+    lua_rawgeti(save->state, PAIRS, key.place);
+    save->keys[save->key_count++] = sort_key_of(save, -1, key);
+    lua_pop(save->state, 1);
+}
+
+/* Takes a ticket, or nil, off the stack. False if its entity is gone. */
+static bool redeem(const saving *save, uint64_t *id)
+{
+    uint64_t ticket = (uint64_t)lua_tointeger(save->state, -1);
+    lua_pop(save->state, 1);
+    return !ticket || (*id = tl_call_redeem(save->job.call, ticket)) != 0;
+}
+
+/* No script could clear a destroyed entity out of a table that it cannot see. */
+static bool redeem_entities(const saving *save, sort_key *key)
 {
     lua_State *state = save->state;
+    int top = lua_gettop(state);
+    bool is_whole = true;
+    bool has_tickets = lua_rawgeti(state, PAIRS, key->place + 2) == LUA_TTABLE;
+    for (int side = 0; has_tickets && is_whole && side < 2; side++) {
+        tl_object entity;
+        lua_rawgeti(state, PAIRS, key->place + side);
+        if (classify(save, -1, &entity) != ENTITY)
+            continue;
+        lua_rawgeti(state, top + 1, (lua_Integer)entity);
+        is_whole = redeem(save, &key->ids[side]);
+    }
+    lua_settop(state, top);
+    return is_whole;
+}
+
+/* Adds the hidden pair on top, unless a script has used its key or one of its entities is gone. */
+static void add_hidden_pair(saving *save, int table, lua_Integer place)
+{
+    lua_State *state = save->state;
+    int pair = lua_gettop(state);
+    sort_key key = {.place = place};
+    bool key_is_known = lua_rawgeti(state, pair, TLI_PAIR_KEY) != LUA_TNIL;
+    bool is_whole = !key_is_known || lua_rawget(state, table) == LUA_TNIL;
+    for (int i = 0; is_whole && i < 2; i++) { /* The link that never came is redeemed last. */
+        int side = key_is_known ? i : 1 - i;
+        lua_rawgeti(state, pair, TLI_PAIR_KEY + side);
+        lua_rawseti(state, PAIRS, place + side);
+        lua_rawgeti(state, pair, TLI_PAIR_KEY_TICKET + side);
+        is_whole = redeem(save, &key.ids[side]);
+    }
+    lua_rawgeti(state, pair, TLI_PAIR_TICKETS);
+    lua_rawseti(state, PAIRS, place + 2);
+    lua_settop(state, pair - 1);
+    if (is_whole)
+        add_key(save, key);
+}
+
+static bool has_hidden_pairs(const saving *save, lua_Integer table)
+{
+    lua_State *state = save->state;
+    lua_rawgeti(state, TABLES, table);
+    bool has_any = lua_rawget(state, HIDDEN) == LUA_TTABLE;
+    if (has_any) {
+        lua_pushnil(state);
+        has_any = lua_next(state, -2);
+    }
+    lua_settop(state, PAIRS);
+    return has_any;
+}
+
+/* Makes `table` the current one: copies its pairs into PAIRS, and sorts their keys. The engine's
+ * callbacks, which may change it, run only once it is copied. */
+static void gather(saving *save, lua_Integer table, bool with_hidden)
+{
+    lua_State *state = save->state;
+    lua_Integer end = 1;
     save->current = table;
     save->key_count = 0;
     lua_rawgeti(state, TABLES, table);
-    lua_pushnil(state);
-    for (lua_Integer place = 1; lua_next(state, -2); place += 2) {
-        lua_rawseti(state, PAIRS, place + 1);
+    for (lua_pushnil(state); lua_next(state, PAIRS + 1); end += 3) {
+        lua_rawseti(state, PAIRS, end + 1);
         lua_pushvalue(state, -1);
-        lua_rawseti(state, PAIRS, place);
-        add_key(save, sort_key_of(save, -1, place));
+        lua_rawseti(state, PAIRS, end);
+        if (lua_rawgeti(state, TICKETS, table) == LUA_TNIL) /* A hole would slow PAIRS down. */
+            lua_copy(state, JOB, -1);
+        lua_rawseti(state, PAIRS, end + 2);
     }
-    lua_pop(state, 1);
+    for (lua_Integer place = 1; place < end; place += 3) {
+        sort_key key = {.place = place};
+        if (redeem_entities(save, &key))
+            add_key(save, key);
+    }
+    if (with_hidden) {
+        lua_pushvalue(state, PAIRS + 1);
+        lua_rawget(state, HIDDEN);
+        for (lua_pushnil(state); lua_next(state, PAIRS + 2); end += 3)
+            add_hidden_pair(save, PAIRS + 1, end);
+    }
+    lua_settop(state, PAIRS);
     if (save->key_count > 1)
         qsort(save->keys, save->key_count, sizeof *save->keys, compare_keys);
 }
@@ -272,7 +376,7 @@ static void explore(saving *save, lua_Integer from)
     if (save->explored < from)
         save->explored = from - 1;
     while (save->explored < save->table_count) {
-        gather(save, ++save->explored);
+        gather(save, ++save->explored, false);
         for (size_t i = 0; i < save->key_count && !is_unnumbered(&save->keys[i]); i++) {
             tl_object entity;
             lua_rawgeti(save->state, PAIRS, save->keys[i].place + 1);
@@ -304,13 +408,14 @@ static void put_entity(saving *save, tl_object entity)
     tl_call_put(save->job.call, &field, &link);
 }
 
-/* Writes PAIRS[index], which is the key or the value of the pair at `place`. */
-static void put_item(saving *save, lua_Integer place, lua_Integer index)
+/* Writes a pair's key, or for side 1 its value. */
+static void put_item(saving *save, const sort_key *pair, int side)
 {
     lua_State *state = save->state;
     tl_object entity = 0;
-    lua_rawgeti(state, PAIRS, index);
-    switch (classify(save, -1, &entity)) {
+    lua_Integer place = pair->place;
+    lua_rawgeti(state, PAIRS, place + side);
+    switch (pair->ids[side] ? REDEEMED : classify(save, -1, &entity)) {
     case BOOLEAN:
         tl_put_bool(save->out, lua_toboolean(state, -1));
         break;
@@ -325,6 +430,15 @@ static void put_item(saving *save, lua_Integer place, lua_Integer index)
         break;
     case ENTITY:
         put_entity(save, entity);
+        break;
+    case REDEEMED:
+        tl_put_reference(save->out, save->job.lua->options.weak ? TL_TYPE_WEAK_LINK : TL_TYPE_LINK,
+                         pair->ids[side]);
+        break;
+    case NULL_POINTER:
+        (side ? tl_put_null : tl_put_begin_list)(save->out);
+        if (!side)
+            tl_put_end(save->out);
         break;
     case TABLE:
         tl_put_begin_list(save->out);
@@ -369,10 +483,13 @@ static bool is_sequence(const saving *save)
 
 static void put_table(saving *save, lua_Integer table)
 {
-    gather(save, table);
+    bool with_hidden = has_hidden_pairs(save, table);
+    if (with_hidden) /* What scripts can see is numbered first, and so is not taken for hidden. */
+        explore(save, table);
+    gather(save, table, with_hidden);
     if (save->key_count > 0 && is_unnumbered(&save->keys[save->key_count - 1])) {
         explore(save, table);
-        gather(save, table);
+        gather(save, table, with_hidden);
     }
     bool has_metatable = push_metatable_name(save);
     bool as_list = !has_metatable && is_sequence(save);
@@ -381,12 +498,11 @@ static void put_table(saving *save, lua_Integer table)
         tl_put_null(save->out);
         put_string(save);
     }
-    lua_settop(save->state, KEYS);
+    lua_settop(save->state, PAIRS);
     for (size_t i = 0; i < save->key_count; i++) {
-        lua_Integer place = save->keys[i].place;
         if (!as_list)
-            put_item(save, place, place);
-        put_item(save, place, place + 1);
+            put_item(save, &save->keys[i], 0);
+        put_item(save, &save->keys[i], 1);
     }
     tl_put_end(save->out);
 }
@@ -394,12 +510,13 @@ static void put_table(saving *save, lua_Integer table)
 static int save_tables(lua_State *state)
 {
     saving *save = lua_touserdata(state, JOB);
-    luaL_checkstack(state, KEYS + 8 + LUA_MINSTACK, NULL);
+    luaL_checkstack(state, PAIRS + 12 + LUA_MINSTACK, NULL);
     for (int slot = TABLES; slot <= STEPS; slot++)
         lua_newtable(state);
     tli_lua_push_part(save->job.lua, TLI_LUA_METATABLES);
+    tli_lua_push_hidden(state);
     lua_newtable(state);
-    lua_settop(state, KEYS);
+    lua_newtable(state);
 
     if (lua_rawgeti(state, LUA_REGISTRYINDEX, save->root) != LUA_TTABLE)
         tli_lua_raise(&save->job, TL_ERR_TYPE, "the reference is to a %s, not to a table",
@@ -419,7 +536,9 @@ bool tli_lua_save(tli_lua_job job, int table)
 {
     if (table > 0) {
         saving save = {.job = job, .state = job.lua->state, .root = table};
-        return tli_lua_run(&save.job, save_tables);
+        bool saved = tli_lua_run(&save.job, save_tables);
+        resize_keys(&save, 0);
+        return saved;
     }
     if (!job.name) /* An item cannot be left out of its list. */
         tl_put_null(tl_visit_out(job.call, NULL));

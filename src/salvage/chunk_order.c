@@ -97,7 +97,7 @@ static int compare_priorities(const void *left, const void *right)
         return a->is_whole_save ? -1 : 1;
     if (!a->is_whole_save && a->last - a->first != b->last - b->first)
         return a->last - a->first > b->last - b->first ? -1 : 1;
-    return (a->first > b->first) - (a->first < b->first);
+    return TLI_COMPARE(a->first, b->first);
 }
 
 static size_t position_among(const run *taken, size_t count, const run *candidate)

@@ -1,5 +1,6 @@
 #include "save/encode.h"
 
+#include "kept/merge.h"
 #include "save/put.h"
 
 /* ---- A class, when it is first met ---- */
@@ -212,19 +213,18 @@ static uint8_t *fill_struct(tl_saver *saver, const uint8_t *bytes, const tli_fil
 
 /* ---- The object ---- */
 
-/* Field by field, as `visit` would: for a node that is only probed, has kept data, or does not fit
+/* Field by field, as `visit` would: for a node that is only probed, or does not fit
  * its stencil. */
 static TLI_NOINLINE bool put_table(tl_saver *saver, const tli_class *of, tli_saved_class *saved,
                                    const char *base)
 {
-    uint64_t path = saver->restorer.owner ? TLI_NODE_PATH : 0;
+
     tli_writer_rewind(saver->writer);
     tli_out_start(&saver->writer->out, NULL, 0);
     saver->writer->branch = saved->bare;
     for (const tli_op *op = of->ops; op < of->ops + of->op_count; op++) {
         const tl_field *field = op->field;
-        if (tli_put(saver, field->name, op, op->code, base + op->base + field->offset,
-                    tli_member_path(path, field->name)))
+        if (tli_put(saver, field->name, op, op->code, base + op->base + field->offset))
             continue;
         if (saver->inside.message[0] && !saver->call.error->class_name[0])
             tli_error_append(saver->call.error, " (in %.63s%.128s)", field->name,
@@ -262,7 +262,7 @@ TLI_INLINE bool write_table(tl_saver *saver, const tli_class *of, tli_saved_clas
             !tli_compile_stencil(stencil, writer, saver->call.registry, of, saver->wide_ids,
                                  !saver->options.reachable))
             return false;
-        if (writer->dry || saver->restorer.owner || stencil->nests_too_deep)
+        if (writer->dry || stencil->nests_too_deep)
             return put_table(saver, of, saved, base);
     }
     if (TLI_UNLIKELY(
@@ -295,7 +295,8 @@ static TLI_NOINLINE bool write_the_rest(tl_saver *saver, const tli_known *known)
     }
     call->callback = TLI_IN_OTHER;
     return !tli_failed(call->error) &&
-           (!saver->restorer.owner || tli_restore_values(&saver->restorer, TLI_NODE_PATH)) &&
+           (!saver->restorer.first ||
+            (tli_out_complete(out) && tli_merge_fields(&saver->restorer))) &&
            tli_out_finish(out);
 }
 
@@ -318,6 +319,6 @@ bool tli_encode(tl_saver *saver, const tli_known *known, uint32_t depth, const c
         return false;
     uint8_t *at = tli_writer_begin(saver->writer, saved->table, depth, known->id, slot);
     return at && (!base || write_table(saver, of, saved, at, base)) &&
-           (!(of->visitors || saver->restorer.owner) || write_the_rest(saver, known)) &&
+           (!(of->visitors || saver->restorer.first) || write_the_rest(saver, known)) &&
            tli_writer_end(saver->writer, of->class_number);
 }

@@ -101,7 +101,7 @@ uint64_t tli_new_id(tl_saver *saver)
     do
         ++*id;
     while (tli_map_find(&saver->writer->externals, *id, 1) ||
-           tli_restorer_has_external(&saver->restorer, *id));
+           tli_restorer_has_id(&saver->restorer, *id));
     return *id;
 }
 
@@ -225,6 +225,9 @@ uint64_t tli_refer(tl_saver *saver, uint32_t target, tl_object object, bool is_n
     tli_known known;
     bool good = tli_identify(saver, target, object, true, &known);
     tli_call_begin(call, callback, of, by);
+    if (good && known.of && saver->restorer.first)
+        tli_restorer_note_reference(&saver->restorer,
+                                    (tli_holder){known.of->class_number, known.object}, known.id);
     if (good && known.of && saver->options.reachable) {
         if (!(tli_mark(saver, known, TLI_QUEUED) & (TLI_QUEUED | TLI_WRITTEN)))
             (void)TLI_PUSH(call->memory, &saver->identities.reached, known);

@@ -78,9 +78,10 @@ TLI_INLINE uint64_t tli_reference_id(tl_saver *saver, const tli_op *op, const ch
                       : tli_fail(saver->call.error, TL_ERR_RANGE,
                                  "id zero is neither null nor an entity");
     const tli_class *of = op->target ? tli_registry_class(saver->call.registry, op->target) : NULL;
-    uint64_t id = of && of->has_plain_id && stored && !saver->options.reachable
-                      ? tli_load_bits((const char *)tl_pointer(stored) + of->id_offset, of->id_size)
-                      : 0;
+    uint64_t id =
+        of && of->has_plain_id && stored && !saver->options.reachable && !saver->restorer.first
+            ? tli_load_bits((const char *)tl_pointer(stored) + of->id_offset, of->id_size)
+            : 0;
     return id ? id : tli_refer(saver, op->target, stored, field->kind == TL_KIND_NEED);
 }
 

@@ -187,7 +187,7 @@ uint8_t *tli_varying_write(tl_saver *saver, uint8_t *at, const tli_op *op, unsig
 
 /* ---- Containers ---- */
 
-bool tli_put_begin(tl_saver *saver, const char *name, tl_type type, size_t count, uint64_t path)
+bool tli_put_begin(tl_saver *saver, const char *name, tl_type type, size_t count)
 {
     uint8_t *at = tli_put_enter(saver, name, TL_TYPE_ANY);
     if (!at)
@@ -200,7 +200,7 @@ bool tli_put_begin(tl_saver *saver, const char *name, tl_type type, size_t count
     if (!open)
         return false;
     open->wanted = (uint64_t)count << (type == TL_TYPE_MAP);
-    open->path = path;
+
     open->by_visit = true;
     return !tli_failed(saver->call.error);
 }
@@ -221,71 +221,64 @@ bool tli_put_end(tl_saver *saver)
                             open->count);
         out->open.count--;
         tli_out_leave(out, out->bytes.items + out->bytes.count);
-    } else if (!open->path || tli_restore_values(&saver->restorer, open->path)) {
+    } else {
         tli_out_close(out);
     }
     return !tli_failed(out->error);
 }
 
-static bool put_member(tl_saver *saver, const tli_op *op, size_t index, const char *holder,
-                       uint64_t path)
+static bool put_member(tl_saver *saver, const tli_op *op, size_t index, const char *holder)
 {
     tli_op room;
     const tli_op *member = tli_call_member(&saver->call, op, index, &room);
     const char *name = member ? tli_field_name(member->field) : NULL;
-    if (member && tli_put(saver, name, member, member->code, holder + member->field->offset,
-                          tli_member_path(path, name)))
+    if (member && tli_put(saver, name, member, member->code, holder + member->field->offset))
         return true;
     tli_error_prepend(&saver->inside, ".%.63s", name ? name : "");
     return false;
 }
 
-static bool put_struct(tl_saver *saver, const char *name, const tli_op *op, const char *from,
-                       uint64_t path)
+static bool put_struct(tl_saver *saver, const char *name, const tli_op *op, const char *from)
 {
-    bool good = tli_put_begin(saver, name, TL_TYPE_STRUCT, 0, path);
+    bool good = tli_put_begin(saver, name, TL_TYPE_STRUCT, 0);
     for (size_t i = 0; good && i < op->field->field_count; i++)
-        good = put_member(saver, op, i, from, path);
+        good = put_member(saver, op, i, from);
     return good && tli_put_end(saver);
 }
 
-static bool put_union(tl_saver *saver, const char *name, const tli_op *op, const char *from,
-                      uint64_t path)
+static bool put_union(tl_saver *saver, const char *name, const tli_op *op, const char *from)
 {
     const tl_field *field = op->field;
     uint64_t tag = tli_load_bits(from, field->size);
-    if (!tli_put_begin(saver, name, TL_TYPE_STRUCT, 0, 0))
+    if (!tli_put_begin(saver, name, TL_TYPE_STRUCT, 0))
         return false;
     for (size_t i = 0; i < field->field_count; i++)
         if (((uint64_t)field->fields[i].when & tli_mask(field->size)) == tag)
-            return put_member(saver, op, i, from - field->offset, path) && tli_put_end(saver);
+            return put_member(saver, op, i, from - field->offset) && tli_put_end(saver);
     return tli_fail(saver->call.error, TL_ERR_RANGE, "the union has no case for the tag %" PRId64,
                     tli_load_signed(from, field->size));
 }
 
-static bool put_list(tl_saver *saver, const char *name, const tli_op *op, const char *from,
-                     uint64_t path)
+static bool put_list(tl_saver *saver, const char *name, const tli_op *op, const char *from)
 {
     size_t count;
     bool good = tli_array_items(saver->call.error, op->field, &from, &count) &&
-                tli_put_begin(saver, name, TL_TYPE_LIST, count, path);
+                tli_put_begin(saver, name, TL_TYPE_LIST, count);
     for (size_t i = 0; good && i < count; i++)
-        if (!(good = tli_put(saver, NULL, op, op->item_code, from + i * op->field->size,
-                             tli_item_path(path, i))))
+        if (!(good = tli_put(saver, NULL, op, op->item_code, from + i * op->field->size)))
             tli_error_prepend(&saver->inside, "[%zu]", i);
     return good && tli_put_end(saver);
 }
 
-bool tli_put(tl_saver *saver, const char *name, const tli_op *op, unsigned code, const char *from,
-             uint64_t path)
+bool tli_put(tl_saver *saver, const char *name, const tli_op *op, unsigned code, const char *from)
 {
     tl_out *out = &saver->writer->out;
     if (code == TLI_CODE_STRUCT)
-        return put_struct(saver, name, op, from, path);
+        return put_struct(saver, name, op, from);
     if (code == TLI_CODE_UNION)
-        return put_union(saver, name, op, from, path);
+        return put_union(saver, name, op, from);
     if (code == TLI_CODE_ARRAY && op->item_code > TL_F64)
-        return put_list(saver, name, op, from, path);
+        return put_list(saver, name, op, from);
     uint8_t *at = tli_put_enter(saver, name, tli_code_type(code, op->field));
     if (!at)
         return false;
@@ -294,7 +287,7 @@ bool tli_put(tl_saver *saver, const char *name, const tli_op *op, unsigned code,
     else if (code == TLI_CODE_ENUM)
         at = tli_enum_write(saver, at, op, tli_load_bits(from, op->field->size), out->open.count);
     else if (code == TLI_CODE_LINK || code == TLI_CODE_NEED)
-        at = tli_reference_write(saver, at, op, from, path);
+        at = tli_reference_write(saver, at, op, from);
     else
         at = tli_varying_write(saver, at, op, code, from);
     if (!at || tli_failed(out->error))

@@ -8,11 +8,10 @@
 
 /* Saves the field, or with its `item_code` one item of it, that lies at `from`. It becomes the next
  * value of the node, which is called `name` unless it has its key already or needs none. */
-bool tli_put(tl_saver *saver, const char *name, const tli_op *op, unsigned code, const char *from,
-             uint64_t path);
+bool tli_put(tl_saver *saver, const char *name, const tli_op *op, unsigned code, const char *from);
 
 /* Containers that `visit` opens. */
-bool tli_put_begin(tl_saver *saver, const char *name, tl_type type, size_t count, uint64_t path);
+bool tli_put_begin(tl_saver *saver, const char *name, tl_type type, size_t count);
 bool tli_put_end(tl_saver *saver);
 
 /* Gives the value its key; false if it must have none, or lacks one. */
@@ -63,13 +62,12 @@ TLI_INLINE uint8_t *tli_enum_write(tl_saver *saver, uint8_t *at, const tli_op *o
 }
 
 TLI_INLINE uint8_t *tli_reference_write(tl_saver *saver, uint8_t *at, const tli_op *op,
-                                        const char *from, uint64_t path)
+                                        const char *from)
 {
     tl_writer *writer = saver->writer;
     tl_type type = tli_reference_type(op->field);
     uint64_t id = tli_reference_id(saver, op, from);
-    if (TLI_UNLIKELY(path && !id))
-        id = tli_restore_reference(&saver->restorer, path);
+
     if (!tli_writer_log(writer, tli_logged(id, writer->out.field, type, op->target)))
         return NULL;
     if (writer->out.open.count)

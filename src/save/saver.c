@@ -12,9 +12,9 @@ static const char *class_name_of(const void *registry, uint32_t class_number)
     return tli_class_name(registry, class_number);
 }
 
-static uint64_t id_of(tl_saver *saver, uint32_t class_number, tl_object object)
+static uint64_t id_of(tl_saver *saver, tli_holder object)
 {
-    return tli_refer(saver, class_number, object, false);
+    return tli_refer(saver, object.class_number, object.object, false);
 }
 
 static void prepare(tl_saver *saver, tl_registry *registry)
@@ -27,7 +27,8 @@ static void prepare(tl_saver *saver, tl_registry *registry)
     else if (options->needs_first && !options->reachable)
         tli_fail(call->error, TL_ERR_USAGE, "needs_first works only with reachable");
     tli_restorer_init(&saver->restorer, saver->writer, registry, options,
-                      (tli_id_source){id_of, options->automatic_ids ? tli_new_id : NULL, saver});
+                      (tli_restore_host){id_of, options->automatic_ids ? tli_new_id : NULL,
+                                         tli_place_in_save, saver, call->user});
     if (tli_failed(call->error))
         return;
     /* No chunk has gone out yet, so no job is reading this. */
@@ -147,7 +148,9 @@ static bool enter(tl_saver *saver)
         return tli_fail(saver->call.error, TL_ERR_USAGE,
                         "the saver was called from one of its callbacks");
     saver->busy = true;
-    return true;
+    if (saver->restorer.kept && !saver->restorer.flags)
+        saver->busy = tli_restorer_start(&saver->restorer);
+    return saver->busy;
 }
 
 static bool add_object(tl_saver *saver, const char *class_name, tl_object root)
@@ -244,6 +247,8 @@ static void conclude(tl_saver *saver)
         good = tli_find_root(saver, &known) &&
                (tli_has_mark(saver, known, TLI_WRITTEN) || add_root(saver, known));
     }
+    if (good && saver->restorer.kept)
+        tli_restorer_finish(&saver->restorer);
     saver->busy = false;
 }
 
@@ -288,13 +293,15 @@ static tl_writer *destroy(tl_saver *saver)
 }
 
 /* An automatic id means nothing to the engine, so the checks' words alone would not help. */
-static void suggest_cause(tl_error *error)
+static void suggest_cause(tl_error *error, bool automatic_ids, bool has_kept)
 {
-    if (error->status == TL_ERR_MISSING && error->target)
+    if (automatic_ids && error->status == TL_ERR_MISSING && error->target)
         tli_error_append(error, "; add the tree that its object is in, or set `reachable`");
-    else if (error->status == TL_ERR_DUPLICATE)
+    else if (automatic_ids && error->status == TL_ERR_DUPLICATE)
         tli_error_append(error, "; add each object once, and keep first_automatic_id above the "
                                 "engine's own ids");
+    if (error->status == TL_ERR_DUPLICATE && has_kept)
+        tli_error_append(error, "; if the id is a kept entity's, set first_kept_id");
 }
 
 bool tl_saver_commit(tl_saver *saver, tl_error *error)
@@ -302,10 +309,16 @@ bool tl_saver_commit(tl_saver *saver, tl_error *error)
     conclude(saver);
     if (saver && saver->busy) /* Called from a callback, which conclude has reported. */
         return tli_error_report(saver->call.error, error);
+    bool has_kept = saver && saver->restorer.kept;
     bool automatic_ids = saver && saver->options.automatic_ids;
+    tl_error losses = {0};
+    if (saver)
+        tli_restorer_sum_up(&saver->restorer, &losses);
     bool good = tl_writer_commit(destroy(saver), error);
-    if (!good && error && automatic_ids)
-        suggest_cause(error);
+    if (good && error)
+        *error = losses;
+    else if (error)
+        suggest_cause(error, automatic_ids, has_kept);
     return good;
 }
 

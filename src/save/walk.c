@@ -3,7 +3,20 @@
 #include "save/encode.h"
 #include "save/identify.h"
 
-/* Puts the path down to the innermost open object before the error's message. */
+void tli_place_in_save(tl_saver *saver, tl_error *error, const char *field)
+{
+    for (size_t depth = saver->open.count, steps = 0; depth-- > 0; steps++) {
+        const tli_open_object *at = &saver->open.items[depth];
+        tli_step step = {at->known.of->description.name, at->known.id,
+                         saver->writer->dry ? 0 : at->number, depth ? at[-1].children - 1 : 0,
+                         depth > 0};
+        if (steps == 0)
+            tli_path_begin(error, &step, field);
+        if (!tli_path_step(error, &step, (unsigned)steps))
+            return;
+    }
+}
+
 static void place_error(tl_saver *saver)
 {
     tl_call *call = &saver->call;
@@ -13,17 +26,8 @@ static void place_error(tl_saver *saver)
         field = tli_writer_field_name(writer);
     writer->branch = NULL;
     /* The checks and the sink run behind, and know their own places. */
-    if (writer->packer.failed || call->error->class_name[0])
-        return;
-    for (size_t depth = saver->open.count, steps = 0; depth-- > 0; steps++) {
-        const tli_open_object *at = &saver->open.items[depth];
-        tli_step step = {at->known.of->description.name, at->known.id, writer->dry ? 0 : at->number,
-                         depth ? at[-1].children - 1 : 0, depth > 0};
-        if (steps == 0)
-            tli_path_begin(call->error, &step, field);
-        if (!tli_path_step(call->error, &step, (unsigned)steps))
-            return;
-    }
+    if (!writer->packer.failed && !call->error->class_name[0])
+        tli_place_in_save(saver, call->error, field);
 }
 
 static TLI_NOINLINE bool open_extras(tl_saver *saver, tli_open_object *open)

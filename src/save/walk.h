@@ -7,4 +7,7 @@
 /* Writes the tree, or only goes through the motions if the writer is dry. */
 bool tli_save_tree(tl_saver *saver, tli_known root);
 
+/* Puts the path down to `field` of the innermost open object before the error's message. */
+void tli_place_in_save(tl_saver *saver, tl_error *error, const char *field);
+
 #endif

@@ -44,7 +44,7 @@ static int compare_files(const void *left, const void *right)
     const numbered_file *b = right;
     if (a->recorded != b->recorded)
         return a->recorded ? -1 : 1;
-    return (a->number > b->number) - (a->number < b->number);
+    return TLI_COMPARE(a->number, b->number);
 }
 
 /* The recorded ones come first, from the newest. It must be closed even if this fails. */

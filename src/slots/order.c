@@ -1,8 +1,8 @@
 #include "slots/order.h"
 
-#include <string.h>
+#include "base/compiler.h"
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+#include <string.h>
 
 static bool is_digit(char character)
 {
@@ -21,10 +21,10 @@ static int compare_numbers(const char **a, const char **b)
     *b += strspn(*b, "0");
     size_t a_digits = strspn(*a, "0123456789");
     size_t b_digits = strspn(*b, "0123456789");
-    int order = a_digits == b_digits ? memcmp(*a, *b, a_digits) : COMPARE(a_digits, b_digits);
+    int order = a_digits == b_digits ? memcmp(*a, *b, a_digits) : TLI_COMPARE(a_digits, b_digits);
     *a += a_digits;
     *b += b_digits;
-    return COMPARE(order, 0);
+    return TLI_COMPARE(order, 0);
 }
 
 /* As strcmp, but ignoring case and taking a run of digits as a number. */
@@ -35,7 +35,7 @@ static int compare_naturally(const char *a, const char *b)
         if (is_digit(*a) && is_digit(*b)) {
             order = compare_numbers(&a, &b);
         } else {
-            order = COMPARE(tli_fold_case(*a), tli_fold_case(*b));
+            order = TLI_COMPARE(tli_fold_case(*a), tli_fold_case(*b));
             a++;
             b++;
         }
@@ -50,10 +50,10 @@ static int64_t date_of(const tl_save_info *info)
 
 static int compare_ages(const tli_listed_file *a, const tli_listed_file *b)
 {
-    int order = COMPARE(date_of(&b->info), date_of(&a->info));
+    int order = TLI_COMPARE(date_of(&b->info), date_of(&a->info));
     if (order == 0)
-        order = COMPARE(b->info.modified, a->info.modified);
-    return order ? order : COMPARE(b->modified_nanoseconds, a->modified_nanoseconds);
+        order = TLI_COMPARE(b->info.modified, a->info.modified);
+    return order ? order : TLI_COMPARE(b->modified_nanoseconds, a->modified_nanoseconds);
 }
 
 static int compare_keys(const tli_listed_file *a, const tli_listed_file *b)
@@ -64,7 +64,7 @@ static int compare_keys(const tli_listed_file *a, const tli_listed_file *b)
     case TL_ORDER_TITLE:
         return compare_naturally(a->info.header->title, b->info.header->title);
     case TL_ORDER_PLAY_TIME:
-        return COMPARE(b->info.header->play_time, a->info.header->play_time);
+        return TLI_COMPARE(b->info.header->play_time, a->info.header->play_time);
     case TL_ORDER_NAME:
         break;
     }
@@ -83,5 +83,5 @@ int tli_listed_file_compare(const void *left, const void *right)
         order = compare_naturally(a->info.name, b->info.name);
     if (order == 0)
         order = strcmp(a->info.name, b->info.name);
-    return a->reversed ? COMPARE(0, order) : order;
+    return a->reversed ? TLI_COMPARE(0, order) : order;
 }

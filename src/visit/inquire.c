@@ -45,15 +45,11 @@ bool tl_call_await(tl_call *call, uint64_t id, const char *target, tl_object *ob
     return ready;
 }
 
-/* In `visit`, tl_call_put will come in the same order. Elsewhere the table will save the field. */
-static uint64_t path_of(tl_loader *loader, const tl_field *field)
+static bool is_of_the_node(tl_loader *loader, tl_value value, const char *function)
 {
-    uint32_t saved = loader->asker.field;
-    if (loader->call.callback != TLI_IN_VISIT)
-        return tli_member_path(TLI_NODE_PATH, tli_field_name(field));
-    return tli_item_path(
-        tli_member_path(TLI_NODE_PATH, tli_loader_field_name(loader, saved)),
-        tli_tally_of(&loader->keeper.tally, loader->schedule.cursor->number, saved)->calls++);
+    return value.private_scope == &loader->reader->node.scope ||
+           tli_fail(loader->call.error, TL_ERR_USAGE, "%s takes a value of the node being loaded",
+                    function);
 }
 
 bool tl_call_get(tl_call *call, tl_value value, const tl_field *field, void *base)
@@ -63,21 +59,29 @@ bool tl_call_get(tl_call *call, tl_value value, const tl_field *field, void *bas
     if (!loader || !tli_may_go_on(loader) || !tli_call_compile(call, field, &op) ||
         value.type == TL_TYPE_ABSENT)
         return false;
-    if (value.private_scope != &loader->reader->node.scope)
-        return tli_fail(call->error, TL_ERR_USAGE,
-                        "tl_call_get takes a value of the node being loaded");
+    if (!is_of_the_node(loader, value, "tl_call_get"))
+        return false;
     /* Without a tag, only its type tells a name or a reference from an integer. */
     tli_item item = {value.private_data, TL_TYPE_ABSENT};
     if (*item.at >> 5 == TLI_UNSIGNED)
         item.declared = value.type;
     uint32_t outer = loader->asker.field;
     loader->asker.field = value.private_field;
-    if (!tli_get(loader, item, &op, op.code, (char *)base + field->offset,
-                 loader->options.kept ? path_of(loader, field) : 0) ||
+    if (!tli_get(loader, item, &op, op.code, (char *)base + field->offset) ||
         !tli_may_go_on(loader))
         tli_blame_current_field(loader);
+    else if (call->callback == TLI_IN_MIGRATE && tli_field_name(field))
+        tli_keep_moved(&loader->keeper, value, tli_field_name(field));
     loader->asker.field = outer;
     return tli_call_ok(call);
+}
+
+uint64_t tl_call_ticket(tl_call *call, tl_value reference)
+{
+    tl_loader *loader = loader_of(call, "tl_call_ticket");
+    return loader && is_of_the_node(loader, reference, "tl_call_ticket")
+               ? tli_keep_ticket(&loader->keeper, reference)
+               : 0;
 }
 
 void *tl_call_need(tl_call *call, const char *name, const char *target)

@@ -11,16 +11,6 @@ TLI_INLINE bool may_visit(tl_call *call)
 
 /* ---- Saving ---- */
 
-/* Where the value called `name` lies, for kept data. */
-TLI_INLINE uint64_t saving_path(const tl_saver *saver, const char *name)
-{
-    if (TLI_LIKELY(!saver->restorer.owner))
-        return 0;
-    const tli_container *open = tli_out_innermost(&saver->writer->out);
-    return open && !name ? tli_item_path(open->path, open->count)
-                         : tli_member_path(open ? open->path : TLI_NODE_PATH, name);
-}
-
 /* Something has failed in the value called `name`. Inside a container, the writer knows the field.
  */
 static TLI_NOINLINE bool fail_to_save(tl_saver *saver, const char *name)
@@ -94,11 +84,9 @@ TLI_INLINE bool loaded(tl_loader *loader, const uint8_t *end)
                                                          : tli_blame_current_field(loader);
 }
 
-static TLI_NOINLINE bool load_unusual(tl_loader *loader, tli_item item, const char *name, tli_op op,
-                                      void *to)
+static TLI_NOINLINE bool load_unusual(tl_loader *loader, tli_item item, tli_op op, void *to)
 {
-    return is_there(loader, item) &&
-           loaded(loader, tli_get(loader, item, &op, op.code, to, tli_loader_path(loader, name)));
+    return is_there(loader, item) && loaded(loader, tli_get(loader, item, &op, op.code, to));
 }
 
 static tl_value take_value(tl_loader *loader, const char *name)
@@ -122,21 +110,21 @@ TLI_INLINE bool load_op(tl_loader *loader, const char *name, const tli_op *op, u
     tli_item item = take(loader, name, op->field->was);
     const uint8_t *end =
         item.at ? tli_get_usual(loader, item, loader->asker.field, op, code, to) : NULL;
-    return TLI_LIKELY(end) ? pass(loader, end) : load_unusual(loader, item, name, *op, to);
+    return TLI_LIKELY(end) ? pass(loader, end) : load_unusual(loader, item, *op, to);
 }
 
 TLI_INLINE bool save_op(tl_saver *saver, const char *name, const tli_op *op, unsigned code,
                         const char *from)
 {
-    uint64_t path = code > TLI_CODE_CATALOG ? saving_path(saver, name) : 0;
+
     if (code != TLI_CODE_ENUM && code != TLI_CODE_LINK && code != TLI_CODE_NEED)
-        return tli_put(saver, name, op, code, from, path) || fail_to_save(saver, name);
+        return tli_put(saver, name, op, code, from) || fail_to_save(saver, name);
     uint8_t *at = tli_put_enter(saver, name, tli_code_type(code, op->field));
     if (at && code == TLI_CODE_ENUM)
         at = tli_enum_write(saver, at, op, tli_load_bits(from, op->field->size),
                             saver->writer->out.open.count);
     else if (at)
-        at = tli_reference_write(saver, at, op, from, path);
+        at = tli_reference_write(saver, at, op, from);
     return saved(saver, name, at);
 }
 
@@ -217,7 +205,7 @@ static TLI_NOINLINE bool convert_number(tl_loader *loader, tli_item item, unsign
                               : tli_is_signed(code) ? TL_KIND_INT
                                                     : TL_KIND_UINT,
                       .size = tli_element_size(code)};
-    return load_unusual(loader, item, NULL, (tli_op){.field = &field, .code = (uint8_t)code}, to);
+    return load_unusual(loader, item, (tli_op){.field = &field, .code = (uint8_t)code}, to);
 }
 
 static TLI_NOINLINE bool load_number(tl_loader *loader, const char *name, unsigned code, void *to)
@@ -348,13 +336,12 @@ TLI_INLINE bool begin(tl_call *call, const char *name, tl_type type, size_t *cou
     if (!may_visit(call))
         return false;
     if (call->saver)
-        return tli_put_begin(call->saver, name, type, *count, saving_path(call->saver, name)) ||
-               fail_to_save(call->saver, name);
+        return tli_put_begin(call->saver, name, type, *count) || fail_to_save(call->saver, name);
     tl_loader *loader = call->loader;
     tli_item item = take(loader, name, NULL);
     if (!is_there(loader, item))
         return false;
-    if (!tli_get_begin(loader, item, type, tli_loader_path(loader, name)))
+    if (!tli_get_begin(loader, item, type))
         return tli_blame_current_field(loader);
     *count = loader->browser.level->count >> (type == TL_TYPE_MAP);
     return true;
@@ -411,13 +398,13 @@ void tl_call_put(tl_call *call, const tl_field *field, const void *base)
     tli_op op;
     if (!is_saving(call, "tl_call_put") || !tli_call_compile(call, field, &op))
         return;
-    tl_saver *saver = call->saver;
-    uint64_t path = 0;
-    if (saver->restorer.owner)
-        path = tli_item_path(
-            tli_member_path(TLI_NODE_PATH, tli_writer_field_name(saver->writer)),
-            tli_tally_of(&saver->restorer.tally, 1, saver->writer->out.field)->calls++);
-    tli_put(saver, NULL, &op, op.code, (const char *)base + field->offset, path);
+    tli_put(call->saver, NULL, &op, op.code, (const char *)base + field->offset);
+}
+
+uint64_t tl_call_redeem(tl_call *call, uint64_t ticket)
+{
+    return is_saving(call, "tl_call_redeem") ? tli_restore_ticket(&call->saver->restorer, ticket)
+                                             : 0;
 }
 
 uint64_t tl_call_id(tl_call *call)

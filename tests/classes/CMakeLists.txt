@@ -1,8 +1,8 @@
 add_library(treeline_rig STATIC rig.c node.c bag.c both_ways.c)
 target_link_libraries(treeline_rig PUBLIC treeline_check)
 
-foreach(name calls catalogs changes fields holes identity lenient list_references lists registry saving
-        unions unknown values visit)
+foreach(name calls catalogs changes fields holes identity kept_inside kept_losses lenient list_references lists registry
+        saving unions unknown values visit)
     treeline_test(classes_${name} SOURCES ${name}.c LIBRARIES treeline_rig)
 endforeach()
 

@@ -1,6 +1,8 @@
 /* The lenient mode with its report, and delayed links. */
 #include "classes/node.h"
 
+#include <stdio.h>
+
 static void log_loss(void *user, tl_loss loss, const tl_error *cause)
 {
     static const char *const causes[] = {[-TL_ERR_MISSING] = "missing",
@@ -179,9 +181,33 @@ static void delayed_links_are_null_until_finishing_starts(void **state)
     assert_string_equal(r->log, "attach:01 finish:1 finish:1 ");
 }
 
+static void tell(void *user, tl_loss loss, const tl_error *cause)
+{
+    assert_true(loss == TL_LOSS_LINK && cause->target == 9);
+    rig_log(user, "%s", cause->field);
+}
+
+static void a_plain_load_tells_of_weak_references_to_externals(void **state)
+{
+    rig *r = *state;
+    rig_new_release(r);
+    rig_add(r, node_class());
+    Node outside = {.id = 9, .external = true};
+    Node a = {"a", .weak_link = &outside, .weak_need = &outside};
+    tl_saver *saver = tl_saver_open("weak_external.tl", r->classes, r, NULL);
+    tl_saver_add_tree(saver, "Node", &a);
+    assert_ok(tl_saver_commit(saver, &r->error), &r->error);
+    assert_ok(
+        tl_load("weak_external.tl", r->classes, r, &(tl_load_options){.on_loss = tell}, &r->error),
+        &r->error);
+    assert_int_equal(remove("weak_external.tl"), 0);
+    assert_string_equal(r->log, "weak_link weak_need ");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        RIG_TEST(a_plain_load_tells_of_weak_references_to_externals),
         RIG_TEST(a_sound_file_reports_nothing),
         RIG_TEST(bad_links_become_null_and_are_reported),
         RIG_TEST(what_can_never_be_created_is_dropped_with_all_that_needs_it),

@@ -386,9 +386,27 @@ static void a_field_with_an_option_of_a_later_release_is_refused(void **state)
                       "later release");
 }
 
+static void visit_owner(tl_call *call, void *user, tl_object object)
+{
+    (void)user;
+    tl_visit_need(call, "owner", (void **)tl_pointer(object), NULL);
+}
+
+static void a_need_is_awaited_although_its_name_is_also_retired(void **state)
+{
+    rig *r = *state;
+    rig_new_release(r);
+    ADD(r, .name = "Pet", .size = sizeof(void *), .visit = visit_owner, .retired = "owner");
+    tl_put_need(tl_put_key(rig_node(r, "Pet", 0, 1), "owner"), 2);
+    rig_node(r, "Pet", 0, 2);
+    assert_loads(r);
+    assert_ptr_equal(*(void **)r->roots[0], r->roots[1]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        RIG_TEST(a_need_is_awaited_although_its_name_is_also_retired),
         RIG_TEST(one_function_saves_and_loads_nested_containers),
         RIG_TEST(a_field_that_is_left_out_keeps_its_default),
         RIG_TEST(an_absent_container_is_not_opened),

@@ -400,10 +400,133 @@ static void options_of_a_later_release_are_taken_until_one_is_set(void **state)
     assert_save_fails(r, save_with_options(r, &options.known), TL_ERR_USAGE, "struct_size");
 }
 
+static void the_null_pointer_is_a_value_and_a_key(void **state)
+{
+    lua_pushlightuserdata(game.state, NULL);
+    lua_setglobal(game.state, "null");
+    for (int with_entities = 0; with_entities < 2; with_entities++) {
+        game.options.entity_class = with_entities ? "Npc" : NULL;
+        round_trip(*state, "t = {'axe', null, 'rope', [null] = null}",
+                   "assert(t[2] == null and t[3] == 'rope' and t[null] == null)");
+    }
+}
+
+static bool allocating_to_entity(lua_State *state, int index, void *user, tl_object *entity)
+{
+    (void)index, (void)user, (void)entity;
+    lua_gc(state, LUA_GCCOLLECT);
+    return false;
+}
+
+static void a_finalizer_that_adds_keys_costs_none(void **state)
+{
+    game.options.to_entity = allocating_to_entity;
+    game.options.push_entity = push_proxy;
+    round_trip(
+        *state,
+        "t = {} for i = 1, 64 do t[{}] = i end collectgarbage('stop')\n"
+        "setmetatable({}, {__gc = function() for i = 1, 99 do t['k' .. i] = 0 end end})",
+        "local sum = 0 for _, v in pairs(t) do sum = sum + v end assert(sum == 64 * 65 / 2)");
+}
+
+static int create_and_yield(lua_State *state)
+{
+    game.lua = tl_lua_create(state, &game.options);
+    return lua_yield(state, 0);
+}
+
+static void a_coroutine_may_make_the_handle_and_be_collected(void **state)
+{
+    rig *r = *state;
+    assert_ok(save(r, "t = {x = a}"), &r->error);
+    lua_register(game.state, "create", create_and_yield);
+    run("coroutine.wrap(create)() collectgarbage()");
+    game.npc_count = 0;
+    assert_loads(r);
+    tl_lua_destroy(game.lua);
+    check("assert(t.x == a)");
+}
+
+static void count_loss(void *user, tl_loss loss, const tl_error *cause)
+{
+    (void)cause;
+    rig_log(user, loss == TL_LOSS_LINK ? "link" : "other");
+}
+
+/* Loads a file in which the second Npc is a Dragon, or saves one. */
+static void describe(rig *r, bool with_dragons)
+{
+    rig_new_release(r);
+    ADD(r, .name = "Owner", .visit = owner_visit);
+    ADD(r, .name = "Npc", .referable = true, .create = npc_create);
+    if (with_dragons)
+        ADD(r, .name = "Dragon", .base = "Npc");
+    else
+        r->save.kept = r->load.kept = tl_kept_create(NULL);
+    r->load.unknown_classes = with_dragons ? TL_UNKNOWN_REFUSE : TL_UNKNOWN_KEEP;
+    r->save.on_loss = count_loss;
+}
+
+/* Runs `script` in a game without dragons, and returns what its save reported. */
+static const char *play_without_dragons(rig *r, const char *table, const char *script, size_t npcs)
+{
+    static char reported[64];
+    describe(r, true);
+    run(table);
+    lua_getglobal(game.state, "t");
+    game.table = luaL_ref(game.state, LUA_REGISTRYINDEX);
+    game.lua = tl_lua_create(game.state, &game.options);
+    tl_saver *saver = rig_saver(r);
+    tl_saver_add_tree(saver, "Npc", &game.npcs[0]);
+    tl_saver_add_tree(saver, "Dragon", &game.npcs[1]);
+    tl_saver_add_tree(saver, "Owner", &game);
+    tl_lua_destroy(game.lua);
+    assert_ok(tl_saver_commit(saver, &r->error), &r->error);
+
+    describe(r, false);
+    assert_ok(load(r), &r->error);
+    check(script);
+    if (npcs == 0)
+        tl_kept_forget(r->load.kept, "Npc", tl_object_of(&game.npcs[0]));
+    assert_ok(save_table(r, npcs), &r->error);
+    (void)snprintf(reported, sizeof reported, "%.63s", r->log);
+    describe(r, true);
+    assert_ok(load(r), &r->error);
+    /* The dragon has kept its place among the roots, behind the owner. */
+    run("dragon, npc = a, b");
+    return reported;
+}
+
+static void pairs_that_link_to_kept_entities_return(void **state)
+{
+    assert_string_equal(
+        play_without_dragons(*state, "t = {pet = b, party = {a, b, 3}, [b] = {rival = a}, [a] = b}",
+                             "assert(not t.pet and not t[a] and not t.party[2])\n"
+                             "t.moved, t.party, t.aaa = t.party, nil, {{}}",
+                             1),
+        "");
+    check("assert(t.pet == dragon and t.moved[2] == dragon and t.moved[1] == npc)\n"
+          "assert(t[dragon].rival == npc and t[npc] == dragon)");
+}
+
+static void hidden_pairs_give_way_to_scripts_and_hold_no_dead_entity(void **state)
+{
+    assert_string_equal(
+        play_without_dragons(*state, "t = {pet = b, gone = {b}, [b] = {rival = a, n = 1}, [a] = b}",
+                             "t.pet, t.gone = 5, nil", 0),
+        "link link link ");
+    check("assert(t.pet == 5 and t[dragon].n == 1 and not t[dragon].rival and not t[npc])");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         LUA_TEST(values_keep_their_type_and_bits),
+        LUA_TEST(the_null_pointer_is_a_value_and_a_key),
+        LUA_TEST(a_finalizer_that_adds_keys_costs_none),
+        LUA_TEST(a_coroutine_may_make_the_handle_and_be_collected),
+        LUA_TEST(pairs_that_link_to_kept_entities_return),
+        LUA_TEST(hidden_pairs_give_way_to_scripts_and_hold_no_dead_entity),
         LUA_TEST(keys_may_be_of_every_type_and_arrays_may_have_holes),
         LUA_TEST(deep_tables_need_no_stack_and_no_nesting),
         LUA_TEST(equal_tables_give_equal_bytes_however_they_were_built),
