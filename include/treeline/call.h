@@ -74,8 +74,7 @@ TL_API uint64_t tl_call_ticket(tl_call *call, tl_value reference);
  * Each call saves or loads one value, and returns true if it did. It returns false, and leaves the
  * memory alone, when the field is absent or anything failed. `name` is the field's, or the struct
  * member's; it is null for the items of a list and the keys and values of a map. Fields may be
- * visited in any order, and only sometimes; but each set of fields is a layout in the file, so put
- * many optional ones in a struct. */
+ * visited in any order, and only sometimes. */
 
 /** Any field that a table could hold, at `base` plus its offset. `field` need only last for the
  *  call. So need the memory, unless it holds a link without `on_link`: that is written to later. */

@@ -1,5 +1,7 @@
 #include "base/memory.h"
 
+#include "base/platform.h"
+
 #include <stdlib.h>
 
 static void *system_allocate(void *user, size_t size)
@@ -30,21 +32,46 @@ void tli_memory_init(tli_memory *memory, const tl_allocator *allocator, uint64_t
     *memory = (tli_memory){.allocator = resolve(allocator, error), .error = error, .limit = limit};
 }
 
+/* Adds `taken` to the joint account if there is room, and takes `given` off. Returns what room
+ * there was. */
+static uint64_t settle_jointly(const tli_memory *memory, size_t taken, size_t given)
+{
+    tli_joint *joint = memory->joint;
+    tli_monitor_lock(&joint->lock);
+    uint64_t left = memory->limit - joint->used;
+    joint->used = joint->used + (taken <= left ? taken : 0) - given;
+    tli_monitor_unlock(&joint->lock);
+    return left;
+}
+
+uint64_t tli_memory_left(const tli_memory *memory)
+{
+    return memory->joint ? settle_jointly(memory, 0, 0) : memory->limit - memory->used;
+}
+
 static bool may_take(tli_memory *memory, size_t size)
 {
     if (memory->reclaim)
         memory->reclaim(memory->reclaim_context, size);
-    return size <= memory->limit - memory->used ||
+    return size <= (memory->joint ? settle_jointly(memory, size, 0) : tli_memory_left(memory)) ||
            tli_fail_limit(memory->error, "memory in use", "memory", memory->limit);
+}
+
+static void give_back(tli_memory *memory, size_t size)
+{
+    memory->used -= size;
+    if (memory->joint)
+        settle_jointly(memory, 0, size);
 }
 
 static void *account_for(tli_memory *memory, void *block, size_t size)
 {
+    memory->used += size;
     if (!block) {
+        give_back(memory, size);
         tli_fail(memory->error, TL_ERR_MEMORY, "out of memory, asking for %zu bytes", size);
         return NULL;
     }
-    memory->used += size;
     memory->peak = TLI_MAX(memory->peak, memory->used);
     return block;
 }
@@ -64,7 +91,7 @@ void *tli_enlarge(tli_memory *memory, void *block, size_t old_size, size_t kept,
     void *larger;
     if (block && memory->allocator.allocate == system_allocate) {
         larger = may_take(memory, size) ? account_for(memory, realloc(block, size), size) : NULL;
-        memory->used -= larger ? old_size : 0;
+        give_back(memory, larger ? old_size : 0);
     } else if ((larger = tli_allocate(memory, size)) && block) {
         memcpy(larger, block, kept);
         tli_release(memory, block, old_size);
@@ -87,8 +114,8 @@ void tli_release(tli_memory *memory, void *block, size_t size)
     if (!block)
         return;
     size = TLI_MAX(size, 1);
-    memory->used -= size;
     tli_handle_release(memory, block, size);
+    give_back(memory, size);
 }
 
 /* An allocator gathers freed neighbours and returns them to the system in one long call, which

@@ -13,6 +13,7 @@ typedef struct tli_memory {
     /* Optional. Called before `size` more bytes are taken, to free what can be done without. */
     void (*reclaim)(void *context, size_t size);
     void *reclaim_context;
+    struct tli_joint *joint; /* Optional. It shares its limit with another thread's account. */
     /* While this is set, tli_release_bulk leaves its blocks to tli_release_deferred. */
     bool defers;
     struct tli_deferred *deferred;
@@ -21,6 +22,8 @@ typedef struct tli_memory {
 /* `allocator` may be null. An account belongs to one thread at a time. */
 void tli_memory_init(tli_memory *memory, const tl_allocator *allocator, uint64_t limit,
                      tl_error *error);
+
+uint64_t tli_memory_left(const tli_memory *memory);
 
 /* These return null, with the error recorded, on failure. Zero bytes are fine. */
 void *tli_allocate(tli_memory *memory, size_t size);

@@ -27,6 +27,12 @@ void tli_monitor_unlock(tli_monitor *monitor);
 void tli_monitor_wait(tli_monitor *monitor);
 void tli_monitor_wake_all(tli_monitor *monitor);
 
+/* What the accounts that share a limit have taken in all. */
+typedef struct tli_joint {
+    tli_monitor lock;
+    uint64_t used;
+} tli_joint;
+
 /* It must stay in place from start to join. */
 typedef struct tli_thread {
     void (*run)(void *argument);

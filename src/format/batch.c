@@ -269,6 +269,17 @@ bool tli_batch_decode_more(const tli_decoder *decoder, tli_batch *batch)
     return at < end || survey(decoder, batch);
 }
 
+bool tli_batch_expand(tli_schema *schema, const tli_batch *batch)
+{
+    for (size_t i = 0; schema->has_long_names && i < batch->heads.count; i++) {
+        const tli_node_head *head = &batch->heads.items[i];
+        schema->expansion.spelt += head->layout->expansion;
+        tli_expand_node(&schema->expansion, schema->names.items, &head->layout->shape, head->slot,
+                        batch->bytes.items + head->fields);
+    }
+    return tli_check_expansion(&schema->expansion, schema->limits, schema->memory->error);
+}
+
 void tli_batch_release(tli_memory *memory, tli_batch *batch)
 {
     TLI_ARRAY_RELEASE(memory, &batch->bytes);

@@ -48,6 +48,8 @@ typedef struct tli_decoder {
 bool tli_batch_decode(const tli_decoder *decoder, tli_batch *batch, size_t start);
 /* Goes on after a pause, when `decoded` is short of the count. */
 bool tli_batch_decode_more(const tli_decoder *decoder, tli_batch *batch);
+/* Counts the long names that its nodes use. Do so once for each chunk. */
+bool tli_batch_expand(tli_schema *schema, const tli_batch *batch);
 void tli_batch_release(tli_memory *memory, tli_batch *batch);
 bool tli_fail_depth(tl_error *error, uint32_t depth, uint32_t most);
 

@@ -28,6 +28,7 @@ static tli_layout *complete(tli_memory *memory, tli_arena *arena, const tl_layou
     if (!layout || !names_are_distinct(memory, shape, status))
         return NULL;
     layout->shape = *shape;
+    layout->expansion = tli_layout_expansion(shape);
 
     layout->shape.struct_size = 0; /* A caller of any release may copy it. */
     return layout;
@@ -223,6 +224,7 @@ bool tli_schema_declare(tli_schema *schema, tli_record *record)
         kinds[i].declare(schema, &record->items);
         if (!no_more_items(error, record, kinds[i].kind))
             return false;
+        schema->has_long_names |= size > TLI_LONG_NAME;
         schema->declared.count++;
         tli_declared_add_bytes(&schema->declared, record->item, size);
         return true;

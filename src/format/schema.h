@@ -5,13 +5,15 @@
 #include "base/arena.h"
 #include "cbor/out.h"
 #include "cbor/stencil.h"
+#include "format/expansion.h"
 #include "format/record.h"
 
 typedef struct tli_layout {
     tl_layout shape;
     uint32_t number;
-    /* A reader's. Every node so far matches the stencil, if there is one. */
-    uint32_t lessons; /* How often it has changed. */
+    uint64_t expansion; /* Of each of its nodes. */
+                        /* A reader's. Every node so far matches the stencil, if there is one. */
+    uint32_t lessons;   /* How often it has changed. */
     tli_stencil *stencil;
     const tli_run *runs; /* The stencil's, or null. */
 
@@ -40,6 +42,8 @@ typedef struct tli_schema {
     TLI_ARRAY(uint64_t) externals;
     tli_declared declared;
     size_t most_fields;
+    bool has_long_names;
+    tli_expansion expansion;
     uint64_t stencil_size; /* The bytes that all stencils take. */
     /* For salvage: declarations may skip numbers, which leaves nulls, and may be repeated. */
     bool has_gaps;

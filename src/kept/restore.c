@@ -235,6 +235,7 @@ static bool write_node(tli_restorer *restorer, const tli_kept_node *node, uint32
     const tl_layout *shape = &node->layout->shape;
     tli_branch *branch = tli_layouts_add(&writer->layouts, shape);
     uint64_t id = node->id ? renumber(restorer, node->id, false) : 0;
+    writer->trail = (tli_trail){0};
     if (branch && tli_writer_begin(writer, branch, depth + node->level, id, node->slot)) {
         tli_out_start(&writer->out, shape->fields, shape->field_count);
         for (size_t i = 0; i < shape->field_count; i++) {

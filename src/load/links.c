@@ -75,6 +75,36 @@ static bool log_lists(tl_loader *loader, const tli_inside *in)
     return true;
 }
 
+/* The search upwards is short, so that a deep tree takes no more than linear time. */
+TLI_INLINE tli_link_owner current_owner(const tl_loader *loader)
+{
+    enum {
+        MOST_LEVELS = 16
+    };
+    const tli_cursor *cursor = loader->schedule.cursor;
+    const tli_ancestor *parent = loader->node.parent;
+    uint64_t id = cursor->head->id;
+    uint64_t below = 0;
+    for (const tli_ancestor *above = parent; !id && above->layout && below < MOST_LEVELS; below++)
+        if (!(id = above->id))
+            above = tli_ancestor_parent(&loader->schedule.families, above);
+    return (tli_link_owner){cursor->number, loader->attacher.unattached,
+                            tli_ids_hint(&loader->schedule.queue.ids, id),
+                            id && below ? 2 * ((uint64_t)parent->children + 1) + (below > 1) : 0};
+}
+
+/* Whether the address is that of a callback's local variable: on the stack between here and the
+ * step. */
+static TLI_NOINLINE bool is_local(const tl_loader *loader, uintptr_t address)
+{
+    enum {
+        DEEPEST = 1 << 16
+    };
+    uintptr_t low = TLI_MIN((uintptr_t)&address, loader->stack);
+    uintptr_t high = TLI_MAX((uintptr_t)&address, loader->stack);
+    return high - low < DEEPEST && address > low && address < high;
+}
+
 bool tli_defer_link(tl_loader *loader, const tl_field *field, uint32_t target, uint64_t id,
                     const char *to)
 {
@@ -87,6 +117,10 @@ bool tli_defer_link(tl_loader *loader, const tl_field *field, uint32_t target, u
     uint64_t where = delivery == TLI_TO_CALLBACK  ? field->cookie + loader->node.item
                      : delivery == TLI_TO_NOWHERE ? 0
                                                   : tl_object_of(to) - tl_object_of(base);
+    if (delivery == TLI_TO_ADDRESS && is_local(loader, (uintptr_t)to))
+        return tli_fail(loader->call.error, TL_ERR_USAGE,
+                        "a link is loaded into a local variable, which will be gone when it is "
+                        "filled; load it where it stays, or use `on_link`");
     uint32_t site = find_site(loader, field, target, delivery, where);
     tli_spool *log = &loader->schedule.store.spool;
     size_t end = log->end;
@@ -100,11 +134,10 @@ bool tli_defer_link(tl_loader *loader, const tl_field *field, uint32_t target, u
     uint8_t *at = tli_varint_put(start, word);
     at = word & LONG_ID ? tli_varint_put_whole(at, id, 8) : tli_varint_put(at, id);
     if (word & NEW_OWNER) {
-        tli_link_owner owner = {cursor->number, loader->attacher.unattached,
-                                tli_ids_hint(&loader->schedule.queue.ids, cursor->head->id)};
+        tli_link_owner owner = current_owner(loader);
         at = tli_varint_put_near(at, owner.number, links->last.number);
         at = tli_varint_put_near(at, owner.object, links->last.object);
-        at = tli_varint_put_whole(at, owner.hint, 4);
+        at = tli_varint_put(tli_varint_put_whole(at, owner.hint, 4), owner.below);
         links->last_but_one = links->last;
         log->settled = end;
         links->last = owner;
@@ -188,8 +221,9 @@ static bool read_ahead(tl_loader *loader)
             owner->number = tli_varint_take_near(&at, owner->number);
             owner->object = tli_varint_take_near(&at, owner->object);
             owner->hint = (uint32_t)tli_varint_take_whole(&at, 4);
+            owner->below = tli_varint_take(&at);
         }
-        link->owner = (tli_link_owner){owner->number, owner->object, owner->hint};
+        link->owner = (tli_link_owner){owner->number, owner->object, owner->hint, owner->below};
         const tli_site *site = &links->sites.items[link->site - 1];
         link->where = word & HAS_WHERE ? tli_varint_take(&at) : site->where;
 
@@ -239,8 +273,15 @@ static char *follow_lists(tl_loader *loader, const tli_site *site, const tli_lin
 static void place(const tl_loader *loader, tl_error *error, const tli_site *site,
                   const tli_link *link)
 {
-    uint64_t id = tli_ids_recall(&loader->schedule.queue.ids, link->owner.hint, link->owner.object);
-    tli_error_place(error, link->owner.number, id, site->class_name, site->field);
+    const tli_ids *ids = &loader->schedule.queue.ids;
+    uint64_t id = tli_ids_recall(ids, link->owner.hint, link->owner.object);
+    uint64_t below = link->owner.below;
+    tli_trail trail = {below ? id : 0, (uint32_t)(below / 2 - 1), 0, below & 1};
+    uint32_t owner_class = trail.owner ? tli_cell_class(tli_ids_find(ids, id)) : 0;
+    tli_error_place_under(
+        error, link->owner.number, below ? 0 : id, site->class_name, site->field, trail,
+        owner_class - 1 < TLI_MOST_CLASSES ? tli_class_name(loader->call.registry, owner_class)
+                                           : "entity");
 }
 
 static void deliver(tl_loader *loader, const tli_site *site, const tli_link *link, tl_object target)

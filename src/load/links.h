@@ -51,7 +51,8 @@ typedef struct tli_site {
 typedef struct tli_link_owner {
     uint64_t number;
     tl_object object;
-    uint32_t hint; /* Of its id. */
+    uint32_t hint;  /* Of its id, or else that of the nearest entity above it, */
+    uint64_t below; /* and then its index plus one, doubled; plus one if that is not its parent. */
 } tli_link_owner;
 
 typedef struct tli_link {

@@ -216,11 +216,13 @@ tl_status tl_loader_step(tl_loader *loader, uint32_t microseconds)
     loader->stepped = loader->in_step = true;
     loader->waiting = false;
     tl_status status = TL_MORE;
+    loader->stack = (uintptr_t)&status;
     if (microseconds != TL_NO_DEADLINE)
         status = work_for(loader, (uint64_t)microseconds * 1000);
     while (microseconds == TL_NO_DEADLINE && status == TL_MORE)
         status = work(loader, SIZE_MAX);
     loader->in_step = false;
+    loader->stack = 0;
     loader->waiting = status == TL_WAITING;
     return status;
 }

@@ -67,6 +67,7 @@ struct tl_loader {
     bool in_step;
     bool waiting;
     bool declines_all;
+    uintptr_t stack; /* An address in the step that is running. */
     double progress;
 
     tli_schedule schedule;

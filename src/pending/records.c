@@ -105,7 +105,7 @@ bool tli_describe_wait(tli_schedule *schedule, const tli_hold *hold, uint64_t id
                              hold->position + hold->size))
         return false;
     const tl_layout *shape = &batch->heads.items->layout->shape;
-    *wait = (tli_wait){shape->class_name, NULL, batch->heads.items->id, hold->number, id};
+    *wait = (tli_wait){shape->class_name, NULL, batch->heads.items->id, hold->number, id, 0, NULL};
     for (size_t i = batch->references.count; i-- > 0;)
         if (batch->references.items[i].id == id &&
             (!wait->field || batch->references.items[i].type >= TL_TYPE_NEED))

@@ -32,8 +32,22 @@ bool tli_fail_wrong_class(tl_error *error, uint64_t target, const char *actual, 
     return about(error, target);
 }
 
+void tli_error_place_under(tl_error *error, uint64_t node, uint64_t id, const char *class_name,
+                           const char *field, tli_trail trail, const char *owner_class)
+{
+    bool has_owner = !id && trail.owner;
+    tli_step step = {class_name, id, node, trail.index, has_owner};
+    tli_path_begin(error, &step, field);
+    tli_path_step(error, &step, 0);
+    if (has_owner)
+        tli_error_prepend(error, "%.63s %" PRIu64 " > %s", owner_class, trail.owner,
+                          trail.is_deeper ? "... > " : "");
+}
+
 static void append_node(tl_error *error, const tli_wait *wait)
 {
+    if (!wait->id && wait->owner)
+        tli_error_append(error, "%.32s %" PRIu64 " > ", wait->owner_class, wait->owner);
     if (wait->id)
         tli_error_append(error, "%.32s %" PRIu64, wait->class_name, wait->id);
     else

@@ -22,7 +22,7 @@ enum {
 /* The first reference to an id that has not come yet, for each class demanded of it. */
 typedef struct mention {
     const tl_layout *layout; /* Null in a free record. */
-    uint64_t owner_id;
+    tli_trail trail;         /* Without a class, its owner is the node itself. */
     uint64_t number;
     uint64_t id;
     uint32_t field;
@@ -69,7 +69,7 @@ static mention mention_of(const tli_logged_node *node, const tli_logged_referenc
 {
     bool strong = reference->type == TL_TYPE_LINK || reference->type == TL_TYPE_NEED;
     return (mention){.layout = node->layout,
-                     .owner_id = node->id,
+                     .trail = node->id ? (tli_trail){.owner = node->id} : node->trail,
                      .number = node->number,
                      .id = reference->id,
                      .field = reference->field,
@@ -78,8 +78,10 @@ static mention mention_of(const tli_logged_node *node, const tli_logged_referenc
 
 static bool place(const tli_check *check, const mention *at)
 {
-    tli_error_place(check->memory->error, at->number, at->owner_id, at->layout->class_name,
-                    at->layout->fields[at->field].name);
+    tli_trail trail = at->trail.owner_class ? at->trail : (tli_trail){0};
+    tli_error_place_under(check->memory->error, at->number, trail.owner ? 0 : at->trail.owner,
+                          at->layout->class_name, at->layout->fields[at->field].name, trail,
+                          tli_owner_class(check->classes, trail));
     return false;
 }
 
@@ -138,8 +140,7 @@ static bool make_waiters(tli_check *check, uint32_t *innermost)
         size_t end =
             check->in_graph + 1 < check->open.count ? open[1].first_need : check->needs.count;
         if (open->first_need < end) {
-            uint32_t waiter =
-                tli_wait_graph_add(graph, open->node.layout, open->node.id, open->node.number);
+            uint32_t waiter = tli_wait_graph_add(graph, &open->node);
             if (!waiter || !tli_wait_for_waiter(graph, waiter, *innermost))
                 return false;
             for (size_t i = end; i-- > open->first_need;)
@@ -171,8 +172,7 @@ static bool delay_parent(tli_check *check)
     if (!make_waiters(check, &waiter))
         return false;
     if (!parent->child_waiter)
-        parent->child_waiter = tli_wait_graph_add(&check->graph, parent->node.layout,
-                                                  parent->node.id, parent->node.number);
+        parent->child_waiter = tli_wait_graph_add(&check->graph, &parent->node);
     return parent->child_waiter && tli_wait_for_waiter(&check->graph, parent->child_waiter, waiter);
 }
 
@@ -257,7 +257,7 @@ tli_check *tli_check_open(tli_memory *memory, const tli_class_relations *classes
     check->memory = memory;
     check->classes = classes;
     check->mentions = TLI_POOL(mention);
-    tli_wait_graph_init(&check->graph, memory);
+    tli_wait_graph_init(&check->graph, memory, classes);
     check->expected = expected_ids;
     tli_ids_init(&check->ids, memory);
     return check;

@@ -13,8 +13,9 @@ typedef enum progress {
 
 typedef struct waiter {
     const tl_layout *layout;
-    uint64_t id;
+    uint64_t id; /* With a class, that of its owner. */
     uint64_t number;
+    uint32_t owner_class;
     uint32_t edge;   /* The first; during the search, the one being followed. */
     uint32_t before; /* During the search, the waiter that led here. */
     progress progress;
@@ -36,17 +37,20 @@ static edge *edge_at(const tli_wait_graph *graph, uint32_t n)
     return TLI_POOL_AT(&graph->edges, edge, n);
 }
 
-void tli_wait_graph_init(tli_wait_graph *graph, tli_memory *memory)
+void tli_wait_graph_init(tli_wait_graph *graph, tli_memory *memory,
+                         const tli_class_relations *classes)
 {
-    *graph = (tli_wait_graph){memory, TLI_POOL(waiter), TLI_POOL(edge)};
+    *graph = (tli_wait_graph){memory, classes, TLI_POOL(waiter), TLI_POOL(edge)};
 }
 
-uint32_t tli_wait_graph_add(tli_wait_graph *graph, const tl_layout *layout, uint64_t id,
-                            uint64_t number)
+uint32_t tli_wait_graph_add(tli_wait_graph *graph, const tli_logged_node *node)
 {
     uint32_t n = tli_pool_take(graph->memory, &graph->waiters);
     if (n)
-        *waiter_at(graph, n) = (waiter){.layout = layout, .id = id, .number = number};
+        *waiter_at(graph, n) = (waiter){.layout = node->layout,
+                                        .id = node->id ? node->id : node->trail.owner,
+                                        .number = node->number,
+                                        .owner_class = node->id ? 0 : node->trail.owner_class};
     return n;
 }
 
@@ -75,8 +79,14 @@ static bool report_circle(const tli_wait_graph *graph, uint32_t first, uint32_t 
         const edge *need = edge_at(graph, at->edge);
         if (need->field != NO_FIELD) {
             memmove(waits + 1, waits, sizeof waits - sizeof *waits);
-            waits[0] = (tli_wait){at->layout->class_name, at->layout->fields[need->field].name,
-                                  at->id, at->number, need->target};
+            tli_trail trail = {at->owner_class ? at->id : 0, 0, at->owner_class & INT32_MAX, false};
+            waits[0] = (tli_wait){at->layout->class_name,
+                                  at->layout->fields[need->field].name,
+                                  trail.owner ? 0 : at->id,
+                                  at->number,
+                                  need->target,
+                                  trail.owner,
+                                  tli_owner_class(graph->classes, trail)};
             length++;
         }
         if (n == first)

@@ -4,18 +4,19 @@
 #define TLI_WAIT_GRAPH_H
 
 #include "base/pool.h"
-#include "treeline/stream.h"
+#include "references/save_log.h"
 
 typedef struct tli_wait_graph {
     tli_memory *memory;
+    const tli_class_relations *classes;
     tli_pool waiters;
     tli_pool edges;
 } tli_wait_graph;
 
-void tli_wait_graph_init(tli_wait_graph *graph, tli_memory *memory);
+void tli_wait_graph_init(tli_wait_graph *graph, tli_memory *memory,
+                         const tli_class_relations *classes);
 /* A waiter for a node; zero on failure. */
-uint32_t tli_wait_graph_add(tli_wait_graph *graph, const tl_layout *layout, uint64_t id,
-                            uint64_t number);
+uint32_t tli_wait_graph_add(tli_wait_graph *graph, const tli_logged_node *node);
 bool tli_wait_for_id(tli_wait_graph *graph, uint32_t waiter, uint64_t id, uint32_t field);
 /* `other` may be zero, for nothing. */
 bool tli_wait_for_waiter(tli_wait_graph *graph, uint32_t waiter, uint32_t other);

@@ -107,7 +107,8 @@ static void give_nodes(node_pass *pass)
     const tli_batch *batch = &pass->batch;
     while (callbacks->external && pass->externals_given < pass->schema.externals.count)
         callbacks->external(callbacks->user, pass->schema.externals.items[pass->externals_given++]);
-    if (batch->heads.count == 0 || !tli_node_reserve(&pass->node, &pass->schema))
+    if (batch->heads.count == 0 || !tli_node_reserve(&pass->node, &pass->schema) ||
+        !tli_batch_expand(&pass->schema, batch))
         return;
     report_open_gap(pass);
     for (size_t i = 0; i < batch->heads.count && is_ok(pass); i++)

@@ -53,8 +53,8 @@ static TLI_NOINLINE bool add_layouts(tl_saver *saver, const tli_class *of, tli_s
     }
     tli_branch *branch = saved->bare = tli_layouts_add(layouts, &layout);
     for (const tli_op *op = of->ops; branch && op < of->ops + of->op_count; op++)
-        branch = tli_layouts_extend(layouts, branch, op->field->name,
-                                    tli_code_type(op->code, op->field));
+        branch = tli_layouts_add_field(layouts, branch, op->field->name,
+                                       tli_code_type(op->code, op->field));
     saved->table = branch && tli_layouts_get(layouts, branch) ? branch : NULL;
     return saved->table != NULL;
 }

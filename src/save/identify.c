@@ -105,6 +105,25 @@ uint64_t tli_new_id(tl_saver *saver)
     return *id;
 }
 
+void tli_note_own_id_slowly(tl_saver *saver, uint64_t id)
+{
+    if (!tli_map_find(&saver->writer->externals, id, 1) &&
+        !tli_restorer_has_id(&saver->restorer, id))
+        saver->identities.least_own = id - saver->options.first_automatic_id;
+}
+
+bool tli_check_own_ids(tl_saver *saver)
+{
+    uint64_t id = saver->options.first_automatic_id + saver->identities.least_own;
+    if (!saver->options.automatic_ids || saver->options.unchecked || !id ||
+        id > saver->identities.last_id || tli_map_find(&saver->writer->externals, id, 1))
+        return true;
+    tli_fail(saver->call.error, TL_ERR_DUPLICATE,
+             "duplicate id: %" PRIu64 " is both the engine's and an automatic one", id);
+    saver->call.error->target = id;
+    return false;
+}
+
 /* Classes of handles may share a base and still count apart. */
 static bool may_be_one_object(const tli_class *a, const tli_class *b)
 {
@@ -162,7 +181,10 @@ bool tli_find_id(tl_saver *saver, tli_known *known, bool referred)
             return false;
         /* A first base that cannot tell the id must be told it. */
         const tli_class *first = of->parts->of;
-        if ((known->id = tli_load_bits(base + of->id_offset, of->id_size)))
+        known->id = tli_load_bits(base + of->id_offset, of->id_size);
+        if (referred)
+            tli_note_own_id(saver, known->id);
+        if (known->id)
             return !saver->options.automatic_ids || !first->referable || first->id_size ||
                    first->identify.of || share_id(saver, known);
     }
@@ -212,6 +234,8 @@ bool tli_take_identity(tl_saver *saver, uint32_t declared, tl_object object, siz
                         known->of->description.name, tli_class_name(call->registry, declared));
     if (declared && number != declared)
         saver->classes[number - 1].is_a = declared;
+    if (referred)
+        tli_note_own_id(saver, known->id);
     return known->id || tli_find_id(saver, known, referred);
 }
 

@@ -22,6 +22,18 @@ bool tli_take_identity(tl_saver *saver, uint32_t declared, tl_object object, siz
 
 bool tli_find_id(tl_saver *saver, tli_known *known, bool referred);
 
+void tli_note_own_id_slowly(tl_saver *saver, uint64_t id);
+bool tli_check_own_ids(tl_saver *saver);
+
+/* A reference has an id of the engine's. If its target is not saved, an automatic id could pass for
+ * it. */
+TLI_INLINE uint64_t tli_note_own_id(tl_saver *saver, uint64_t id)
+{
+    if (TLI_UNLIKELY(id - saver->options.first_automatic_id < saver->identities.least_own))
+        tli_note_own_id_slowly(saver, id);
+    return id;
+}
+
 /* `declared` may be zero. With `referred`, the object must have an id. */
 TLI_INLINE bool tli_identify(tl_saver *saver, uint32_t declared, tl_object object, bool referred,
                              tli_known *known)
@@ -48,6 +60,8 @@ TLI_INLINE bool tli_identify(tl_saver *saver, uint32_t declared, tl_object objec
                    (!declared || saver->classes[index].is_a == declared || index + 1 == declared) &&
                    !(shift | identity.dead | identity.external) && !tli_failed(call->error))) {
         *known = (tli_known){registry->classes.items[index], identity.object, identity.id};
+        if (referred)
+            tli_note_own_id(saver, known->id);
         return known->id || !(referred | saver->has_extras | known->of->id_size) ||
                tli_find_id(saver, known, referred);
     }
@@ -74,7 +88,7 @@ TLI_INLINE uint64_t tli_reference_id(tl_saver *saver, const tli_op *op, const ch
         return 0;
     }
     if (field->as == TL_AS_ID)
-        return stored ? stored
+        return stored ? tli_note_own_id(saver, stored)
                       : tli_fail(saver->call.error, TL_ERR_RANGE,
                                  "id zero is neither null nor an entity");
     const tli_class *of = op->target ? tli_registry_class(saver->call.registry, op->target) : NULL;
@@ -82,7 +96,8 @@ TLI_INLINE uint64_t tli_reference_id(tl_saver *saver, const tli_op *op, const ch
         of && of->has_plain_id && stored && !saver->options.reachable && !saver->restorer.first
             ? tli_load_bits((const char *)tl_pointer(stored) + of->id_offset, of->id_size)
             : 0;
-    return id ? id : tli_refer(saver, op->target, stored, field->kind == TL_KIND_NEED);
+    return id ? tli_note_own_id(saver, id)
+              : tli_refer(saver, op->target, stored, field->kind == TL_KIND_NEED);
 }
 
 /* The next automatic id. */

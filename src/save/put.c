@@ -246,6 +246,19 @@ static bool put_struct(tl_saver *saver, const char *name, const tli_op *op, cons
     return good && tli_put_end(saver);
 }
 
+/* A load takes the first case that has a name. The registry has checked its own tables. */
+static bool is_first_of_its_name(tl_saver *saver, const tl_field *field, size_t index)
+{
+    const char *name = tli_field_name(&field->fields[index]);
+    for (size_t i = 0; name && i < index; i++)
+        if (tli_field_name(&field->fields[i]) &&
+            strcmp(tli_field_name(&field->fields[i]), name) == 0)
+            return tli_fail(saver->call.error, TL_ERR_USAGE,
+                            "two cases of a union have one name, \"%.63s\"; give each its own",
+                            name);
+    return true;
+}
+
 static bool put_union(tl_saver *saver, const char *name, const tli_op *op, const char *from)
 {
     const tl_field *field = op->field;
@@ -254,7 +267,8 @@ static bool put_union(tl_saver *saver, const char *name, const tli_op *op, const
         return false;
     for (size_t i = 0; i < field->field_count; i++)
         if (((uint64_t)field->fields[i].when & tli_mask(field->size)) == tag)
-            return put_member(saver, op, i, from - field->offset) && tli_put_end(saver);
+            return (op->members || is_first_of_its_name(saver, field, i)) &&
+                   put_member(saver, op, i, from - field->offset) && tli_put_end(saver);
     return tli_fail(saver->call.error, TL_ERR_RANGE, "the union has no case for the tag %" PRId64,
                     tli_load_signed(from, field->size));
 }

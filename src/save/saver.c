@@ -1,6 +1,7 @@
 /* The saver's public calls, and the order of its trees. */
 #include "save/identify.h"
 #include "save/walk.h"
+#include "stream/wide_layout.h"
 
 static bool is_a(const void *registry, uint32_t class_number, uint32_t target)
 {
@@ -40,7 +41,9 @@ static void prepare(tl_saver *saver, tl_registry *registry)
                                             sizeof *saver->names.small);
     saver->names.zeros =
         tli_arena_allocate(call->memory, &saver->names.arena, registry->catalogs.count + 1, 1);
-    saver->identities.last_id = options->first_automatic_id ? options->first_automatic_id - 1 : 0;
+    saver->options.first_automatic_id = TLI_MAX(options->first_automatic_id, 1);
+    saver->identities.last_id = options->first_automatic_id - 1;
+    saver->identities.least_own = options->automatic_ids ? 0 - options->first_automatic_id : 0;
     saver->has_extras = saver->restorer.kept || options->automatic_ids || options->reachable;
 }
 
@@ -67,6 +70,8 @@ tl_saver *tl_saver_open_sink(const tl_sink *sink, tl_registry *registry, void *u
         return NULL;
     }
     tli_fail_with(&writer->error, &refusal);
+    writer->settle_layout = tli_settle_layout;
+    tli_handle_count(&writer->memory, sizeof *saver);
     saver->writer = writer;
     saver->options = options;
     saver->call = (tl_call){.user = user,
@@ -247,7 +252,7 @@ static void conclude(tl_saver *saver)
         good = tli_find_root(saver, &known) &&
                (tli_has_mark(saver, known, TLI_WRITTEN) || add_root(saver, known));
     }
-    if (good && saver->restorer.kept)
+    if (good && tli_check_own_ids(saver) && saver->restorer.kept)
         tli_restorer_finish(&saver->restorer);
     saver->busy = false;
 }

@@ -35,6 +35,7 @@ typedef struct tli_open_object {
     tli_known known;
     uint64_t number;
     uint64_t children; /* Found so far, kept ones too. */
+    tli_trail trail;   /* Of its current child. */
     tl_child child;
     tli_kept_range kept;
 } tli_open_object;
@@ -49,6 +50,9 @@ typedef struct tli_identities {
     TLI_ARRAY(tli_known) roots;
     uint8_t zero; /* As in a class, for references to any. */
     uint64_t last_id;
+    /* Of the engine's ids that are referred to, the least that could be an automatic one too,
+     * counted from the first of those. Zero without automatic ids. */
+    uint64_t least_own;
     TLI_ARRAY(tli_known) reached;
     TLI_ARRAY(tli_known) needed; /* By the tree being probed. */
 } tli_identities;

@@ -116,6 +116,8 @@ bool tli_save_tree(tl_saver *saver, tli_known root)
         return false;
     tli_open_object *open = saver->open.items;
     open->known = root;
+    saver->writer->trail.owner = 0;
+    saver->writer->trail.owner_class = 0;
     /* Each child is identified straight into the place after its parent's. */
     for (const char *slot = NULL;; slot = open++->child.slot) {
         size_t depth = saver->open.count++;
@@ -129,7 +131,15 @@ bool tli_save_tree(tl_saver *saver, tli_known root)
             !tli_encode(saver, &open->known, (uint32_t)depth, slot) ||
             !(open = next_object(saver, open)))
             break;
-        open->children++;
+        if (open->known.id)
+            open->trail =
+                (tli_trail){open->known.id, 0, open->known.of->class_number & INT32_MAX, false};
+        else if (open->children == 0 || saver->restorer.kept)
+            open->trail = open == saver->open.items ? (tli_trail){0}
+                                                    : (tli_trail){open[-1].trail.owner, 0,
+                                                                  open[-1].trail.owner_class, true};
+        saver->writer->trail = open->trail;
+        saver->writer->trail.index = (uint32_t)open->children++;
     }
     if (TLI_LIKELY(!tli_failed(saver->call.error)))
         return true;

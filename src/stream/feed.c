@@ -236,7 +236,7 @@ static bool decode(tli_feed *feed, tli_slot *slot)
         tli_error_place(error, at.node + feed->expected.nodes_before, at.id, at.class_name,
                         at.field[0] ? at.field : NULL);
     }
-    if (tli_failed(error))
+    if (tli_failed(error) || !tli_batch_expand(feed->schema, batch))
         return false;
     feed->expected.nodes_before += batch->heads.count;
     feed->entities += batch->entities;

@@ -37,13 +37,14 @@ static tli_branch *add_root(tli_layouts *layouts, const tl_layout *shape)
     if (root && !root->layout) {
         tl_layout bare = *shape;
         bare.field_count = 0;
+        root->root = root;
         root->layout = tli_layout_copy(layouts->memory, &layouts->arena, &bare, TL_ERR_USAGE);
     }
     return root && root->layout ? root : NULL;
 }
 
-tli_branch *tli_layouts_extend(tli_layouts *layouts, tli_branch *parent, const char *name,
-                               tl_type type)
+tli_branch *tli_layouts_add_field(tli_layouts *layouts, tli_branch *parent, const char *name,
+                                  tl_type type)
 {
     if (tli_branch_adds(parent->recent[0], name, type))
         return parent->recent[0];
@@ -57,9 +58,26 @@ tli_branch *tli_layouts_extend(tli_layouts *layouts, tli_branch *parent, const c
         branch->name = layouts->keys.texts.items[branch->handle - 1].data + sizeof parent->handle;
         branch->type = type;
         branch->parent = parent;
+        branch->root = parent->root;
     }
     parent->recent[1] = parent->recent[0];
     parent->recent[0] = branch;
+    return branch;
+}
+
+tli_branch *tli_layouts_extend(tli_layouts *layouts, tli_branch *parent, const char *name,
+                               tl_type type)
+{
+    tli_wide *wide = parent->root->wide;
+    if (!wide || tli_branch_adds(parent->recent[0], name, type))
+        return tli_layouts_add_field(layouts, parent, name, type);
+    uint32_t number = tli_strings_add(layouts->memory, &wide->names, name, strlen(name));
+    tli_branch *branch = number ? tli_pool_push(layouts->memory, &layouts->passing) : NULL;
+    if (branch)
+        *branch = (tli_branch){.name = wide->names.texts.items[number - 1].data,
+                               .type = type,
+                               .parent = parent,
+                               .root = parent->root};
     return branch;
 }
 
@@ -77,8 +95,9 @@ tli_branch *tli_layouts_add(tli_layouts *layouts, const tl_layout *shape)
             tli_fail(error, TL_ERR_USAGE,
                      "%.63s.%.63s: a field cannot be of type %s; use TL_TYPE_ANY",
                      shape->class_name, field->name, tl_type_name(field->type));
-        branch = tli_failed(error) ? NULL
-                                   : tli_layouts_extend(layouts, branch, field->name, field->type);
+        branch = tli_failed(error)
+                     ? NULL
+                     : tli_layouts_add_field(layouts, branch, field->name, field->type);
     }
     return branch && tli_layouts_get(layouts, branch) ? branch : NULL;
 }
@@ -107,6 +126,14 @@ tli_layout *tli_layouts_get(tli_layouts *layouts, tli_branch *branch)
 
 void tli_layouts_release(tli_layouts *layouts)
 {
+    for (size_t i = 0; i < layouts->branches.count; i++) {
+        tli_wide *wide = layouts->branches.items[i]->wide;
+        if (wide) {
+            tli_strings_release(layouts->memory, &wide->names);
+            TLI_ARRAY_RELEASE(layouts->memory, &wide->fields);
+        }
+    }
+    tli_pool_release(layouts->memory, &layouts->passing);
     tli_strings_release(layouts->memory, &layouts->keys);
     TLI_ARRAY_RELEASE(layouts->memory, &layouts->key);
     TLI_ARRAY_RELEASE(layouts->memory, &layouts->branches);

@@ -20,14 +20,16 @@ static bool fail_without_id(tl_writer *writer, uint32_t index)
     for (size_t i = 0; i < writer->log.nodes.count; i++) {
         const tli_logged_node *node = &writer->log.nodes.items[i];
         if (index < node->references_end) {
-            tli_error_place(&writer->error, node->number, node->id, node->layout->class_name,
-                            node->layout->fields[reference->field].name);
+            tli_error_place_under(&writer->error, node->number, node->id, node->layout->class_name,
+                                  node->layout->fields[reference->field].name, node->trail,
+                                  tli_owner_class(classes, node->trail));
             return false;
         }
     }
     const tl_layout *open = &writer->begun->layout->shape;
-    tli_error_place(&writer->error, writer->nodes + 1, writer->id, open->class_name,
-                    open->fields[reference->field].name);
+    tli_error_place_under(&writer->error, writer->nodes + 1, writer->id, open->class_name,
+                          open->fields[reference->field].name, writer->trail,
+                          tli_owner_class(classes, writer->trail));
     return false;
 }
 
@@ -152,6 +154,7 @@ uint32_t tli_writer_add_name(tl_writer *writer, tl_text name)
         tli_fail(&writer->error, TL_ERR_TYPE, "the name \"%.*s\" is not UTF-8",
                  (int)TLI_MIN(name.size, 63), name.data);
     } else if (found > known) {
+        writer->longest_short = name.size > TLI_LONG_NAME ? 0 : writer->longest_short;
         tli_put_name_record(tli_writer_begin_record(writer, INT32_MAX), found - 1, name);
         declare(writer);
     }
@@ -168,6 +171,9 @@ uint32_t tli_writer_guess_name(tl_writer *writer, const char *name, uint32_t *gu
 
 static bool declare_layout(tl_writer *writer)
 {
+    enum {
+        FEW_LAYOUTS = 64
+    };
     tli_layout *layout = tli_layouts_get(&writer->layouts, writer->branch);
     if (!layout)
         return false;
@@ -176,6 +182,12 @@ static bool declare_layout(tl_writer *writer)
                               "layouts", writer->limits.layouts);
     layout->number = (uint32_t)writer->layout_count++;
     writer->branch->declared = layout;
+    writer->longest_short = layout->expansion ? 0 : writer->longest_short;
+    tli_branch *root = writer->branch->root;
+    if (++root->declared_count > TLI_MIN(FEW_LAYOUTS, writer->limits.layouts / 16) &&
+        writer->settle_layout && !root->wide)
+        root->wide =
+            tli_arena_allocate(&writer->memory, &writer->layouts.arena, 1, sizeof *root->wide);
     tli_put_layout_record(tli_writer_begin_record(writer, INT32_MAX), layout);
     return declare(writer);
 }
@@ -294,15 +306,27 @@ static bool move_node(tl_writer *writer, tl_bytes start, size_t fields)
     return good;
 }
 
+static bool count_long_names(tl_writer *writer, const tli_layout *layout)
+{
+    writer->expansion.spelt += layout->expansion;
+    tli_expand_node(&writer->expansion, writer->names.texts.items, &layout->shape, writer->slot,
+                    writer->out.bytes.items + writer->out.start);
+    return tli_check_expansion(&writer->expansion, &writer->limits, &writer->error);
+}
+
 bool tli_writer_place(tl_writer *writer, uint32_t class_number)
 {
+    if (!writer->dry && !writer->branch->handle && !writer->settle_layout(writer))
+        return false;
+    writer->layouts.passing.last = 0;
     if (writer->dry) {
         tli_writer_rewind(writer);
         writer->out.bytes.count = writer->start;
         writer->branch = NULL;
         return true;
     }
-    if (!writer->branch->declared && !declare_layout(writer))
+    if ((!writer->branch->declared && !declare_layout(writer)) ||
+        (!writer->longest_short && !count_long_names(writer, writer->branch->declared)))
         return false;
     tli_branch *begun = writer->begun;
     const tli_layout *layout = begun->likely = writer->branch->declared;

@@ -5,6 +5,7 @@
 #define TLI_NODE_WRITER_H
 
 #include "base/map.h"
+#include "format/expansion.h"
 #include "stream/layout_tree.h"
 #include "stream/packer.h"
 
@@ -27,6 +28,9 @@ struct tl_writer {
 
     tli_layouts layouts;
     uint64_t layout_count;
+    /* Optional. Called for a node whose branch is a passing one. Without it there are none. */
+    bool (*settle_layout)(tl_writer *writer);
+    tli_expansion expansion; /* Counted once `longest_short` is zero. */
     tli_strings names;
     uint32_t name_guesses[512]; /* By a name's address: its number plus one. */
     tli_map externals;
@@ -54,6 +58,7 @@ struct tl_writer {
     uint32_t depth;
     uint32_t slot; /* A name's number plus one, or zero. */
     uint64_t id;
+    tli_trail trail; /* The saver sets it. */
 };
 
 /* Whether more can be added. `writer` may be null. */
@@ -163,7 +168,8 @@ TLI_INLINE bool tli_writer_count(tl_writer *writer, const tli_layout *layout, ui
     writer->least_depth = UINT32_MAX;
     return TLI_PUSH(&writer->memory, &log->nodes,
                     (tli_logged_node){&layout->shape, writer->id, writer->nodes, writer->depth,
-                                      least_depth, class_number, (uint32_t)log->references.count});
+                                      least_depth, class_number, (uint32_t)log->references.count,
+                                      writer->trail});
 }
 
 /* The rest of tli_writer_end for a node that is not where or what its head assumed. */

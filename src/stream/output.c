@@ -79,9 +79,11 @@ static bool reads_back(tli_output *output)
     const char *draft = tli_atomic_uncached_draft(output->atomic);
     if (!draft)
         return true;
-    tl_read_options options = {.struct_size = sizeof options,
-                               .allocator = &output->memory->allocator,
-                               .limits = &output->limits};
+    /* The reader's memory counts as the writer's. */
+    tl_limits limits = output->limits;
+    limits.memory = TLI_MAX(tli_memory_left(output->memory), 1);
+    tl_read_options options = {
+        .struct_size = sizeof options, .allocator = &output->memory->allocator, .limits = &limits};
     tl_reader *reader = tl_reader_open(draft, &options);
     const tl_node *node;
     while (tl_reader_next(reader, &node))

@@ -4,6 +4,7 @@
 enum {
     OVERFLOW_ROOM = 4096,
     QUEUE_LENGTH = 6,
+    FRAME_COST = 6 * TLI_CHUNK_SIZE, /* With its log. */
     WRITE_SIZE = 4 * TLI_CHUNK_SIZE
 };
 
@@ -61,6 +62,10 @@ bool tli_packer_init(tli_packer *packer, tli_memory *memory, const tl_sink *sink
     packer->compressor.level = options->compression;
     packer->head.digest = TLI_FIRST_DIGEST;
     tli_memory_init(&packer->own_memory, &memory->allocator, memory->limit, &packer->own_error);
+    if (!tli_monitor_init(&packer->joint.lock))
+        return tli_fail(memory->error, TL_ERR_MEMORY, "the system has no lock left");
+    packer->joint.used = memory->used;
+    memory->joint = packer->own_memory.joint = &packer->joint;
     packer->output = tli_output_open(&packer->own_memory, sink, options);
     if (!packer->output || !TLI_RESERVE(&packer->own_memory, &packer->frames, TLI_PREAMBLE_SIZE))
         return tli_fail_with(memory->error, &packer->own_error);
@@ -72,6 +77,9 @@ bool tli_packer_init(tli_packer *packer, tli_memory *memory, const tl_sink *sink
 
 tli_frame_task *tli_packer_take(tli_packer *packer, tli_frame_role kind)
 {
+    /* A save in the background runs ahead of its jobs only as far as the limit has room. */
+    if (!packer->spare && packer->in_flight > packer->memory->limit / 2 / FRAME_COST)
+        tli_packer_collect(packer, packer->in_flight - 1);
     tli_frame_task *frame = (tli_frame_task *)packer->spare;
     if (frame)
         packer->spare = frame->task.next;
@@ -139,4 +147,7 @@ void tli_packer_release(tli_packer *packer)
     tli_output_close(packer->output);
     tli_compressor_release(&packer->compressor);
     TLI_ARRAY_RELEASE(&packer->own_memory, &packer->frames);
+    if (packer->memory->joint)
+        tli_monitor_destroy(&packer->joint.lock);
+    packer->memory->joint = NULL;
 }

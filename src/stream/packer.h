@@ -1,8 +1,10 @@
 /* The writer's second half: it checks, compresses and stores frames in order, as jobs if there are
- * any. It has an account and an error of its own, which only its tasks touch. */
+ * any. It has an account and an error of its own, which only its tasks touch. The two accounts
+ * share one limit. */
 #ifndef TLI_PACKER_H
 #define TLI_PACKER_H
 
+#include "base/platform.h"
 #include "base/task_queue.h"
 #include "format/frame.h"
 #include "format/header.h"
@@ -34,6 +36,8 @@ typedef struct tli_packer {
     size_t most_in_flight;
     tli_task *spare;
     bool failed;
+
+    tli_joint joint; /* Both sides'. */
 
     /* The tasks' side. */
     tl_error own_error;

@@ -141,9 +141,10 @@ tl_writer *tl_writer_open_sink(const tl_sink *sink, const tl_write_options *give
     writer->error = refusal;
     writer->limits = tli_limits(options.limits, &writer->error);
     tli_memory_init(&writer->memory, options.allocator, writer->limits.memory, &writer->error);
+    tli_handle_count(&writer->memory, sizeof *writer);
     tli_out_init(&writer->out, &writer->memory, &writer->limits, &host);
     tli_out_init(&writer->record, &writer->memory, &writer->limits, NULL);
-    writer->layouts.memory = &writer->memory;
+    writer->layouts = (tli_layouts){.memory = &writer->memory, .passing = TLI_POOL(tli_branch)};
     writer->longest_short = TLI_MIN(writer->limits.node_size, UINT8_MAX);
     if (tli_packer_init(&writer->packer, &writer->memory, sink, &options) &&
         write_header(writer, &header))

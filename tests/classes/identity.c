@@ -1,5 +1,5 @@
 /* Which object is which when saving, and descriptions that would lose some. */
-#include "classes/rig.h"
+#include "classes/node.h"
 
 typedef struct Actor {
     uint32_t id;
@@ -244,9 +244,51 @@ static void earlier_name_in_visit_takes_no_living_field(void **state)
     }
 }
 
+static void an_automatic_id_does_not_pass_for_an_unsaved_target(void **state)
+{
+    rig *r = *state;
+    rig_add(r, node_class());
+    Node unsaved = {.id = 2};
+    Node a = {"a", .weak_link = &unsaved};
+    Node b = {.name = "b"};
+    assert_save_fails(r, SAVE(r, "Node", &a, &b), TL_ERR_DUPLICATE, "2 is both",
+                      "first_automatic_id");
+    r->save.first_automatic_id = 3;
+    assert_saves(r, "Node", &a, &b);
+}
+
+static void errors_of_the_checks_name_the_owning_entity(void **state)
+{
+    rig *r = *state;
+    rig_add(r, node_class());
+    Node owner = {.id = 4242}, first = {0}, job = {0}, step = {0}, gone = {.id = 7};
+    node_adopt(&owner, &first);
+    node_adopt(node_adopt(&owner, &job), &step);
+    r->save.automatic_ids = false;
+    job.link = &gone;
+    assert_save_fails(r, SAVE(r, "Node", &owner), TL_ERR_MISSING, "Node 4242 > Node[1].link: ");
+    r->save.unchecked = true;
+    assert_saves(r, "Node", &owner);
+    assert_load_fails(r, TL_ERR_MISSING, "Node 4242 > Node[1].link: ");
+
+    job.link = NULL;
+    step.link = &gone;
+    assert_saves(r, "Node", &owner);
+    assert_load_fails(r, TL_ERR_MISSING, "Node 4242 > ... > Node[0].link: ");
+    r->save.unchecked = false;
+    assert_save_fails(r, SAVE(r, "Node", &owner), TL_ERR_MISSING,
+                      "Node 4242 > ... > Node[0].link: ");
+
+    job.need = &gone;
+    node_adopt(&step, &gone);
+    assert_save_fails(r, SAVE(r, "Node", &owner), TL_ERR_CIRCLE, "Node 4242 > Node (node 3).need");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        RIG_TEST(an_automatic_id_does_not_pass_for_an_unsaved_target),
+        RIG_TEST(errors_of_the_checks_name_the_owning_entity),
         RIG_TEST(roots_at_one_address_are_all_saved),
         RIG_TEST(link_through_a_base_reaches_the_derived_object),
         RIG_TEST(object_that_was_saved_early_as_its_base_is_refused),

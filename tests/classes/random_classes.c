@@ -196,6 +196,13 @@ static void pick_details(release *classes, tl_field *field, unsigned depth)
         field->value_count =
             field->size > 1 && chance(classes, 20) ? MOST_VALUES : 1 + below(classes, 30);
         break;
+    case TL_KIND_FLAGS:
+        field->values = numbered_values();
+        field->value_count = 1 + below(classes, 30);
+        break;
+    case TL_KIND_CHAR:
+        field->size = 1;
+        break;
     case TL_KIND_CATALOG:
         field->target = "entries";
         break;
@@ -221,6 +228,8 @@ static tl_field *make_table(release *classes, size_t count, unsigned depth)
         *field = (tl_field){.member = new_name(classes), .data = field};
         if (depth < DEEPEST && chance(classes, 40 - 10 * depth))
             field->kind = chance(classes, 70) ? TL_KIND_STRUCT : TL_KIND_UNION;
+        else if (chance(classes, 10))
+            field->kind = chance(classes, 50) ? TL_KIND_FLAGS : TL_KIND_CHAR;
         else
             field->kind = (tl_kind)(TL_KIND_BOOL + below(classes, TL_KIND_NEED));
         pick_details(classes, field, depth);
@@ -258,7 +267,7 @@ static void widen(release *classes, tl_field *field)
         field->kind = chance(classes, 50) ? TL_KIND_LINK : field->kind;
         pick_storage(classes, field);
     } else if (field->size < 8 && field->kind != TL_KIND_BOOL && field->kind != TL_KIND_BYTES &&
-               field->kind != TL_KIND_STRING && field->kind != TL_KIND_EMPTY) {
+               field->kind != TL_KIND_STRING && field->kind < TL_KIND_EMPTY) {
         field->kind =
             field->kind == TL_KIND_UINT && chance(classes, 50) ? TL_KIND_INT : field->kind;
         field->size *= 2;

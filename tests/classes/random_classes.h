@@ -16,7 +16,7 @@ enum {
 typedef struct Head {
     uint64_t id;
     size_t class_index;
-    struct Head *first_child, *last_child, *next;
+    struct Head *first_child, *last_child, *next, *parent;
 } Head;
 
 /* A field's `data` is the field of the first release that it comes from, or null if it is new. */

@@ -119,6 +119,8 @@ static void fill_text(filler *fill, char *text, size_t size)
         text[i] = (char)('a' + below(fill, 26));
     if (size >= 2 && below(fill, 4) == 0)
         memcpy(text + below(fill, size - 1), (char[]){'\xc3', '\xa9'}, 2);
+    if (size && !fill->calm && below(fill, 8) == 0)
+        text[size - 1] = '\xc3';
     text[size] = '\0';
 }
 
@@ -156,7 +158,9 @@ static void fill_item(filler *fill, const tl_field *field, char *at)
         rng_fill(&fill->random, at, field->size);
         break;
     case TL_KIND_ENUM:
-        store(at, field->size, (uint64_t)field->values[below(fill, field->value_count)].value);
+        store(at, field->size,
+              (uint64_t)field->values[below(fill, field->value_count)].value +
+                  (!fill->calm && below(fill, 8) == 0 ? 3 * below(fill, 2) + 2 : 0));
         break;
     case TL_KIND_CATALOG:
         store(at, field->size, fill->calm || below(fill, 4) ? 1 + below(fill, CATALOG_ENTRIES) : 0);

@@ -26,6 +26,7 @@ static void adopt(Head *parent, Head *child)
 {
     *(parent->last_child ? &parent->last_child->next : &parent->first_child) = child;
     parent->last_child = child;
+    child->parent = parent;
 }
 
 static void free_tree(world *game, Head *object);
@@ -104,6 +105,20 @@ static bool next_child(tl_call *call, void *user, tl_object parent, tl_child *ch
     return next != NULL;
 }
 
+static void identify(tl_call *call, void *user, tl_identity *identity)
+{
+    (void)call;
+    const Head *object = tl_pointer(identity->object);
+    identity->class_name = ((const world *)user)->classes->classes[object->class_index].name;
+}
+
+static bool find_parent(tl_call *call, void *user, tl_object object, tl_identity *parent)
+{
+    (void)call;
+    parent->object = tl_object_of(((const Head *)tl_pointer(object))->parent);
+    return parent->object != tl_object_of(&((world *)user)->roots);
+}
+
 static void visit_part(tl_call *call, void *game, tl_object object)
 {
     (void)game;
@@ -149,6 +164,8 @@ tl_registry *world_registry(const release *classes, described how)
     tl_registry_add(registry,
                     &(tl_class){TL_CLASS(Head, head_fields), .create = create, .discard = discard,
                                 .attach = attach, .next_child = next_child,
+                                .identify = how & IDENTIFIED ? identify : NULL,
+                                .parent = how & IDENTIFIED ? find_parent : NULL,
                                 .retired = classes->retired[0] ? classes->retired : NULL});
     tl_registry_add(
         registry, &(tl_class){.name = "Ballast", .create = create_ballast, .visit = visit_ballast});
@@ -163,8 +180,7 @@ tl_registry *world_registry(const release *classes, described how)
                             .base_count = 1},
                  &of->parts[1], how & OWN_BY_VISIT);
     }
-    tl_error error;
-    REQUIRE(tl_registry_check(registry, &error), "%s", error.message);
+
     return registry;
 }
 
@@ -204,12 +220,8 @@ world *world_generate(const release *classes, uint64_t seed, bool needs_later)
     return game;
 }
 
-tl_buffer world_save(world *game, tl_registry *registry, bool ballast)
+static bool add_trees(tl_saver *saver, const world *game, tl_error *error)
 {
-    tl_buffer file = {0};
-    tl_saver *saver = tl_saver_open_sink(&(tl_sink){.buffer = &file}, registry, game, NULL);
-    for (tl_object number = 0; ballast && number < 9; number++)
-        tl_saver_add_handle(saver, "Ballast", number);
     for (const Head *root = game->roots.first_child; root; root = root->next) {
         const char *name = game->classes->classes[root->class_index].name;
         if (root->id % 2)
@@ -217,8 +229,24 @@ tl_buffer world_save(world *game, tl_registry *registry, bool ballast)
         else
             tl_saver_add_trees(saver, name, (const void *)&root, 1);
     }
+    return tl_saver_commit(saver, error);
+}
+
+bool world_try_to_save(world *game, tl_registry *registry, const tl_save_options *options,
+                       tl_buffer *file, tl_error *error)
+{
+    return add_trees(tl_saver_open_sink(&(tl_sink){.buffer = file}, registry, game, options), game,
+                     error);
+}
+
+tl_buffer world_save(world *game, tl_registry *registry, bool ballast)
+{
+    tl_buffer file = {0};
+    tl_saver *saver = tl_saver_open_sink(&(tl_sink){.buffer = &file}, registry, game, NULL);
+    for (tl_object number = 0; ballast && number < 9; number++)
+        tl_saver_add_handle(saver, "Ballast", number);
     tl_error error;
-    REQUIRE(tl_saver_commit(saver, &error), "%s", error.message);
+    REQUIRE(add_trees(saver, game, &error), "%s", error.message);
     return file;
 }
 
@@ -237,6 +265,23 @@ world *world_load(const release *classes, tl_registry *registry, tl_buffer file,
         return game;
     world_destroy(game);
     return NULL;
+}
+
+void world_order_roots_as(world *loaded, const world *saved)
+{
+    Head *rest = loaded->roots.first_child;
+    loaded->roots.first_child = loaded->roots.last_child = NULL;
+    for (const Head *wanted = saved->roots.first_child; wanted; wanted = wanted->next) {
+        Head **link = &rest;
+        while (*link && (*link)->id != wanted->id)
+            link = &(*link)->next;
+        Head *root = *link;
+        REQUIRE(root, "a root is missing");
+        *link = root->next;
+        root->next = NULL;
+        adopt(&loaded->roots, root);
+    }
+    REQUIRE(!rest, "a root is too many");
 }
 
 static const char *children_difference(const world *loaded, const Head *a, const world *saved,

@@ -403,9 +403,30 @@ static void a_need_is_awaited_although_its_name_is_also_retired(void **state)
     assert_ptr_equal(*(void **)r->roots[0], r->roots[1]);
 }
 
+static void visit_local_link(tl_call *call, void *user, tl_object object)
+{
+    (void)user;
+    void *local = NULL;
+    tl_visit_link(call, "friend", &local, NULL);
+    *(void **)tl_pointer(object) = local;
+}
+
+static void a_link_into_a_local_variable_is_refused(void **state)
+{
+    rig *r = *state;
+    rig_new_release(r);
+    ADD(r, .name = "Pet", .size = sizeof(void *), .visit = visit_local_link);
+    tl_put_link(tl_put_key(rig_node(r, "Pet", 0, 1), "friend"), 2);
+    rig_node(r, "Pet", 0, 2);
+    if (TREELINE_SMALL) /* A sanitizer may keep local variables elsewhere. */
+        skip();
+    assert_load_fails(r, TL_ERR_USAGE, "Pet 1.friend", "local variable");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        RIG_TEST(a_link_into_a_local_variable_is_refused),
         RIG_TEST(a_need_is_awaited_although_its_name_is_also_retired),
         RIG_TEST(one_function_saves_and_loads_nested_containers),
         RIG_TEST(a_field_that_is_left_out_keeps_its_default),

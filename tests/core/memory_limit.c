@@ -231,9 +231,42 @@ static void verifying_keeps_one_record_for_each_target(void **state)
     assert_int_equal(stats.losses, 2 * LINKED / 50);
 }
 
+static bool discard_bytes(void *user, const void *data, size_t size)
+{
+    (void)user, (void)data, (void)size;
+    return true;
+}
+
+/* The checks take memory on the jobs' side, and the large node on the writer's. */
+static void a_writer_keeps_to_the_limit_with_its_jobs(void **state)
+{
+    fixture *f = *state;
+    static const char large[MIB];
+    size_t committed = 0;
+    for (size_t limit = 2 * MIB; limit < 12 * MIB; limit += MIB / 2) {
+        counting_allocator counter;
+        tl_write_options options = {.allocator = counting_allocator_init(&counter),
+                                    .limits = &(tl_limits){.memory = limit},
+                                    .background = limit % MIB == 0};
+        tl_writer *writer = tl_writer_open_sink(&(tl_sink){.write = discard_bytes}, &options);
+        uint32_t layout = tl_writer_add_layout(writer, &(tl_layout){.class_name = "A"});
+        for (uint64_t id = 1; id <= LINKED; id++) {
+            tl_out *out = tl_writer_begin_node(writer, layout, 0, id, NULL);
+            if (id == LINKED)
+                tl_put_bytes(tl_put_key(out, "b"), large, sizeof large);
+            tl_writer_end_node(writer);
+        }
+        committed += tl_writer_commit(writer, &f->error);
+        assert_true(f->error.status == TL_OK || f->error.status == TL_ERR_LIMIT);
+        assert_at_most(counter.peak, limit);
+    }
+    assert_true(committed > 0 && committed < 20);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        TEST(a_writer_keeps_to_the_limit_with_its_jobs),
         TEST(held_bytes_give_way_to_any_limit_that_the_rest_fits),
         TEST(the_limit_is_an_error_where_nothing_can_give_way),
         TEST(an_error_in_reading_back_blames_no_other_node),

@@ -121,9 +121,58 @@ static void frames_that_overlap_do_not_slow_a_salvage(void **state)
     assert_at_most((uint64_t)time_to_salvage(overlapping, sizeof overlapping - 1), SLOWEST * usual);
 }
 
+static bool write_uses(tl_buffer *file, int place, size_t uses, const tl_limits *limits,
+                       tl_error *error)
+{
+    static char name[8192];
+    memset(name, 'a', sizeof name - 1);
+    tl_writer *writer =
+        tl_writer_open_sink(&(tl_sink){.buffer = file}, &(tl_write_options){.limits = limits});
+    uint32_t layout =
+        tl_writer_add_layout(writer, &(tl_layout){.class_name = place == 0 ? name : "A"});
+    for (size_t i = 0; i < uses; i++) {
+        tl_out *out = tl_writer_begin_node(writer, layout, 0, 0, place == 1 ? name : NULL);
+        tl_put_begin_struct(tl_put_key(out, place == 2 ? name : "x"));
+        tl_put_name(tl_put_key(out, place == 3 ? name : "y"), place == 4 ? name : "z");
+        tl_put_end(out);
+        tl_writer_end_node(writer);
+    }
+    return tl_writer_commit(writer, error);
+}
+
+/* As a class, a slot, a field, a member and a value. */
+static void a_long_name_is_not_spelt_out_without_end(void **state)
+{
+    (void)state;
+    static const tl_limits limits = {.schema_size = 1 << 20};
+    for (int place = 0; place < 5; place++) {
+        tl_buffer file = {0};
+        tl_buffer output = {0};
+        tl_error error;
+        assert_false(write_uses(&file, place, 200, &limits, &error));
+        assert_error(&error, TL_ERR_LIMIT, "long names", "schema_size");
+        for (size_t uses = 100; uses <= 200; uses += 100) {
+            assert_ok(write_uses(&file, place, uses, NULL, &error), &error);
+            tl_source source = {.data = file.data, .size = file.size};
+            tl_reader *reader =
+                tl_reader_open_source(&source, &(tl_read_options){.limits = &limits});
+            for (const tl_node *node; tl_reader_next(reader, &node);)
+                continue;
+            assert_int_equal(tl_reader_close(reader, &error), uses == 100);
+            assert_int_equal(tl_salvage_source(&source, &(tl_sink){.buffer = &output},
+                                               &(tl_salvage_options){.limits = &limits}, NULL,
+                                               &error),
+                             uses == 100);
+            tl_buffer_release(&output);
+            tl_buffer_release(&file);
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_long_name_is_not_spelt_out_without_end),
         cmocka_unit_test(ids_chosen_to_collide_cost_about_as_much_as_random_ones),
         cmocka_unit_test(frames_that_overlap_do_not_slow_a_salvage),
     };

@@ -1,9 +1,17 @@
 #include "support/table.h"
 
+#include <time.h>
+
 /* The finalizer of SplitMix64. */
 uint64_t hash_number(uint64_t hash, uint64_t number)
 {
-    hash = ((hash << 23 | hash >> 41) ^ number) + UINT64_C(0x9e3779b97f4a7c15);
+    static uint64_t secret; /* So that a file cannot choose numbers that collide. */
+    if (!secret) {
+        struct timespec now = {0};
+        (void)timespec_get(&now, TIME_UTC);
+        secret = ((uint64_t)now.tv_nsec << 32 ^ (uintptr_t)&now) * UINT64_C(0x9e3779b97f4a7c15) | 1;
+    }
+    hash = ((hash << 23 | hash >> 41) ^ number) + secret;
     hash = (hash ^ hash >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
     hash = (hash ^ hash >> 27) * UINT64_C(0x94d049bb133111eb);
     hash ^= hash >> 31;
