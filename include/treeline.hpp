@@ -1,6 +1,5 @@
-/** Treeline for C++17: a thin, header-only layer over the C API. Each class has one `visit`
- *  function that both saves and loads it. An exception in any callback fails the save or load, and
- *  none crosses the library. It also works without exceptions and without RTTI.
+/** Treeline for C++17: a header-only layer over the C API. An exception in any callback fails the
+ * save or load, and none crosses the library. It also works without exceptions and without RTTI.
  *
  *  The rules of treeline/base.h hold here too, and a member does what the C call of its name does.
  *  Outside callbacks, only std::bad_alloc is thrown. Nothing in `detail` is public. */
@@ -10,83 +9,96 @@
 #include "treeline.h"
 #include "treeline/cpp/class.hpp"
 
-#include <deque>
-
 namespace treeline
 {
 
-/** Owns a tl_registry. It must outlive its savers and loaders. */
-class Registry
+namespace detail
 {
-public:
-    explicit Registry(const tl_allocator *allocator = nullptr)
-        : registry_(tl_registry_create(allocator))
-    {
-    }
-    Registry(const Registry &) = delete;
-    Registry &operator=(const Registry &) = delete;
-    ~Registry() { tl_registry_destroy(registry_); }
 
-    /** Add bases before the classes derived from them. */
-    template <class T, class... Bases>
-    void add(const Class<T, Bases...> &added)
-    {
-        detail::Type &type = storage_.emplace_back(added.type_);
-        type.all = &types_;
-        type.bases = {
-            {detail::find(types_, type_key<Bases>()), detail::offset_of_base<T, Bases>()}...};
-        std::array<tl_base, sizeof...(Bases)> bases{
-            {{name_of<Bases>(), detail::offset_of_base<T, Bases>()}...}};
-        tl_class description = added.description_;
-        description.name = type.name.c_str();
-        description.bases = bases.data();
-        description.base_count = bases.size();
-        description.data = &type;
-        types_[type_key<T>()] = &type;
-        type.number = tl_registry_add(registry_, &description);
-    }
+template <class SourceOrSink>
+SourceOrSink at_path(const char *path)
+{
+    SourceOrSink place{};
+    place.struct_size = sizeof place;
+    place.path = path;
+    return place;
+}
 
-    /** The name that T was added under. */
-    template <class T>
-    const char *name_of() const
-    {
-        return detail::name_of<T>(types_);
-    }
-
-    tl_registry *get() const { return registry_; }
-
-private:
-    template <class Root>
-    friend class Loader;
-
-    tl_registry *registry_;
-    std::deque<detail::Type> storage_;
-    detail::Types types_;
+/* Another header specialises it, with a `save` and a `load`, for a type that holds many roots. */
+template <class T>
+struct World {
 };
+template <class T>
+using IsWorld = decltype(&World<T>::save);
+
+/* A context of any type. */
+struct AnyContext : Context {
+    AnyContext(std::nullptr_t /*none*/ = nullptr) {}
+    template <class T>
+    AnyContext(T *given) : Context{const_cast<std::remove_cv_t<T> *>(given), type_key<T>()}
+    {
+    }
+};
+
+} // namespace detail
 
 /** Owns a tl_saver, and aborts it unless it was committed. Automatic ids are always on. */
 class Saver
 {
 public:
-    Saver(const tl_sink &sink, const Registry &classes, tl_save_options options = {})
+    /** `context` is a pointer of any type, for the callbacks. It is also their `user`. */
+    Saver(const tl_sink &sink, const Registry &classes, tl_save_options options = {},
+          detail::AnyContext context = {})
         : classes_(classes)
     {
+        auto state = std::make_unique<detail::State>();
+        state->context = context;
+        state->guards_members = options.reachable;
         options.automatic_ids = true;
-        saver_ = tl_saver_open_sink(&sink, classes.get(), nullptr, &options);
+        options.first_automatic_id =
+            std::max(options.first_automatic_id, classes.types().first_automatic_id);
+        saver_ = tl_saver_open_sink(&sink, classes.get(), context.pointer, &options);
+        state_ = detail::State::join(std::move(state), tl_saver_layer(saver_));
     }
-    Saver(const char *path, const Registry &classes, const tl_save_options &options = {})
-        : Saver(detail::at_path<tl_sink>(path), classes, options)
+    Saver(const char *path, const Registry &classes, const tl_save_options &options = {},
+          detail::AnyContext context = {})
+        : Saver(detail::at_path<tl_sink>(path), classes, options, context)
     {
     }
     Saver(const Saver &) = delete;
     Saver &operator=(const Saver &) = delete;
     ~Saver() { tl_saver_abort(saver_); }
 
-    /** Reads `root` and its descendants before it returns. */
+    /** Saves an object, or the object of a pointer, a smart pointer or a handle, with its
+     * descendants; or each of those in a container. They are read before this returns, and what
+     * they share by `commit`. */
     template <class T>
     void add_tree(const T &root)
     {
-        tl_saver_add_tree(saver_, classes_.name_of<T>(), std::addressof(root));
+        if (!saver_)
+            return;
+        const detail::Type *type = find<T>();
+        if constexpr (detail::has<detail::IsWorld, T>) {
+            detail::World<T>::save(saver_, *state_, classes_.types(), root);
+        } else if constexpr (std::is_enum_v<T> || is_handle<T>) {
+            if (!type || detail::bits_of(root) != type->none)
+                tl_saver_add_handle(saver_, name_of(type), detail::bits_of(root));
+        } else if constexpr (detail::is_a<T, std::shared_ptr>) {
+            if (root)
+                add_shared(root);
+        } else if constexpr (detail::is_pointer_like<T>) {
+            if (root)
+                add_tree(*root);
+        } else if constexpr (detail::form_of<T> == detail::Form::sequence ||
+                             detail::form_of<T> == detail::Form::array) {
+            if (type)
+                add_object(type, root);
+            else
+                for (const auto &each : root)
+                    add_tree(each);
+        } else {
+            add_object(type, root);
+        }
     }
 
     /** Ends the save; `get` is null afterwards. */
@@ -94,39 +106,154 @@ public:
     tl_saver *get() const { return saver_; }
 
 private:
+    static const char *name_of(const detail::Type *type)
+    {
+        return type ? type->name.c_str() : detail::not_added;
+    }
+
+    template <class T>
+    const detail::Type *find()
+    {
+        if (last_.first != detail::address_of(type_key<T>()))
+            last_ = {detail::address_of(type_key<T>()), classes_.types().find(type_key<T>())};
+        return last_.second;
+    }
+
+    template <class T>
+    void add_object(const detail::Type *type, const T &root)
+    {
+        tl_saver_add_tree(
+            saver_, type && type->locate ? "(a class of handles; add the handle)" : name_of(type),
+            std::addressof(root));
+    }
+
+    template <class T>
+    void add_shared(const std::shared_ptr<T> &root)
+    {
+        tl_saver_add_shared(saver_, name_of(find<T>()), root.get());
+        if (state_->types)
+            detail::note_sharing(*state_, root);
+    }
+
     const Registry &classes_;
     tl_saver *saver_;
+    detail::State *state_;
+    std::pair<const void *, const detail::Type *> last_;
 };
 
-/** Owns a tl_loader, whose `user` it is, and the roots that it has loaded. */
-template <class Root>
+/** Owns a tl_loader, and the roots that it has loaded. Each root goes to the first place given to
+ * `into` that suits its class, and otherwise to `roots`. Without a context, the Loader is the
+ * callbacks' `user`. */
+template <class Root = void>
 class Loader
 {
+    using Roots = std::vector<
+        std::unique_ptr<std::conditional_t<std::is_void_v<Root>, detail::Nothing, Root>>>;
+
 public:
     /** In saved order. After a failure, destroy them without following references. */
-    std::vector<std::unique_ptr<Root>> roots;
-    /** What the lenient mode gave up, each with the error that it would have been. */
+    Roots roots;
+    /** What was given up, each with the error that it would have been. */
     std::vector<std::pair<tl_loss, std::string>> losses;
 
-    /** The loader sets `attach_root` and `on_loss` in `options` itself. */
-    Loader(const tl_source &source, const Registry &classes, tl_load_options options = {})
+    /** The loader sets `attach_root` in `options` itself. `context` is as for a Saver. */
+    Loader(const tl_source &source, const Registry &classes, tl_load_options options = {},
+           detail::AnyContext context = {})
         : classes_(classes)
     {
+        auto state = std::make_unique<detail::State>();
+        state->context = context;
+        state->roots = this;
         options.attach_root = attach_root;
-        options.on_loss = on_loss;
-        loader_ = tl_loader_open_source(&source, classes.get(), this, &options);
+        loader_ = tl_loader_open_source(&source, classes.get(),
+                                        context.pointer ? context.pointer : this, &options);
+        if ((state_ = detail::State::join(std::move(state), tl_loader_layer(loader_))))
+            state_->layer->on_loss = on_loss;
     }
-    Loader(const char *path, const Registry &classes, const tl_load_options &options = {})
-        : Loader(detail::at_path<tl_source>(path), classes, options)
+    Loader(const char *path, const Registry &classes, const tl_load_options &options = {},
+           detail::AnyContext context = {})
+        : Loader(detail::at_path<tl_source>(path), classes, options, context)
     {
     }
     Loader(const Loader &) = delete;
     Loader &operator=(const Loader &) = delete;
-    ~Loader() { close(nullptr); }
 
-    tl_status step(uint32_t microseconds) { return tl_loader_step(loader_, microseconds); }
+    ~Loader()
+    {
+        close(nullptr);
+        if constexpr (!std::is_void_v<Root>) {
+            detail::guard(nullptr, [&] {
+                detail::State state;
+                std::vector<detail::Object> trees;
+                state.types = &classes_.types();
+                if (depth_ > 1)
+                    detail::Holding<Roots>::list(state, &roots, trees);
+                detail::cut_down(state, std::move(trees), depth_);
+            });
+        }
+    }
+
+    /** Before the first step: gives roots a place, which must stay where it is. That is a smart
+     * pointer, a pointer or a handle, which takes one in place of what it has; a sequence of these,
+     * which gets them at its end; or an object of a registered class, into which the file's first
+     * root of that class is loaded. */
+    template <class Given, class Place = std::remove_reference_t<Given>>
+    Loader &into(Given &&place)
+    {
+        static_assert(std::is_lvalue_reference_v<Given> || detail::has<detail::IsWorld, Place>,
+                      "a temporary cannot take roots");
+        if (!loader_)
+            return *this;
+        if constexpr (detail::has<detail::IsWorld, Place>) {
+            if (!detail::World<Place>::load(*state_, place))
+                refuse("(the entities of a second EnTT registry)");
+        } else if constexpr (is_holder<Place>()) {
+            places_.push_back({&place, &detail::Holding<Place>::holder});
+            if constexpr (!detail::Holding<Place>::is_many)
+                places_.back().clear = [](detail::State &state, void *at) {
+                    detail::Holding<Place>::clear(state, *static_cast<Place *>(at));
+                };
+        } else if (const detail::Type *type = classes_.types().find(type_key<Place>());
+                   type && !type->locate) {
+            state_->bound.push_back({type, tl_object_of(std::addressof(place))});
+        } else {
+            refuse(detail::not_added);
+        }
+        return *this;
+    }
+
+    /** Provides an external id, with an object or a std::shared_ptr to one. */
+    template <class T>
+    void provide(uint64_t id, T &object)
+    {
+        if constexpr (detail::is_a<std::remove_cv_t<T>, std::shared_ptr>) {
+            provide(id, *object);
+            if (detail::Object whole = find_whole(*object); loader_ && whole.type) {
+                state_->shared.push_back(
+                    {std::shared_ptr<void>(object, tl_pointer(whole.object)), whole.type});
+                state_->shared_by_id.set(id, state_->shared.size());
+            }
+        } else {
+            detail::Object whole = find_whole(object);
+            tl_loader_provide(loader_, id,
+                              whole.type ? whole.type->name.c_str() : detail::not_added,
+                              whole.object);
+        }
+    }
+
+    tl_status step(uint32_t microseconds)
+    {
+        if (loader_)
+            state_->in_slices |= microseconds != TL_NO_DEADLINE;
+        return tl_loader_step(loader_, microseconds);
+    }
+
     /** Ends the load; `get` is null afterwards, and `roots` stay. */
-    bool close(tl_error *error) { return tl_loader_close(std::exchange(loader_, nullptr), error); }
+    bool close(tl_error *error)
+    {
+        depth_ = loader_ ? state_->layer->depth : depth_;
+        return tl_loader_close(std::exchange(loader_, nullptr), error);
+    }
     tl_loader *get() const { return loader_; }
 
     /** Steps to the end, declining external ids that were not provided, and closes. */
@@ -144,24 +271,95 @@ public:
     }
 
 private:
-    static void attach_root(tl_call *call, void *user, tl_object root) noexcept
+    struct Destination {
+        void *member;
+        const detail::Holder *holder;
+        void (*clear)(detail::State &, void *) = nullptr; /* For one that takes a single root. */
+        bool is_full = false;
+    };
+
+    template <class Place>
+    static constexpr bool is_holder()
     {
-        auto &self = *static_cast<Loader *>(user);
+        if constexpr (detail::form_of<Place> == detail::Form::sequence)
+            return is_holder<detail::Item<Place>>();
+        else
+            return detail::is_pointer_like<Place> || std::is_enum_v<Place> || is_handle<Place>;
+    }
+
+    /* No class has the name, so the library reports it. */
+    void refuse(const char *name) { tl_loader_provide(loader_, UINT64_MAX, name, 0); }
+
+    template <class T>
+    detail::Object find_whole(const T &object) const
+    {
+        detail::State state;
+        state.types = &classes_.types();
+        return state.find_whole(object);
+    }
+
+    void take(tl_call *call, detail::State &state, detail::Object root)
+    {
+        for (Destination &place : places_) {
+            if (root.type && !place.is_full && place.holder->suits(state, *root.type)) {
+                if (place.clear)
+                    place.clear(state, place.member);
+                place.holder->take(call, state, place.member, root, nullptr);
+                place.is_full = place.clear != nullptr;
+                return;
+            }
+        }
+        if (root.type && root.type->stays_with_engine)
+            return;
+        if constexpr (!std::is_void_v<Root>)
+            detail::Holding<Roots>::take(call, state, &roots, root, nullptr);
+        else
+            detail::fail(call, TL_ERR_WRONG_CLASS, nullptr,
+                         "the loader has no place for this root; give it one with `into`");
+    }
+
+    static void attach_root(tl_call *call, void * /*user*/, tl_object root) noexcept
+    {
         detail::guard(call, [&] {
-            detail::adopt_into(self.roots, call, self.classes_.types_, root, nullptr);
+            auto &self = *static_cast<Loader *>(detail::State::of(call, nullptr).roots);
+            detail::State &state = detail::State::of(call, &self.classes_.types());
+            if (!state.is_bound(root))
+                self.take(call, state, {state.class_at_work(call), root});
         });
     }
 
     /* With no memory to record it in, a loss shows only in the loader's stats. */
-    static void on_loss(void *user, tl_loss loss, const tl_error *cause) noexcept
+    static void on_loss(void *state, tl_loss loss, const tl_error *cause) noexcept
     {
-        auto &self = *static_cast<Loader *>(user);
+        auto &self = *static_cast<Loader *>(static_cast<detail::State *>(state)->roots);
         detail::guard(nullptr, [&] { self.losses.emplace_back(loss, cause->message); });
     }
 
     const Registry &classes_;
+
     tl_loader *loader_;
+    detail::State *state_;
+    std::vector<Destination> places_;
+    uint32_t depth_ = 0;
 };
+
+/** Saves each of `roots` as Saver::add_tree does. */
+template <class... Roots>
+bool save(const char *path, const Registry &classes, tl_error *error, const Roots &...roots)
+{
+    Saver saver(path, classes);
+    (saver.add_tree(roots), ...);
+    return saver.commit(error);
+}
+
+/** Loads the roots into `places`, as Loader::into takes them. */
+template <class... Places>
+bool load(const char *path, const Registry &classes, tl_error *error, Places &&...places)
+{
+    Loader<> loader(path, classes);
+    (loader.into(std::forward<Places>(places)), ...);
+    return loader.run(error);
+}
 
 } // namespace treeline
 

@@ -158,7 +158,7 @@ typedef struct tl_allocator {
 } tl_allocator;
 
 /** Bounds on what a file may ask for. Writers apply them too, so that with equal limits nothing is
- *  written that cannot be read. */
+ *  written that cannot be read; but a load may take more `memory` than its save. */
 typedef struct tl_limits {
     size_t struct_size;
     uint64_t node_size;   /**< Bytes in a node, header or thumbnail: 256 MiB, 1 GiB at most. */

@@ -42,7 +42,8 @@ TL_API const tl_node *tl_call_node(tl_call *call);
 /** Its id; quicker than through the node. It also works in `visit` when saving. */
 TL_API uint64_t tl_call_id(tl_call *call);
 /** Its field called `name`, or by an earlier name that the table gives; absent if there is none.
- *  A field read this way does not count as unknown. */
+ *  A field read this way does not count as unknown. In `visit` when saving, it gives what has
+ *  been saved under that name, until the next call. */
 TL_API tl_value tl_call_field(tl_call *call, const char *name);
 /** The target of the reference field `name` as a pointer to `target` (null for any class), or null
  *  for a null reference. It waits as tl_call_await does, whatever the file says of the field. For a

@@ -35,14 +35,19 @@ typedef enum tl_kind {
     TL_KIND_UNION = 14,
     TL_KIND_EMPTY = 15, /**< A case of a union that holds nothing. */
     TL_KIND_FLAGS = 16, /**< An integer, saved as the names in `values` of the bits that are set. */
-    TL_KIND_CHAR = 17   /**< One plain char: saved as signed, and loaded from -128 to 255. */
+    TL_KIND_CHAR = 17,  /**< One plain char: saved as signed, and loaded from -128 to 255. */
+    TL_KIND_TEXT = 18,  /**< A string that a tl_adapter opens; see layer.h. */
+    TL_KIND_CUSTOM = 19 /**< Anything that one saves and loads. */
 } tl_kind;
 
 /** How a link or a need is held in memory. */
 typedef enum tl_storage {
     TL_AS_POINTER = 0,
     TL_AS_HANDLE = 1, /**< The target's object, in 4 or 8 bytes. */
-    TL_AS_ID = 2      /**< The target's id, in 4 or 8 bytes. */
+    TL_AS_ID = 2,     /**< The target's id, in 4 or 8 bytes. */
+    /** For a layer: a pointer whose target is saved too, once, unless the reference is weak. It
+     * must be no tree's ordinary root or child. Since 1.1. */
+    TL_AS_SHARED = 3
 } tl_storage;
 
 /** One name of an enum. It never changes size. */
@@ -225,6 +230,12 @@ typedef struct tl_class {
     /** For saving what is reachable: sets `parent->object`, and its `class_name` unless it is this
      *  class, if `object` is somebody's child. Its whole tree is then saved. */
     bool (*parent)(tl_call *call, void *user, tl_object object, tl_identity *parent);
+
+    /* Since 1.1. */
+    /** Whether `parent` has a place for the child with this slot and id, which may be null and
+     * zero. If not, the child is not created: it is passed over if the slot is `retired`, and is
+     * otherwise unknown. */
+    bool (*has_slot)(tl_call *call, void *user, tl_object parent, const char *slot, uint64_t id);
 } tl_class;
 
 /** Starts a tl_class named after its struct: `&(tl_class){TL_CLASS(Eat, eat_fields), ...}`. */

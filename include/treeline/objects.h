@@ -32,7 +32,8 @@ TL_API void tl_kept_destroy(tl_kept *kept);
  *  what needs it; kept links to it are saved as null. `class_name` is its class or a base, or null
  *  for any class; it tells apart objects that share a pointer or handle. */
 TL_API void tl_kept_forget(tl_kept *kept, const char *class_name, tl_object object);
-/** Likewise whenever one gets another pointer or handle. Since 1.1. */
+/** Likewise whenever one gets another pointer or handle, which must be free: forget its last object
+ *  first, and swap two by way of a third. Since 1.1. */
 TL_API void tl_kept_move(tl_kept *kept, const char *class_name, tl_object from, tl_object to);
 /** How many nodes and fields the load kept. */
 TL_API uint64_t tl_kept_count(const tl_kept *kept);

@@ -11,6 +11,16 @@ bool tli_blame(tl_call *call, const char *field)
     return false;
 }
 
+TLI_NOINLINE bool tli_is_local(const tl_call *call, uintptr_t address)
+{
+    enum {
+        DEEPEST = 1 << 16
+    };
+    uintptr_t low = TLI_MIN((uintptr_t)&address, call->stack);
+    uintptr_t high = TLI_MAX((uintptr_t)&address, call->stack);
+    return high - low < DEEPEST && address > low && address < high;
+}
+
 const tli_class *tli_call_find_class(tl_call *call, const char *name)
 {
     uint32_t number = tl_registry_find(call->registry, name);

@@ -3,7 +3,14 @@
 #define TLI_CALL_H
 
 #include "classes/registry.h"
-#include "treeline/objects.h"
+#include "treeline/layer.h"
+
+/* The slots of roots that references share: one that is saved for their sake, and one that was
+ * added. */
+#define TLI_SLOT_SHARED "treeline.shared"
+#define TLI_SLOT_SHARED_ROOT "treeline.shared_root"
+/* Among a layout's bases, it says that the layout has a field for each slot. */
+#define TLI_LISTS_SLOTS "#slots"
 
 typedef enum tli_callback {
     TLI_IN_OTHER,
@@ -29,6 +36,9 @@ struct tl_call {
     tl_saver *saver;
 
     const char *was;
+    tl_layer layer;
+    uint64_t put_off;
+    uintptr_t stack; /* An address in the public call that is running. */
 
     bool has_blame;
     char blame[64]; /* The field at fault. */
@@ -48,6 +58,9 @@ TLI_INLINE void tli_call_begin(tl_call *call, tli_callback callback, const tli_c
     call->of = of;
     call->by = by;
 }
+
+/* Whether the address lies on the stack between here and the public call. */
+bool tli_is_local(const tl_call *call, uintptr_t address);
 
 /* Names the field at fault, unless one is named already or `field` is null. Returns false. */
 bool tli_blame(tl_call *call, const char *field);

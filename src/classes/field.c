@@ -2,6 +2,8 @@
 
 static const char wrong_size[] = "its size does not suit its kind";
 
+static const char no_adapter[] = "its `data` is no tl_adapter with the callbacks that it needs";
+
 static const char *kind_problem(const tl_field *field)
 {
     size_t size = field->size;
@@ -31,9 +33,9 @@ static const char *kind_problem(const tl_field *field)
         return !integer ? wrong_size : field->target ? NULL : "it names no catalog";
     case TL_KIND_LINK:
     case TL_KIND_NEED:
-        if ((unsigned)field->as > TL_AS_ID)
+        if ((unsigned)field->as > TL_AS_SHARED)
             return "`as` is no tl_storage";
-        if (field->as == TL_AS_POINTER && size != sizeof(void *))
+        if ((field->as == TL_AS_POINTER || field->as == TL_AS_SHARED) && size != sizeof(void *))
             return "it is not the size of a pointer; set `as` for a handle or an id";
         return wide ? NULL : wrong_size;
     case TL_KIND_STRUCT:
@@ -46,6 +48,12 @@ static const char *kind_problem(const tl_field *field)
                                                      : "the union has no cases";
     case TL_KIND_EMPTY:
         return NULL;
+    case TL_KIND_TEXT:
+        return field->data && tli_adapter(field)->get_text && tli_adapter(field)->set_text
+                   ? NULL
+                   : no_adapter;
+    case TL_KIND_CUSTOM:
+        return field->data && tli_adapter(field)->visit ? NULL : no_adapter;
     default:
         return "its kind is no tl_kind";
     }
@@ -57,6 +65,12 @@ const char *tli_field_problem(const tl_field *field)
         return kind_problem(field);
     if (field->reserved[0])
         return "it sets an option of a later release, in `reserved`";
+    if (field->count_type == TL_ADAPTED && !field->count && !field->capacity_type &&
+        !field->on_link && field->size && field->kind != TL_KIND_UNION &&
+        field->kind != TL_KIND_EMPTY)
+        return field->data && tli_adapter(field)->items && tli_adapter(field)->resize
+                   ? kind_problem(field)
+                   : no_adapter;
     if (field->count_type > TL_I64 || field->capacity_type > TL_I64)
         return "a list's count and capacity must be integers";
     if (field->kind == TL_KIND_UNION || field->kind == TL_KIND_EMPTY)
@@ -93,6 +107,8 @@ static span storage_of(const tl_field *field)
 {
 
     size_t count = TLI_MAX(field->count, 1);
+    if (field->count_type == TL_ADAPTED)
+        return (span){field->offset, 1};
     return (span){field->offset, field->behind_pointer            ? sizeof(void *)
                                  : field->size > SIZE_MAX / count ? SIZE_MAX
                                                                   : field->size * count};
@@ -154,6 +170,8 @@ const char *tli_table_problem(const tl_field *holder, const tl_field *fields, si
     if (!lies_within(storage_of(field), room) || !lies_within(guard_of(field), room) ||
         !lies_within(capacity_of(field), room))
         return "it lies outside the struct";
+    if (is_case && field->count_type == TL_ADAPTED)
+        return "a case cannot be an adapted list";
     if (field->kind == TL_KIND_ID && (holder || tli_field_is_array(field)))
         return "an id must be a plain field of its class";
     if (is_case ? !tli_enum_fits(field->when, holder->size)

@@ -3,7 +3,7 @@
 #define TLI_FIELD_H
 
 #include "cbor/value.h"
-#include "treeline/classes.h"
+#include "treeline/layer.h"
 
 /* A kind and a size in one. The numbers have their tl_element. */
 typedef enum tli_code {
@@ -21,6 +21,8 @@ typedef enum tli_code {
     TLI_CODE_UNION,
     TLI_CODE_EMPTY,
     TLI_CODE_FLAGS,
+    TLI_CODE_TEXT,
+    TLI_CODE_CUSTOM,
     TLI_CODE_ARRAY /* Fixed or counted. */
 } tli_code;
 
@@ -38,8 +40,8 @@ TLI_INLINE unsigned tli_number_code(tl_kind kind, size_t size)
 /* That of one item of a sound field. */
 TLI_INLINE unsigned tli_item_code(const tl_field *field)
 {
-    if (field->kind == TL_KIND_CHAR)
-        return TL_I8;
+    if (field->kind >= TL_KIND_CHAR)
+        return field->kind == TL_KIND_CHAR ? TL_I8 : field->kind - TL_KIND_TEXT + TLI_CODE_TEXT;
     return field->kind <= TL_KIND_FLOAT ? tli_number_code(field->kind, field->size)
                                         : field->kind - TL_KIND_CHARS + TLI_CODE_CHARS;
 }
@@ -52,6 +54,11 @@ TLI_INLINE const char *tli_field_name(const tl_field *field)
 TLI_INLINE bool tli_field_is_reference(const tl_field *field)
 {
     return field->kind == TL_KIND_LINK || field->kind == TL_KIND_NEED;
+}
+
+TLI_INLINE const tl_adapter *tli_adapter(const tl_field *field)
+{
+    return field->data;
 }
 
 TLI_INLINE bool tli_field_is_array(const tl_field *field)
@@ -108,6 +115,7 @@ TLI_INLINE tl_type tli_code_type(unsigned code, const tl_field *field)
 {
     return code <= TLI_CODE_ENUM                            ? tli_number_type(code)
            : code == TLI_CODE_LINK || code == TLI_CODE_NEED ? tli_reference_type(field)
+           : code == TLI_CODE_TEXT                          ? TL_TYPE_TEXT
                                                             : TL_TYPE_ANY;
 }
 

@@ -58,7 +58,7 @@ struct tli_class {
     size_t id_offset;
     size_t id_size; /* Zero without a TL_ID field. */
     /* Whose callback serves. */
-    tli_part create, attach, finish, discard, locate, identify, next_child, parent;
+    tli_part create, attach, finish, discard, locate, identify, next_child, parent, has_slot;
     uint32_t child_class;
     int32_t phase;
     bool ready_after_children;

@@ -78,7 +78,8 @@ static void inherit(const tl_registry *registry, tli_class *of)
                  {offsetof(tli_class, locate), own->locate != NULL},
                  {offsetof(tli_class, identify), own->identify != NULL},
                  {offsetof(tli_class, next_child), own->next_child != NULL},
-                 {offsetof(tli_class, parent), own->parent != NULL}};
+                 {offsetof(tli_class, parent), own->parent != NULL},
+                 {offsetof(tli_class, has_slot), own->has_slot != NULL}};
     for (size_t h = 0; h < TL_COUNT(hooks); h++) {
         tli_part *hook = (tli_part *)((char *)of + hooks[h].at);
         if (hooks[h].is_set)

@@ -19,7 +19,8 @@ bool tli_keeper_release_some(tli_keeper *keeper)
     TLI_ARRAY_RELEASE(keeper->memory, &keeper->marks);
     TLI_ARRAY_RELEASE(keeper->memory, &keeper->moved);
     TLI_ARRAY_RELEASE(keeper->memory, &keeper->draft);
-    return tli_pool_release_page(keeper->memory, &keeper->mentioned);
+    return tli_pool_release_page(keeper->memory, &keeper->mentioned) ||
+           tli_map_release_some(keeper->memory, &keeper->shared);
 }
 
 /* Returns whether all is well. */
@@ -64,16 +65,25 @@ static uint32_t add_tree(tl_kept *kept, tli_holder parent, uint32_t index)
     return n;
 }
 
-/* Gives `added` copies of the node's layout, slot and fields. */
-static bool copy_node(tli_keeper *keeper, const tl_node *node, tli_kept_node *added)
+/* Null on failure. */
+static const tli_layout *copy_layout(tli_keeper *keeper, const tl_node *node)
 {
     tl_kept *kept = keeper->kept;
     while (keeper->layouts.count <= node->layout_number)
         if (!TLI_PUSH(keeper->memory, &keeper->layouts, NULL))
-            return false;
+            return NULL;
     const tli_layout **layout = &keeper->layouts.items[node->layout_number];
     if (!*layout)
         *layout = tli_layout_copy(&kept->memory, &kept->arena, node->layout, TL_ERR_MALFORMED);
+    return *layout;
+}
+
+/* Gives `added` copies of the node's layout, slot and fields. */
+static bool copy_node(tli_keeper *keeper, const tl_node *node, tli_kept_node *added)
+{
+    tl_kept *kept = keeper->kept;
+    if (!(added->layout = copy_layout(keeper, node)))
+        return false;
     size_t count = node->layout->field_count;
     tl_value *fields = tli_arena_allocate(&kept->memory, &kept->arena, count, sizeof *fields);
     for (size_t i = 0; fields && i < count; i++) {
@@ -82,7 +92,7 @@ static bool copy_node(tli_keeper *keeper, const tl_node *node, tli_kept_node *ad
         fields[i].private_data = tli_arena_copy(&kept->memory, &kept->arena, fields[i].private_data,
                                                 fields[i].private_size);
     }
-    added->layout = *layout;
+
     added->fields = fields;
     return !tli_failed(&kept->error) && copy_names(keeper) &&
            tli_arena_adopt(&kept->memory, &kept->arena, &added->slot);
@@ -185,6 +195,12 @@ uint64_t tli_keep_ticket(tli_keeper *keeper, tl_value reference)
                : 0;
 }
 
+void tli_keep_shared(tli_keeper *keeper, uint64_t id)
+{
+    if (keeper->kept)
+        tli_map_add(keeper->memory, &keeper->shared, id, 1);
+}
+
 /* ---- Fields ---- */
 
 static int by_place(const void *a, const void *b)
@@ -217,21 +233,24 @@ static size_t whole_size(const tli_kept_field *field)
     return sizeof *field + field->mark_count * sizeof(tli_value_mark) + field->size;
 }
 
-bool tli_draft_field(tli_keeper *keeper, tli_holder owner, const char *name, tl_value value,
-                     bool is_unknown)
+bool tli_draft_field(tli_keeper *keeper, tli_holder owner, const tl_node *node, const char *name,
+                     tl_value value, bool is_unknown)
 {
     const uint8_t *start = value.private_data;
     bool is_bare = *start >> 5 == TLI_UNSIGNED; /* Only its type tells what it is. */
     size_t tag_size = is_bare && tli_is_reference(value.type) ? 3 : 0;
     size_t first = marks_before(keeper, start);
     size_t end = marks_before(keeper, start + value.private_size);
-    tli_kept_field field = {.object = owner.object,
-                            .class_number = owner.class_number,
-                            .name = add_word(keeper, name),
-                            .mark_count = (uint32_t)(end - first),
-                            .size = (uint32_t)(tag_size + value.private_size),
-                            .declared = is_bare && !tag_size ? value.type : TL_TYPE_ANY,
-                            .is_unknown = is_unknown};
+    tli_kept_field field = {
+        .layout = is_unknown && node->layout->base_count ? copy_layout(keeper, node) : NULL,
+        .id = node->id,
+        .object = owner.object,
+        .class_number = owner.class_number,
+        .name = add_word(keeper, name),
+        .mark_count = (uint32_t)(end - first),
+        .size = (uint32_t)(tag_size + value.private_size),
+        .declared = is_bare && !tag_size ? value.type : TL_TYPE_ANY,
+        .is_unknown = is_unknown};
     keeper->draft.count = 0;
     if (!field.name || !TLI_RESERVE(keeper->memory, &keeper->draft, whole_size(&field) + TLI_SLACK))
         return false;
@@ -307,8 +326,10 @@ bool tli_keeper_resolve_one(tli_keeper *keeper, const tli_ids *ids)
         target->flags = external ? TLI_FATE_EXTERNAL : TLI_FATE_OBJECT;
         target->value = owner;
     }
-    if (owner)
+    if (owner) {
         tli_kept_owner(kept, owner)->old_id = id;
+        tli_kept_owner(kept, owner)->is_shared = tli_map_find(&keeper->shared, id, 1) != NULL;
+    }
     pass_on_failure(keeper);
     return true;
 }

@@ -26,6 +26,7 @@ typedef struct tli_keeper {
     bool marks_in_order;
     TLI_ARRAY(tli_moved_value) moved;
     tli_bytes draft;    /* A tli_kept_field with all that follows it. */
+    tli_map shared;     /* By id. */
     tli_pool mentioned; /* The ids in kept data, */
     uint32_t resolved;  /* and how many of them have a fate. */
 } tli_keeper;
@@ -49,12 +50,14 @@ void tli_keep_moved(tli_keeper *keeper, tl_value value, const char *name);
 /* Zero for a null reference. */
 uint64_t tli_keep_ticket(tli_keeper *keeper, tl_value reference);
 
+void tli_keep_shared(tli_keeper *keeper, uint64_t id);
+
 /* ---- Once they are read ---- */
 
 /* Makes the draft of a field. Returns whether it is known to hold kept data; if not, it still does
  * if one of its references leads to a kept entity. */
-bool tli_draft_field(tli_keeper *keeper, tli_holder owner, const char *name, tl_value value,
-                     bool is_unknown);
+bool tli_draft_field(tli_keeper *keeper, tli_holder owner, const tl_node *node, const char *name,
+                     tl_value value, bool is_unknown);
 /* Adds the draft to the kept data. */
 void tli_keep_draft(tli_keeper *keeper);
 

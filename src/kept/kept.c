@@ -21,6 +21,8 @@ void tl_kept_destroy(tl_kept *kept)
 {
     if (!kept)
         return;
+    if (kept->layer.release)
+        kept->layer.release(kept->layer.state);
     tli_memory memory = kept->memory;
     tli_arena_release(&memory, &kept->arena);
     TLI_ARRAY_RELEASE(&memory, &kept->names);
@@ -77,9 +79,13 @@ uint32_t tli_kept_add_owner(tl_kept *kept, tli_holder holder)
 static uint32_t take_owners(tl_kept *kept, const char *class_name, tl_object object)
 {
     tli_entry *entry = kept ? tli_map_find(&kept->owner_by_object, object, 1) : NULL;
-    uint32_t class_number = entry ? tl_registry_find(kept->registry, class_name) : 0;
+    uint32_t class_number = kept ? tl_registry_find(kept->registry, class_name) : 0;
     uint32_t taken = 0;
-    if (!entry || (class_name && !class_number))
+    if (kept && kept->registry && class_name && !class_number)
+        return tli_fail(&kept->error, TL_ERR_USAGE,
+                        "it was told of an object of class \"%.63s\", which is not registered",
+                        class_name);
+    if (!entry)
         return 0;
     for (uint32_t *link = &entry->flags; *link;) {
         uint32_t n = *link;
@@ -121,20 +127,40 @@ tli_fate tli_kept_fate(const tl_kept *kept, uint64_t id, uint32_t *number)
     return target ? (tli_fate)target->flags : TLI_FATE_MISSING;
 }
 
-uint32_t tli_kept_mark_at(const tli_kept_field *field, const uint8_t *at)
+/* The first mark at `at` or after it. */
+static const tli_value_mark *mark_from(const tli_kept_field *field, const uint8_t *at)
 {
     const tli_value_mark *marks = tli_kept_marks(field);
-    size_t offset = (size_t)(at - tli_kept_bytes(field));
     size_t low = 0;
     for (size_t high = field->mark_count; low < high;) {
         size_t middle = low + (high - low) / 2;
-        if (marks[middle].offset < offset)
+        if (tli_kept_bytes(field) + marks[middle].offset < at)
             low = middle + 1;
         else
             high = middle;
     }
-    return low < field->mark_count && marks[low].offset == offset ? marks[low].meaning
-                                                                  : TLI_MARK_NONE;
+    return marks + low;
+}
+
+/* The first meaning at `at` that is TLI_MARK_SPARSE, or that is not. */
+static uint32_t meaning_at(const tli_kept_field *field, const uint8_t *at, bool is_sparse)
+{
+    const tli_value_mark *end = tli_kept_marks(field) + field->mark_count;
+    for (const tli_value_mark *mark = mark_from(field, at);
+         mark < end && tli_kept_bytes(field) + mark->offset == at; mark++)
+        if ((mark->meaning == TLI_MARK_SPARSE) == is_sparse)
+            return mark->meaning;
+    return TLI_MARK_NONE;
+}
+
+uint32_t tli_kept_mark_at(const tli_kept_field *field, const uint8_t *at)
+{
+    return meaning_at(field, at, false);
+}
+
+bool tli_kept_is_sparse(const tli_kept_field *field, const uint8_t *first)
+{
+    return meaning_at(field, first - 1, true) == TLI_MARK_SPARSE;
 }
 
 uint64_t tli_kept_target(const tl_kept *kept, const uint8_t *at)

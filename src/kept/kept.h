@@ -12,12 +12,13 @@
 #include "base/pool.h"
 #include "classes/registry.h"
 #include "format/node.h"
-#include "treeline/objects.h"
+#include "treeline/layer.h"
 
 /* What the class made of one value inside a field. */
 enum {
     TLI_MARK_UNKNOWN, /* A member to keep. */
     TLI_MARK_PASSED,  /* Given up on purpose, or in the game's own care. */
+    TLI_MARK_SPARSE,  /* On the last byte of the head of a container that lacks its kept keys. */
     TLI_MARK_NONE     /* Beyond this, a member that is now called word number `meaning` - this. */
 };
 
@@ -31,6 +32,8 @@ typedef struct tli_value_mark {
  * reference always has its tag. */
 typedef struct tli_kept_field {
     const struct tli_kept_field *next;
+    const tli_layout *layout; /* Of its node, if it is unknown and that has versions of bases. */
+    uint64_t id;              /* Of its node. */
     tl_object object;
     uint32_t class_number;
     uint32_t name; /* A word. */
@@ -79,6 +82,7 @@ typedef struct tli_owner {
     uint32_t next; /* With the same pointer or handle. */
     uint32_t first_tree;
     bool forgotten;
+    bool is_shared;
 } tli_owner;
 
 /* What an id of the loaded file has become; it is in the `flags` of its entry in `targets`. */
@@ -91,7 +95,8 @@ typedef enum tli_fate {
 
 /* Owners, trees, nodes, words and tickets are numbered from 1. */
 struct tl_kept {
-    tl_error error; /* Its own values are never misread, so only a lack of memory comes here. */
+    tl_error error; /* Its own values are never misread, so only a lack of memory or a wrong call
+                       comes here. */
     tli_memory memory;
     tli_arena arena;
     const tl_registry *registry; /* Null until a load takes it. */
@@ -109,6 +114,7 @@ struct tl_kept {
     uint32_t first_root;
     tli_map targets;
     tli_pool tickets; /* Their ids. */
+    tl_layer layer;   /* The load's, which may own objects that only kept data refers to. */
 };
 
 /* An object; with TLI_KEPT, a kept node; with class zero, the engine that has the roots. */
@@ -146,6 +152,8 @@ TLI_INLINE const char *tli_kept_word(const tl_kept *kept, uint32_t word)
 tli_fate tli_kept_fate(const tl_kept *kept, uint64_t id, uint32_t *number);
 /* The meaning of the mark on the field's value at `at`. */
 uint32_t tli_kept_mark_at(const tli_kept_field *field, const uint8_t *at);
+/* Whether the list or map whose first item lies at `first` has TLI_MARK_SPARSE. */
+bool tli_kept_is_sparse(const tli_kept_field *field, const uint8_t *first);
 /* The kept entity that the value refers to; zero if it does not. */
 uint64_t tli_kept_target(const tl_kept *kept, const uint8_t *at);
 /* Whether this part of the field has an unknown member, or refers to a kept entity. */

@@ -289,23 +289,58 @@ static void merge_items(merger *merge, const tli_lists *lists)
     }
 }
 
+/* An item that the game has never had, since its container has no place for a null key. */
+static bool is_hidden(const merger *merge, bool is_sparse, const uint8_t *at)
+{
+    return is_sparse && tli_kept_target(merge->restorer->kept, at);
+}
+
+/* Counts the hidden items that can return, and with `puts` writes them. */
+static size_t restore_hidden(const merger *merge, const tli_lists *lists, tli_head head, bool puts)
+{
+    const uint8_t *at = head.next;
+    size_t count = 0;
+    for (uint64_t left = head.argument; left > 0; left--, at = end_of_item(lists, at)) {
+        uint64_t key = tli_kept_target(merge->restorer->kept, at);
+        if (!key)
+            continue;
+        const uint8_t *value = lists->is_map ? tli_item_end(at) : at;
+        uint64_t gone =
+            !tli_restore_reference(merge->restorer, key)
+                ? key
+                : tli_lost_need(merge->restorer, loaded_value(merge, value, TL_TYPE_ABSENT));
+        count += !gone;
+        if (puts && gone)
+            lose_to_target(merge, TL_LOSS_FIELD, gone);
+        if (puts && !gone && lists->is_map)
+            put_unknown(merge, at, TL_TYPE_ABSENT);
+        if (puts && !gone)
+            put_unknown(merge, value, TL_TYPE_ABSENT);
+    }
+    return count;
+}
+
 static void merge_list(merger *merge, const uint8_t *loaded, const uint8_t *today)
 {
     const tli_head heads[2] = {tli_head_at(loaded), tli_head_at(today)};
-    tli_lists lists = {.field = merge->field,
-                       .counts = {(size_t)heads[0].argument, (size_t)heads[1].argument},
-                       .is_map = heads[0].major == TLI_MAP};
-    size_t total = lists.counts[0] + lists.counts[1];
+    tli_lists lists = {.field = merge->field, .is_map = heads[0].major == TLI_MAP};
+    bool is_sparse = tli_kept_is_sparse(merge->field, heads[0].next);
+    size_t total = (size_t)(heads[0].argument + heads[1].argument);
     if (!(lists.items = tli_allocate_zeroed(merge->out->memory, total, sizeof *lists.items)))
         return;
-    for (size_t i = 0; i < total; i++)
-        lists.items[i].at = i == lists.counts[0] ? heads[1].next
-                            : i == 0             ? heads[0].next
-                                                 : end_of_item(&lists, lists.items[i - 1].at);
-    copy(merge, today, heads[1].next);
+    for (size_t side = 0; side < 2; side++) {
+        const uint8_t *at = heads[side].next;
+        for (uint64_t left = heads[side].argument; left > 0; left--, at = end_of_item(&lists, at))
+            if (side || !is_hidden(merge, is_sparse, at))
+                lists.items[side * lists.counts[0] + lists.counts[side]++].at = at;
+    }
+    put_head(merge, heads[1].major,
+             lists.counts[1] + (is_sparse ? restore_hidden(merge, &lists, heads[0], false) : 0));
     if (tli_recognise(merge->restorer, &lists) && descend(merge)) {
         lose_items(merge, &lists);
         merge_items(merge, &lists);
+        if (is_sparse)
+            restore_hidden(merge, &lists, heads[0], true);
         merge->out->open.count--;
     }
     tli_release(merge->out->memory, lists.items, total * sizeof *lists.items);
@@ -382,6 +417,33 @@ static void match_fields(merger *merge, named_values *fields)
     sort(fields->items, count, by_place);
 }
 
+/* Kept fields may be those of a base that the game lacks, so its version must stay with them. */
+static void restore_bases(const tli_restorer *restorer, const tl_layout *loaded)
+{
+    tl_writer *writer = restorer->writer;
+    const tli_layout *today = tli_layouts_get(&writer->layouts, writer->branch);
+    TLI_ARRAY(tl_layout_base) bases = {0};
+    for (size_t i = 0; today && i < today->shape.base_count; i++)
+        (void)TLI_PUSH(&writer->memory, &bases, today->shape.bases[i]);
+    for (size_t i = 0; today && i < loaded->base_count; i++) {
+        size_t same = 0;
+        while (same < today->shape.base_count &&
+               strcmp(today->shape.bases[same].name, loaded->bases[i].name) != 0)
+            same++;
+        if (same == today->shape.base_count &&
+            !tl_registry_find(restorer->kept->registry, loaded->bases[i].name))
+            (void)TLI_PUSH(&writer->memory, &bases, loaded->bases[i]);
+    }
+    if (today && bases.count > today->shape.base_count) {
+        tl_layout shape = today->shape;
+        shape.bases = bases.items;
+        shape.base_count = bases.count;
+        tli_branch *branch = tli_layouts_add(&writer->layouts, &shape);
+        writer->branch = branch ? branch : writer->branch;
+    }
+    TLI_ARRAY_RELEASE(&writer->memory, &bases);
+}
+
 bool tli_merge_fields(tli_restorer *restorer)
 {
     tl_writer *writer = restorer->writer;
@@ -389,6 +451,7 @@ bool tli_merge_fields(tli_restorer *restorer)
     merger merge = {.restorer = restorer, .out = out};
     tli_bytes today = {0};
     named_values fields = {0};
+    const tli_layout *layout = NULL;
     size_t size = out->bytes.count - out->start;
     if (TLI_RESERVE(&writer->memory, &today, size + TLI_SLACK) &&
         list_fields(writer, &fields, memcpy(today.items, out->bytes.items + out->start, size))) {
@@ -403,10 +466,13 @@ bool tli_merge_fields(tli_restorer *restorer)
             merge_value(&merge, field->loaded, field->at, field->declared);
             out->field++;
         } else {
+            layout = field->field->layout;
             tl_put_key(out, field->name);
             put_unknown(&merge, field->loaded, field->field->declared);
         }
     }
+    if (layout && is_well(&merge))
+        restore_bases(restorer, &layout->shape);
     TLI_ARRAY_RELEASE(&writer->memory, &today);
     TLI_ARRAY_RELEASE(&writer->memory, &fields);
     return is_well(&merge);

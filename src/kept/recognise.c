@@ -13,7 +13,7 @@ enum {
     SPLIT = INT32_MAX /* A vote. */
 };
 
-/* How well a leaf tells items apart. The last three can be labels. */
+/* How well a leaf tells items apart. The last four can be labels. */
 typedef enum leaf_rank {
     SHAPE,
     FLAG,
@@ -21,7 +21,8 @@ typedef enum leaf_rank {
     INTEGER,
     REFERENCE,
     NAME,
-    TEXT
+    TEXT,
+    ID
 } leaf_rank;
 
 typedef struct leaf {
@@ -32,6 +33,7 @@ typedef struct leaf {
     uint8_t rank;
     bool is_zero;
     bool in_key;
+    bool is_id;
     bool is_nested; /* In a further list or map. */
 } leaf;
 
@@ -43,6 +45,7 @@ typedef struct search {
     leaf_rank best_rank;
     leaf_rank label_rank; /* SHAPE if the items have no label. */
     bool has_number;
+    bool number_leads; /* It comes before the label. */
 } search;
 
 static int side_of(const search *state, size_t item)
@@ -61,18 +64,22 @@ static uint64_t mix(uint64_t a, uint64_t b)
 static void add_leaf(search *state, leaf added, leaf_rank rank, uint64_t value, bool is_zero)
 {
     added.value = mix(added.value, is_zero ? 0 : value);
-    added.rank = (uint8_t)rank;
+    added.rank = (uint8_t)(added.is_id && rank > FLAG ? ID : rank);
     added.is_zero = is_zero;
     added.order = (uint32_t)state->leaves.count;
     (void)TLI_PUSH(state->memory, &state->leaves, added);
 }
 
-static uint64_t hash_of_name(const search *state, const leaf *at, uint64_t number)
+static tl_text name_of(const search *state, const leaf *at, uint64_t number)
 {
     const tli_restorer *restorer = state->restorer;
-    tl_text name = side_of(state, at->item) == LOADED ? restorer->kept->names.items[number]
-                                                      : restorer->writer->names.texts.items[number];
-    return tli_kept_hash(restorer->kept, name.data, name.size);
+    return side_of(state, at->item) == LOADED ? restorer->kept->names.items[number]
+                                              : restorer->writer->names.texts.items[number];
+}
+
+static uint64_t hash_of(const search *state, tl_text text)
+{
+    return tli_kept_hash(state->restorer->kept, text.data, text.size);
 }
 
 static void add_word(search *state, leaf at, leaf_rank rank, uint64_t hash)
@@ -124,9 +131,11 @@ static const uint8_t *add_members(search *state, leaf at, const uint8_t *item)
             continue;
         }
         const char *alias = mark > TLI_MARK_NONE ? tli_kept_word(kept, mark - TLI_MARK_NONE) : NULL;
-        name = alias ? tli_kept_hash(kept, alias, strlen(alias)) : hash_of_name(state, &at, number);
+        tl_text text = alias ? (tl_text){alias, strlen(alias)} : name_of(state, &at, number);
+        name = hash_of(state, text);
         leaf member = at;
         member.column = mix(at.column, name);
+        member.is_id = at.column == 0 && tli_aliases_have("id|Id|ID|uid|guid|uuid", text);
         item = add_leaves(state, member, item);
         known++;
     }
@@ -167,7 +176,7 @@ static const uint8_t *add_leaves(search *state, leaf at, const uint8_t *item)
     if (tagged)
         head = tli_head_at(head.next);
     if (tagged == TL_TYPE_NAME) {
-        add_word(state, at, NAME, hash_of_name(state, &at, head.argument));
+        add_word(state, at, NAME, hash_of(state, name_of(state, &at, head.argument)));
     } else if (tli_is_reference(tagged)) {
         add_reference(state, at, head.argument);
     } else if (head.major == TLI_TEXT || head.major == TLI_BYTES) {
@@ -241,7 +250,8 @@ static void sum_up(search *state)
             number = next;
     }
     state->leaves.count = count;
-    state->label_rank = state->lists.is_map ? TEXT : label.rank;
+    state->label_rank = state->lists.is_map ? ID : label.rank;
+    state->number_leads = number.first && number.order < label.order && state->label_rank < ID;
     state->has_number = number.first != NULL;
     for (const leaf *at = leaves; at < leaves + count; at++) {
         tli_listed *item = &state->lists.items[at->item];
@@ -360,13 +370,15 @@ static void pair_by_label(const search *state, const keyed_item *group, const ui
     bool has_stranger = false;
     for (uint32_t i = 0; i < counts[TODAY]; i++)
         has_stranger |= !group[counts[LOADED] + i].item->partner;
-    for (uint32_t i = 0; state->lists.is_map && i < counts[LOADED]; i++)
-        group[i].item->in_doubt = has_stranger;
+    for (uint32_t i = 0; i < counts[LOADED]; i++)
+        group[i].item->in_doubt = has_stranger && (group[i].item->is_full || state->lists.is_map);
     if (counts[LOADED] != 1 || counts[TODAY] != 1 || group[0].item->partner ||
         group[1].item->partner)
         return;
     group->item->has_own_label = true;
-    if (state->label_rank == TEXT)
+    if (state->label_rank == ID ||
+        (state->label_rank == TEXT &&
+         (!state->number_leads || group[0].item->number == group[1].item->number)))
         pair(group[0].item, group[1].item);
 }
 
@@ -394,7 +406,7 @@ static void pair_by_votes(const search *state)
         tli_listed *loaded = &items[i];
         tli_listed *today = loaded->vote && loaded->vote != SPLIT ? &items[loaded->vote - 1] : NULL;
         if (today && today->vote == i + 1 && today->label == loaded->label &&
-            (loaded->has_own_label || loaded->number == today->number))
+            ((loaded->has_own_label && !state->number_leads) || loaded->number == today->number))
             pair(loaded, today);
     }
 }
@@ -403,7 +415,7 @@ static void pair_by_votes(const search *state)
 static bool moves_are_credible(const search *state)
 {
     const tli_lists *lists = &state->lists;
-    if (lists->counts[LOADED] != lists->counts[TODAY] || state->label_rank == TEXT ||
+    if (lists->counts[LOADED] != lists->counts[TODAY] || state->label_rank >= TEXT ||
         lists->items->is_bare)
         return true;
     for (size_t i = 0; i < lists->counts[LOADED]; i++)
@@ -455,7 +467,8 @@ static void doubt_twins(const search *state, const keyed_item *group, const uint
             unpair(state, group[i].item);
 }
 
-/* An item is surely gone if nothing is left that it could have become. */
+/* An item is surely gone if nothing is left that it could have become. With a label, that would be
+ * one that has the label, its place or a value of its own. */
 static void doubt_the_rest(const search *state)
 {
     const tli_lists *lists = &state->lists;
@@ -463,8 +476,15 @@ static void doubt_the_rest(const search *state)
     for (size_t i = 0; i < lists->counts[TODAY]; i++)
         has_stranger |=
             !today_at(state, i)->partner && (today_at(state, i)->is_full || !state->label_rank);
-    for (tli_listed *item = lists->items; item < lists->items + lists->counts[LOADED]; item++)
-        item->in_doubt |= has_stranger && (item->is_full || item->is_bare || !state->label_rank);
+    for (size_t i = 0; state->label_rank < ID && i < lists->counts[LOADED]; i++) {
+        tli_listed *item = &lists->items[i];
+        const tli_listed *in_place = today_at(state, i);
+        item->in_doubt |=
+            state->label_rank < NAME
+                ? has_stranger && (item->is_full || item->is_bare || !state->label_rank)
+                : item->is_full &&
+                      (item->vote || (in_place && !in_place->partner && in_place->is_full));
+    }
 }
 
 bool tli_recognise(const tli_restorer *restorer, const tli_lists *lists)

@@ -17,7 +17,7 @@ typedef struct tli_listed {
     uint32_t twins[2];  /* The loaded ones, and today's, that are equal to it. */
     uint32_t vote;      /* For a partner's index, plus one. */
     uint64_t whole;
-    uint64_t label;    /* A key; or the first text, or else name, or else reference. */
+    uint64_t label;    /* A key or an id; or the first text, or else name, or else reference. */
     uint64_t number;   /* The first integer, */
     uint64_t integers; /* and the others. */
 } tli_listed;

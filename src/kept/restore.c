@@ -75,7 +75,8 @@ uint64_t tli_restore_reference(tli_restorer *restorer, uint64_t old_id)
     const tli_owner *owner = fate == TLI_FATE_OBJECT ? tli_kept_owner(restorer->kept, n) : NULL;
     return owner && !owner->forgotten
                ? restorer->host.id_of(restorer->host.saver,
-                                      (tli_holder){owner->class_number, owner->object})
+                                      (tli_holder){owner->class_number, owner->object},
+                                      owner->is_shared)
                : 0;
 }
 
@@ -334,7 +335,8 @@ static void lose_owner(tli_restorer *restorer, const tli_owner *owner)
              owner->forgotten ? "its kept data is dropped, as the object is gone"
                               : "kept data belongs to an object that was not saved; call "
                                 "tl_kept_move if it has moved, or tl_kept_forget if it is gone");
-    tli_error_place(&cause, 0, owner->old_id, class_name, field);
+    tli_error_place(&cause, 0, owner->first_field ? owner->first_field->id : owner->old_id,
+                    class_name, field);
     tli_report_kept_loss(restorer, field ? TL_LOSS_FIELD : TL_LOSS_SUBTREE, &cause,
                          !owner->forgotten);
 }

@@ -14,8 +14,8 @@ typedef struct tli_kept_range {
 
 /* What it needs of the saver. */
 typedef struct tli_restore_host {
-    uint64_t (*id_of)(tl_saver *saver, tli_holder object); /* Zero if it is dead. */
-    uint64_t (*new_id)(tl_saver *saver);                   /* Null without automatic ids. */
+    uint64_t (*id_of)(tl_saver *saver, tli_holder object, bool is_shared); /* Zero if it is dead. */
+    uint64_t (*new_id)(tl_saver *saver); /* Null without automatic ids. */
     /* Puts the way to a field of the current object before the message. */
     void (*place)(tl_saver *saver, tl_error *error, const char *field);
     tl_saver *saver;

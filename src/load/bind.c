@@ -234,7 +234,8 @@ static void bind_value(binder *bind, const tli_token *token, tli_move move)
         bind_union(bind, token, move);
     } else if (token->form != TLI_FORM_STRUCT || move.code != TLI_CODE_STRUCT ||
                !bind_struct(bind, token, move)) {
-        bind->may_keep |= move.op->item_code >= TLI_CODE_LINK;
+        bind->may_keep |=
+            move.op->item_code >= TLI_CODE_LINK && move.op->item_code != TLI_CODE_TEXT;
         add_move(bind, move);
     }
 }

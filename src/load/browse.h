@@ -76,6 +76,28 @@ bool tli_browse_into_numbers(tli_browser *browser, tl_value packed, uint64_t nod
 /* Lists the members of the innermost level, whose keys are text unless they are numbers. */
 bool tli_list_members(const tli_browser *browser, bool keys_are_numbers);
 
+/* Null on failure. */
+TLI_INLINE tli_level *tli_browse_down(tli_browser *browser, const uint8_t *first, uint32_t count,
+                                      tl_type type)
+{
+    size_t depth = browser->level ? (size_t)(browser->level - browser->levels.items) + 1 : 0;
+    if (TLI_UNLIKELY(depth == browser->levels.count) && !tli_browser_deepen(browser))
+        return NULL;
+    tli_level *level = browser->level = &browser->levels.items[depth];
+    level->count = level->in_order = count;
+    level->first = level->at = first;
+    level->end = NULL;
+    level->next = level->taken = 0;
+    level->type = type;
+    return level;
+}
+
+/* Opens one value as if it were the only item of a list. */
+TLI_INLINE bool tli_browse_one(tli_browser *browser, const uint8_t *at)
+{
+    return tli_browse_down(browser, at, 1, TL_TYPE_LIST) != NULL;
+}
+
 /* Opens the value as a `type`. False, with no error, if it is none. */
 TLI_INLINE bool tli_browse_into(tli_browser *browser, const uint8_t *at, tl_type type)
 {
@@ -83,17 +105,9 @@ TLI_INLINE bool tli_browse_into(tli_browser *browser, const uint8_t *at, tl_type
     if ((has_tag && tli_argument_read(&at) != TLI_TAG_STRUCT) ||
         *at >> 5 != (type == TL_TYPE_LIST ? TLI_LIST : TLI_MAP))
         return false;
-    size_t depth = browser->level ? (size_t)(browser->level - browser->levels.items) + 1 : 0;
-    if (TLI_UNLIKELY(depth == browser->levels.count) && !tli_browser_deepen(browser))
-        return false;
-    tli_level *level = browser->level = &browser->levels.items[depth];
-    level->count = level->in_order = (uint32_t)tli_argument_read(&at) << (type == TL_TYPE_MAP);
-    level->first = level->at = at;
-    level->end = NULL;
-    level->next = level->taken = 0;
-    level->type = type;
-
-    return has_tag || type != TL_TYPE_STRUCT || tli_list_members(browser, false);
+    uint32_t count = (uint32_t)tli_argument_read(&at) << (type == TL_TYPE_MAP);
+    return tli_browse_down(browser, at, count, type) &&
+           (has_tag || type != TL_TYPE_STRUCT || tli_list_members(browser, false));
 }
 
 /* Closes the innermost container, whatever is unread in a struct, and returns its end. */

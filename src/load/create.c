@@ -6,6 +6,7 @@
 #include "load/keeping.h"
 #include "load/left_out.h"
 #include "load/needs.h"
+#include "load/slots.h"
 
 /* ---- Whether the node can be created ---- */
 
@@ -111,6 +112,7 @@ static TLI_NOINLINE bool turn_back(tl_loader *loader, tli_cell cell)
     } else {
         uint32_t turn = tli_schedule_turn(schedule, node->parent);
         if (turn || !tli_wants_children(&loader->attacher, node->parent, node->above) ||
+            tli_skips_attach(loader) ||
             (turn =
                  tli_reserve_turn(&loader->attacher, node->parent, tli_loader_head(loader)->slot)))
             tli_schedule_hold(schedule, node->parent, turn, was_unseen);
@@ -235,6 +237,7 @@ TLI_INLINE bool make_object(tl_loader *loader, const tli_plan *plan, const tli_c
     tl_call *call = &loader->call;
     const tli_class *of = plan->of;
     loader->node.finish_phase = of->phase;
+    call->layer.node = cursor->number;
     loader->asker.next = plan->questions.list.items;
 
     tli_call_begin(call, TLI_IN_CREATE, of, of->create.of);
@@ -263,6 +266,8 @@ TLI_INLINE bool make_object(tl_loader *loader, const tli_plan *plan, const tli_c
             (TLI_LIKELY(!loader->options.kept) || tli_keep_fields(loader))))
         return true;
     tli_take_back_links(loader);
+    if (call->layer.take_back)
+        call->layer.take_back(call->layer.state);
     return false;
 }
 
@@ -276,6 +281,8 @@ TLI_INLINE bool hand_over(tl_loader *loader, const tli_plan *plan, const tli_anc
     tli_attacher *attacher = &loader->attacher;
     tli_schedule *schedule = &loader->schedule;
     const tli_class *above = loader->node.above;
+    if (slot && loader->call.layer.adopt && !tli_offer_to_layer(loader))
+        return !attacher->line && !tli_failed(loader->call.error);
     if (!tli_wants_children(attacher, parent, above)) {
         attacher->unattached_class = NULL;
         return true;
@@ -319,6 +326,8 @@ TLI_INLINE bool load_node(tl_loader *loader, const tli_cursor *cursor, tli_ances
     if (head->id &&
         TLI_UNLIKELY(!(cell = tli_schedule_claim(schedule, head->id, cursor->number)).tag))
         return refuse_duplicate(loader, head->id);
+    if (loader->node.above && loader->node.above->has_slot.of && !tli_check_slot(loader))
+        return turn_back(loader, cell);
     if (TLI_UNLIKELY(!plan || (wanted && plan->child_class != wanted) ||
                      schedule->stage == TLI_DOOMED)) {
         if (!prepare(loader, head->layout))

@@ -109,7 +109,8 @@ TLI_INLINE const uint8_t *make_moves(tl_loader *loader, const tli_move *move, co
             end = move->code == TLI_MOVE_LIST ? fill_list(loader, move, at, base + move->offset)
                                               : fill_union(loader, move, at, base);
             move += move->size;
-        } else if (!(move->code == TLI_CODE_CHARS || move->code == TLI_CODE_STRING) ||
+        } else if (!(move->code == TLI_CODE_CHARS || move->code == TLI_CODE_STRING ||
+                     move->code == TLI_CODE_TEXT) ||
                    !(end = tli_get_text(loader, at, move->op->field, base + move->offset))) {
             end = make_move(loader, move, at, base);
         }

@@ -33,6 +33,13 @@ TLI_INLINE bool store_text(tl_loader *loader, tl_text text, const tl_field *fiel
     return true;
 }
 
+TLI_INLINE bool set_text(tl_loader *loader, tl_text text, const tl_field *field, char *to)
+{
+    if (!tli_failed(loader->call.error))
+        tli_adapter(field)->set_text(&loader->call, to, text);
+    return !tli_failed(loader->call.error);
+}
+
 const uint8_t *tli_get_text(tl_loader *loader, const uint8_t *at, const tl_field *field, char *to)
 {
     if (*at == TLI_NULL && field->kind == TL_KIND_STRING) {
@@ -42,6 +49,8 @@ const uint8_t *tli_get_text(tl_loader *loader, const uint8_t *at, const tl_field
     if (*at >> 5 != TLI_TEXT)
         return NULL;
     size_t size = (size_t)tli_argument_read(&at);
+    if (field->kind == TL_KIND_TEXT)
+        return set_text(loader, (tl_text){(const char *)at, size}, field, to) ? at + size : NULL;
     return !memchr(at, 0, size) && store_text(loader, (tl_text){(const char *)at, size}, field, to)
                ? at + size
                : NULL;
@@ -91,7 +100,7 @@ static bool get_reference(tl_loader *loader, tl_value value, const tli_op *op, c
                     !field->on_link && tli_find_ready(loader, match, id, op->target);
     if (is_ready ||
         (field->kind == TL_KIND_NEED && tli_require(loader, id, op->target, field->weak, &object)))
-        return tli_store_reference(call->error, to, field->size, field->as, id,
+        return tli_store_reference(call->error, to, field->size, field->as, field->null_value, id,
                                    is_ready ? match->object : object);
     /* A weak need that stays null goes with the links only if that is to be reported. */
     if (!tli_call_ok(call) ||
@@ -117,6 +126,8 @@ static bool convert(tl_loader *loader, tl_value value, const tli_op *op, char *t
     case TL_KIND_CHARS:
     case TL_KIND_STRING:
         return get_string(loader, value, field, to);
+    case TL_KIND_TEXT:
+        return set_text(loader, tl_value_text(value), field, to);
     case TL_KIND_BYTES:
         return get_bytes(value, to, field->size);
     case TL_KIND_ENUM:
@@ -247,44 +258,47 @@ static const uint8_t *pass_over(tl_loader *loader, const uint8_t *at)
 }
 
 /* A union is a struct with one member, which has the name of its case. */
+const uint8_t *tli_open_union(tl_loader *loader, tli_item item, tl_text *name)
+{
+    if (tli_load_be(item.at, 4) == (0xd90000a1U | TLI_TAG_STRUCT << 8)) {
+        item.at += 4;
+        *name = loader->browser.names->items[tli_argument_read(&item.at)];
+        return item.at;
+    }
+    tl_value value = tli_loader_value(loader, item);
+    if (value.type != TL_TYPE_STRUCT && value.type != TL_TYPE_MAP)
+        tli_value_mismatch(value, "a union, which is a struct of one member");
+    else if (tl_value_count(value) != 1)
+        tli_value_fail(value, TL_ERR_TYPE, "a union has one member, not %zu",
+                       tl_value_count(value));
+    if (tli_failed(loader->call.error))
+        return NULL;
+    tl_items items = tl_value_items(value);
+    *name = tl_value_text(tli_next(&items));
+    return tli_failed(loader->call.error) ? NULL : tli_next(&items).private_data;
+}
+
+const uint8_t *tli_pass_unknown_case(tl_loader *loader, tl_text name, const uint8_t *value)
+{
+    if (tli_class_retired(loader->node.plan->of, name))
+        return pass_over(loader, value);
+    tli_fail(loader->call.error, TL_ERR_UNKNOWN,
+             "the game does not know the union's case \"%.*s\"; list it as `retired`",
+             (int)TLI_MIN(name.size, 63), name.data);
+    return NULL;
+}
+
 static const uint8_t *get_union(tl_loader *loader, tli_item item, const tli_op *op, char *tag)
 {
     const tl_field *field = op->field;
     tl_text name;
-    size_t index = SIZE_MAX;
-    uint32_t *guess = &(uint32_t){0};
-    if (tli_load_be(item.at, 4) == (0xd90000a1U | TLI_TAG_STRUCT << 8)) {
-        item.at += 4;
-        uint64_t key = tli_argument_read(&item.at);
-        name = loader->browser.names->items[key];
-        guess = &loader->answers.latest.items[key].guess;
-        const char *guessed =
-            *guess < field->field_count ? tli_field_name(&field->fields[*guess]) : NULL;
-        index = guessed && strcmp(guessed, name.data) == 0 ? *guess : SIZE_MAX;
-    } else {
-        tl_value value = tli_loader_value(loader, item);
-        if (value.type != TL_TYPE_STRUCT && value.type != TL_TYPE_MAP)
-            tli_value_mismatch(value, "a union, which is a struct of one member");
-        else if (tl_value_count(value) != 1)
-            tli_value_fail(value, TL_ERR_TYPE, "a union has one member, not %zu",
-                           tl_value_count(value));
-        if (tli_failed(loader->call.error))
-            return NULL;
-        tl_items items = tl_value_items(value);
-        name = tl_value_text(tli_next(&items));
-        item.at = tli_next(&items).private_data;
-    }
-    if (index == SIZE_MAX)
-        *guess = (uint32_t)(index = tli_find_field(field->fields, field->field_count, name));
-    if (index == field->field_count && tli_class_retired(loader->node.plan->of, name))
-        return pass_over(loader, item.at);
+    if (!(item.at = tli_open_union(loader, item, &name)))
+        return NULL;
+    size_t index = tli_find_field(field->fields, field->field_count, name);
     if (index == field->field_count)
-        tli_fail(loader->call.error, TL_ERR_UNKNOWN,
-                 "the game does not know the union's case \"%.*s\"; list it as `retired`",
-                 (int)TLI_MIN(name.size, 63), name.data);
+        return tli_pass_unknown_case(loader, name, item.at);
     tli_op room;
-    const tli_op *chosen =
-        tli_failed(loader->call.error) ? NULL : tli_call_member(&loader->call, op, index, &room);
+    const tli_op *chosen = tli_call_member(&loader->call, op, index, &room);
     if (!chosen)
         return NULL;
 
@@ -309,6 +323,13 @@ char *tli_begin_array(tl_loader *loader, const tli_op *op, char *to, size_t coun
     tli_memory *memory = loader->call.memory;
     char *holder = to - field->offset;
     char *items = to;
+    if (field->count_type == TL_ADAPTED) {
+        if (count > TLI_MIN(memory->limit, SIZE_MAX) / field->size)
+            tli_fail_limit(memory->error, "a list's size", "memory", memory->limit);
+        else
+            items = tli_adapter(field)->resize(&loader->call, tli_adapter(field)->data, to, count);
+        return tli_failed(memory->error) ? NULL : count ? items : to;
+    }
     uint64_t most = TLI_MIN(tli_most_of(field->count_type),
                             field->count ? field->count : tli_most_of(field->capacity_type));
     if (count > most) {
@@ -384,6 +405,40 @@ static const uint8_t *get_array(tl_loader *loader, tli_item item, const tli_op *
     return at;
 }
 
+/* The adapter sees the value as a list's only item, in which a name or a reference has its tag. */
+static const uint8_t *get_custom(tl_loader *loader, tli_item item, const tl_adapter *adapter,
+                                 char *to)
+{
+    tl_call *call = &loader->call;
+    tli_browser *browser = &loader->browser;
+    uint8_t tagged[3 + TLI_SLACK];
+    const uint8_t *start = item.at;
+    if (item.declared >= TL_TYPE_NAME) {
+        uint64_t tag =
+            item.declared == TL_TYPE_NAME ? TLI_TAG_NAME : tli_reference_tag(item.declared);
+        memcpy(tli_wide_write(tagged, TLI_TAG, tag, 2), item.at, TLI_LONGEST_HEAD);
+        start = tagged;
+    }
+    if (!tli_browse_one(browser, start))
+        return NULL;
+    size_t depth = (size_t)(browser->level - browser->levels.items);
+    tli_callback callback = call->callback;
+    const char *base = loader->node.inside.base;
+    loader->node.inside.base = NULL;
+    call->callback = TLI_IN_VISIT;
+    adapter->visit(call, adapter->data, to);
+    call->callback = callback;
+    loader->node.inside.base = base;
+    tli_level *level = &browser->levels.items[depth];
+    if (tli_call_ok(call) && (browser->level != level || level->next != 1))
+        tli_fail(call->error, TL_ERR_USAGE, "an adapter's `visit` must visit one whole value");
+    browser->level = level;
+    const uint8_t *end = tli_browse_out(browser);
+    if (!tli_may_go_on(loader))
+        return NULL;
+    return start == tagged || call->interrupted ? tli_item_end(item.at) : end;
+}
+
 TLI_INLINE const uint8_t *get(tl_loader *loader, tli_item item, const tli_op *op, unsigned code,
                               char *to)
 {
@@ -397,6 +452,8 @@ TLI_INLINE const uint8_t *get(tl_loader *loader, tli_item item, const tli_op *op
         return get_struct(loader, item, op, to);
     if (code == TLI_CODE_UNION)
         return get_union(loader, item, op, to);
+    if (code == TLI_CODE_CUSTOM)
+        return get_custom(loader, item, tli_adapter(op->field), to);
     const uint8_t *end = code == TLI_CODE_LINK && !loader->attacher.unattached_class
                              ? NULL
                              : tli_get_usual(loader, item, loader->asker.field, op, code, to);

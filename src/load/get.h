@@ -16,6 +16,10 @@ tli_item tli_find_field_item(tl_loader *loader, const char *name, const char *wa
 /* Deals with what was not read of the innermost container. */
 void tli_get_the_unread(tl_loader *loader);
 
+/* Gives the name of a union's case, and returns its value; null on failure. */
+const uint8_t *tli_open_union(tl_loader *loader, tli_item item, tl_text *name);
+/* Returns the end of its value if the case is retired, and otherwise fails. */
+const uint8_t *tli_pass_unknown_case(tl_loader *loader, tl_text name, const uint8_t *value);
 /* Sets a union's tag. The defaults that `create` gave to another case mean nothing in this one. */
 void tli_choose_case(const tl_field *field, const tl_field *chosen, char *tag);
 
@@ -123,7 +127,7 @@ TLI_INLINE bool tli_set_reference(tl_loader *loader, uint64_t id, uint32_t saved
         ((match->id == id && match->class_number == op->target) ||
          tli_find_ready(loader, match, id, op->target))) {
         bits = field->as == TL_AS_ID ? id : match->object;
-        if (TLI_UNLIKELY(field->size != 8 && bits > UINT32_MAX))
+        if (TLI_UNLIKELY((field->size != 8 && bits > UINT32_MAX) || bits == field->null_value))
             return false;
     } else if (id) {
         loader->asker.field = saved_field;
@@ -181,7 +185,9 @@ TLI_INLINE const uint8_t *tli_get_usual(tl_loader *loader, tli_item item, uint32
     if (code == TLI_CODE_ENUM || code == TLI_CODE_CATALOG)
         return tli_get_name(loader, item, op, to);
 
-    return code <= TLI_CODE_STRING ? tli_get_text(loader, item.at, op->field, to) : NULL;
+    return code <= TLI_CODE_STRING || code == TLI_CODE_TEXT
+               ? tli_get_text(loader, item.at, op->field, to)
+               : NULL;
 }
 
 #endif

@@ -4,7 +4,8 @@
 static bool may_be_kept(const tl_loader *loader, uint64_t id)
 {
     tli_cell cell = tli_ids_find(&loader->schedule.queue.ids, id);
-    return loader->options.unknown_classes == TL_UNKNOWN_KEEP &&
+    return (loader->options.unknown_classes == TL_UNKNOWN_KEEP ||
+            loader->node.plan->of->has_slot.of) &&
            (tli_cell_state(cell) != TLI_READY || tli_cell_class(cell) == TLI_KEPT);
 }
 
@@ -28,7 +29,7 @@ static void keep_value(tl_loader *loader, const char *name, tl_value value, bool
     if (value.type == TL_TYPE_ABSENT || tli_failed(loader->call.error) ||
         !(is_unknown || may_lead || keeper->marks.count))
         return;
-    if (tli_draft_field(keeper, owner, name, value, is_unknown))
+    if (tli_draft_field(keeper, owner, tli_loader_node(loader), name, value, is_unknown))
         tli_keep_draft(keeper);
     else if (may_lead && keeper->draft.count)
         tli_defer_draft(loader);

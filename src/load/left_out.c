@@ -3,6 +3,8 @@
 void tli_report_loss(tl_loader *loader, tl_loss loss)
 {
     loader->schedule.stats.losses++;
+    if (loader->call.layer.on_loss)
+        loader->call.layer.on_loss(loader->call.layer.state, loss, &loader->fault);
     if (loader->options.on_loss)
         loader->options.on_loss(loader->call.user, loss, &loader->fault);
 }

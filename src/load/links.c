@@ -16,13 +16,18 @@ enum {
     SITE_SHIFT = 3
 };
 
-bool tli_store_reference(tl_error *error, void *at, size_t size, tl_storage as, uint64_t id,
-                         tl_object object)
+bool tli_store_reference(tl_error *error, void *at, size_t size, tl_storage as, uint64_t none,
+                         uint64_t id, tl_object object)
 {
     uint64_t bits = as == TL_AS_ID ? id : object;
     if (bits > tli_mask(size))
         return tli_fail(error, TL_ERR_RANGE, "the %s of entity %" PRIu64 " does not fit %zu bits",
                         as == TL_AS_ID ? "id" : "handle", id, 8 * size);
+    if (as == TL_AS_HANDLE && bits == (none & tli_mask(size)))
+        return tli_fail(error, TL_ERR_USAGE,
+                        "entity %" PRIu64
+                        " has the handle that means none here; set the field's `null_value`",
+                        id);
     tli_store_bits(at, size, bits);
     return true;
 }
@@ -41,13 +46,14 @@ TLI_INLINE uint32_t find_site(tl_loader *loader, const tl_field *field, uint32_t
         const tli_site *site = &links->sites.items[n - 1];
         if (site->delivery == delivery && site->target == target && site->size == field->size &&
             site->lists == lists && site->as == field->as && site->weak == field->weak &&
-            site->on_link == field->on_link)
+            site->on_link == field->on_link && site->null_value == field->null_value)
             return n;
     }
     tli_site site = {tli_loader_head(loader)->layout->shape.class_name,
                      tli_loader_field_name(loader, loader->asker.field),
                      field->on_link,
                      where,
+                     field->null_value,
                      loader->node.plan->class_number,
                      target,
                      (uint32_t)field->size,
@@ -93,18 +99,6 @@ TLI_INLINE tli_link_owner current_owner(const tl_loader *loader)
                             id && below ? 2 * ((uint64_t)parent->children + 1) + (below > 1) : 0};
 }
 
-/* Whether the address is that of a callback's local variable: on the stack between here and the
- * step. */
-static TLI_NOINLINE bool is_local(const tl_loader *loader, uintptr_t address)
-{
-    enum {
-        DEEPEST = 1 << 16
-    };
-    uintptr_t low = TLI_MIN((uintptr_t)&address, loader->stack);
-    uintptr_t high = TLI_MAX((uintptr_t)&address, loader->stack);
-    return high - low < DEEPEST && address > low && address < high;
-}
-
 bool tli_defer_link(tl_loader *loader, const tl_field *field, uint32_t target, uint64_t id,
                     const char *to)
 {
@@ -117,10 +111,11 @@ bool tli_defer_link(tl_loader *loader, const tl_field *field, uint32_t target, u
     uint64_t where = delivery == TLI_TO_CALLBACK  ? field->cookie + loader->node.item
                      : delivery == TLI_TO_NOWHERE ? 0
                                                   : tl_object_of(to) - tl_object_of(base);
-    if (delivery == TLI_TO_ADDRESS && is_local(loader, (uintptr_t)to))
+    if (delivery == TLI_TO_ADDRESS && tli_is_local(&loader->call, (uintptr_t)to))
         return tli_fail(loader->call.error, TL_ERR_USAGE,
                         "a link is loaded into a local variable, which will be gone when it is "
                         "filled; load it where it stays, or use `on_link`");
+    loader->call.put_off++;
     uint32_t site = find_site(loader, field, target, delivery, where);
     tli_spool *log = &loader->schedule.store.spool;
     size_t end = log->end;
@@ -262,6 +257,12 @@ static char *follow_lists(tl_loader *loader, const tli_site *site, const tli_lin
         if (!next)
             return at;
         list = next;
+        if (list->count_type == TL_ADAPTED) {
+            size_t items = 0;
+            at = tli_adapter(list)->items(tli_adapter(list)->data, at, &items);
+            count = items;
+            continue;
+        }
         count = tli_load_bits(at - list->offset + list->count_offset,
                               tli_element_size(list->count_type));
         void *items;
@@ -300,7 +301,8 @@ static void deliver(tl_loader *loader, const tli_site *site, const tli_link *lin
     if (site->delivery == TLI_TO_TABLE && (at = tli_call_locate(call, of, link->owner.object)))
         at = site->lists ? follow_lists(loader, site, link, at) : at + link->where;
     if (at)
-        tli_store_reference(call->error, at, site->size, site->as, link->id, target);
+        tli_store_reference(call->error, at, site->size, site->as, site->null_value, link->id,
+                            target);
 }
 
 static void fill(tl_loader *loader, const tli_site *site, const tli_link *link)

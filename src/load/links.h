@@ -19,7 +19,7 @@ TLI_INLINE void tli_enter_items(tli_inside *inside, tli_inside *outside, const t
                                 const char *member, const char *items)
 {
     *outside = *inside;
-    if (field->behind_pointer && inside->base)
+    if (!field->count && inside->base)
         *inside = (tli_inside){items, field, member, outside};
 }
 
@@ -37,6 +37,7 @@ typedef struct tli_site {
     const char *field;
     void (*on_link)(tl_call *call, void *data, tl_object owner, uint64_t cookie, tl_object target);
     uint64_t where; /* That of its first link, which a later one may share. */
+    uint64_t null_value;
     uint32_t class_number;
     uint32_t target;
     uint32_t size;
@@ -97,7 +98,7 @@ void tli_take_back_links(tl_loader *loader);
 /* Fills one link. False once all are filled. */
 bool tli_fill_link(tl_loader *loader);
 /* Stores a target, or its id, as the field holds references. */
-bool tli_store_reference(tl_error *error, void *at, size_t size, tl_storage as, uint64_t id,
-                         tl_object object);
+bool tli_store_reference(tl_error *error, void *at, size_t size, tl_storage as, uint64_t none,
+                         uint64_t id, tl_object object);
 
 #endif

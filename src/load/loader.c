@@ -144,6 +144,12 @@ static tl_status create_some(tl_loader *loader, size_t most)
     return TL_MORE;
 }
 
+static bool run_layer(tl_loader *loader, bool (*hook)(tl_call *call, void *state))
+{
+    tli_call_begin(&loader->call, TLI_IN_OTHER, NULL, NULL);
+    return hook && hook(&loader->call, loader->call.layer.state);
+}
+
 /* One piece of work, or up to `most` of those that are quick unless a callback is slow. */
 static tl_status work(tl_loader *loader, size_t most)
 {
@@ -162,6 +168,11 @@ static tl_status work(tl_loader *loader, size_t most)
     case TLI_LINKING:
         for (; more && most > 0 && !tli_failed(error); most--)
             more = tli_fill_link(loader);
+        break;
+    case TLI_LAYER_LINKED:
+    case TLI_LAYER_ENDING:
+        more = run_layer(loader, loader->phase == TLI_LAYER_LINKED ? loader->call.layer.linked
+                                                                   : loader->call.layer.end);
         break;
     case TLI_FINISHING:
         for (; more && most > 0 && !tli_failed(error); most--)
@@ -216,13 +227,13 @@ tl_status tl_loader_step(tl_loader *loader, uint32_t microseconds)
     loader->stepped = loader->in_step = true;
     loader->waiting = false;
     tl_status status = TL_MORE;
-    loader->stack = (uintptr_t)&status;
+    loader->call.stack = (uintptr_t)&status;
     if (microseconds != TL_NO_DEADLINE)
         status = work_for(loader, (uint64_t)microseconds * 1000);
     while (microseconds == TL_NO_DEADLINE && status == TL_MORE)
         status = work(loader, SIZE_MAX);
     loader->in_step = false;
-    loader->stack = 0;
+    loader->call.stack = 0;
     loader->waiting = status == TL_WAITING;
     return status;
 }
@@ -290,6 +301,11 @@ bool tl_loader_close(tl_loader *loader, tl_error *error)
     tl_loader_cancel(loader);
     tl_loader_step(loader, TL_NO_DEADLINE);
     tl_reader *reader = loader->reader;
+    const tl_layer *layer = &loader->call.layer;
+    if (loader->options.kept && loader->options.kept->count && !tli_failed(loader->call.error))
+        loader->options.kept->layer = *layer;
+    else if (layer->release)
+        layer->release(layer->state);
     tli_handle_release(&reader->memory, loader, sizeof *loader);
     return tl_reader_close(reader, error);
 }

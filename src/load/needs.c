@@ -95,7 +95,7 @@ size_t tli_require_reference(tl_loader *loader, const tl_reference *reference, s
 {
     tli_match *match = &loader->node.plan->matches[reference->field];
     size_t others = 0;
-    const tli_op *op = match->op;
+    const tli_op *op = match->waiting == TLI_WAIT_AS_TABLED ? match->op : NULL;
     tl_object object;
     if (op && !op->members) {
         match->id = 0; /* It may be ready for this node alone. */

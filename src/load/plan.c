@@ -57,7 +57,9 @@ static void find_needs(tli_match *match, const tli_op *op)
 {
     for (size_t i = 0; op->members && i < op->field->field_count; i++)
         find_needs(match, &op->members[i]);
-    if (op->field->kind != TL_KIND_NEED)
+    if (op->item_code == TLI_CODE_CUSTOM)
+        match->waiting = TLI_WAIT_AS_SAVED;
+    if (op->field->kind != TL_KIND_NEED || match->waiting == TLI_WAIT_AS_SAVED)
         return;
     /* Where they have several targets, no entity of the file will do. */
     match->target =
@@ -98,13 +100,18 @@ tli_plan *tli_plan_make(tli_memory *memory, tli_arena *arena, const tl_registry 
         *plan->questions.list.items = (tli_question){0};
         match_ops(plan, layout);
     }
+    for (size_t i = 0; i < layout->base_count; i++)
+        plan->lists_slots |= strcmp(layout->bases[i].name, TLI_LISTS_SLOTS) == 0;
     for (uint32_t i = 0; i < layout->field_count; i++) {
         tli_match *match = &matches[i];
         if (match->op)
             find_needs(match, match->op);
         else
             match_the_rest(plan, match, &layout->fields[i], keeps_fields);
-        match->least_need = !match->waiting ? UINT8_MAX : match->op ? TL_TYPE_LINK : TL_TYPE_NEED;
+        match->target = match->waiting == TLI_WAIT_AS_TABLED ? match->target : 0;
+        match->least_need = !match->waiting                        ? UINT8_MAX
+                            : match->waiting == TLI_WAIT_AS_TABLED ? TL_TYPE_LINK
+                                                                   : TL_TYPE_NEED;
         plan->waits |= match->waiting != TLI_WAIT_FOR_NOTHING;
         plan->questions.first_field +=
             plan->has_table && plan->questions.first_field == i && !match->is_unknown;

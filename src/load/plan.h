@@ -79,6 +79,7 @@ typedef struct tli_plan {
     bool waits;
     bool has_table;
     bool migrates;
+    bool lists_slots;
     bool browses; /* It visits or migrates, or has unknown fields. */
     /* The last `child_class` that it was found to be, and where that lies in it. */
     uint32_t child_class;

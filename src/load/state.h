@@ -8,7 +8,7 @@
  *     get.c       one value into its field, and names.c: enums and catalog entries
  *     asking.c    finding fields by name, and browse.c: the values inside them
  *     left_out.c  what is skipped, kept or dropped, and keeping.c: the fields that are kept
- *     attach.c    attaching in saved order, and discarding
+ *     attach.c    attaching in saved order, and discarding, and slots.c: the exceptions
  *     links.c     links that are filled at the end
  *     finish.c    finish callbacks */
 #ifndef TLI_LOAD_STATE_H
@@ -41,8 +41,10 @@ typedef struct tli_current {
 typedef enum tli_phase {
     TLI_CREATING,
     TLI_LINKING,
+    TLI_LAYER_LINKED,
     TLI_FINISHING,
     TLI_DISCARDING,
+    TLI_LAYER_ENDING,
     TLI_RELEASING,
     TLI_RETURNING, /* The blocks whose release was deferred. */
     TLI_DONE
@@ -67,7 +69,7 @@ struct tl_loader {
     bool in_step;
     bool waiting;
     bool declines_all;
-    uintptr_t stack; /* An address in the step that is running. */
+
     double progress;
 
     tli_schedule schedule;

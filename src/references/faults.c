@@ -23,6 +23,17 @@ bool tli_fail_duplicate(tl_error *error, uint64_t id, bool external)
     return about(error, id);
 }
 
+bool tli_fail_unshared(tl_error *error, uint64_t target)
+{
+    if (tli_failed(error))
+        return false;
+    tli_fail(error, TL_ERR_USAGE,
+             "entity %" PRIu64 " is shared here, but is also saved as a child or a plain root; add "
+             "a root by its shared pointer",
+             target);
+    return about(error, target);
+}
+
 bool tli_fail_wrong_class(tl_error *error, uint64_t target, const char *actual, const char *wanted)
 {
     if (tli_failed(error))

@@ -8,6 +8,7 @@
 bool tli_fail_missing(tl_error *error, uint64_t target);
 bool tli_fail_duplicate(tl_error *error, uint64_t id, bool external);
 bool tli_fail_without_id(tl_error *error, const char *class_name, bool automatic_ids);
+bool tli_fail_unshared(tl_error *error, uint64_t target);
 bool tli_fail_wrong_class(tl_error *error, uint64_t target, const char *actual, const char *wanted);
 
 /* Where a node without an id lies: under the nearest entity above it. */

@@ -92,9 +92,12 @@ static bool check_class(const tli_check *check, const mention *at, uint32_t clas
     if (!target || !class_number || class_number == target ||
         classes->is_a(classes->context, class_number, target))
         return true;
-    tli_fail_wrong_class(check->memory->error, at->id,
-                         classes->name(classes->context, class_number),
-                         classes->name(classes->context, target));
+    if (classes->is_a(classes->context, class_number | TLI_SHARED_CLASS, target))
+        tli_fail_unshared(check->memory->error, at->id);
+    else
+        tli_fail_wrong_class(check->memory->error, at->id,
+                             classes->name(classes->context, class_number),
+                             classes->name(classes->context, target));
     return place(check, at);
 }
 

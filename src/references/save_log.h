@@ -6,6 +6,11 @@
 #include "references/faults.h"
 #include "treeline/stream.h"
 
+/* A shared object's class has this bit, and so has what a reference to one asks for. */
+enum {
+    TLI_SHARED_CLASS = 1 << 25
+};
+
 /* Classes are numbers here. Zero is any class, and suits every target. */
 typedef struct tli_class_relations {
     bool (*is_a)(const void *context, uint32_t class_number, uint32_t target);

@@ -24,7 +24,7 @@ static bool could_be_loaded(const tl_saver *saver, const tli_class *of)
 static bool children_could_be_saved(const tl_saver *saver, const tli_class *of)
 {
     const tl_registry *registry = saver->call.registry;
-    if (!of->attach.of || of->next_child.of)
+    if (!of->attach.of || of->next_child.of || of->has_slot.of)
         return true;
     for (size_t i = 0; i < registry->classes.count; i++)
         if (registry->classes.items[i]->next_child.of)
@@ -51,6 +51,8 @@ static TLI_NOINLINE bool add_layouts(tl_saver *saver, const tli_class *of, tli_s
         if (base->version && tli_class_part(of, of->parts[i].class_number) == &of->parts[i])
             bases[layout.base_count++] = (tl_layout_base){base->name, base->version};
     }
+    if (of->has_slot.of)
+        bases[layout.base_count++] = (tl_layout_base){TLI_LISTS_SLOTS, 1};
     tli_branch *branch = saved->bare = tli_layouts_add(layouts, &layout);
     for (const tli_op *op = of->ops; branch && op < of->ops + of->op_count; op++)
         branch = tli_layouts_add_field(layouts, branch, op->field->name,
@@ -178,6 +180,9 @@ TLI_INLINE uint8_t *make_fills(tl_saver *saver, const uint8_t *bytes, const tli_
                      ? fill_list(saver, bytes, fill, at, base + fill->offset)
                      : fill_union(saver, bytes, fill, at, base);
             next += fill->size;
+        } else if (fill->code == TLI_CODE_CUSTOM) {
+            out->field = fill->logged.field;
+            at = tli_custom_write(saver, at, fill->op, base + fill->offset, fill->size);
         } else {
             at = tli_varying_write(saver, at, fill->op, fill->code, base + fill->offset);
         }
@@ -220,6 +225,7 @@ static TLI_NOINLINE bool put_table(tl_saver *saver, const tli_class *of, tli_sav
 {
 
     tli_writer_rewind(saver->writer);
+    saver->given.count = saver->open.items[saver->open.count - 1].first_given;
     tli_out_start(&saver->writer->out, NULL, 0);
     saver->writer->branch = saved->bare;
     for (const tli_op *op = of->ops; op < of->ops + of->op_count; op++) {
@@ -320,5 +326,6 @@ bool tli_encode(tl_saver *saver, const tli_known *known, uint32_t depth, const c
     uint8_t *at = tli_writer_begin(saver->writer, saved->table, depth, known->id, slot);
     return at && (!base || write_table(saver, of, saved, at, base)) &&
            (!(of->visitors || saver->restorer.first) || write_the_rest(saver, known)) &&
-           tli_writer_end(saver->writer, of->class_number);
+           tli_writer_end(saver->writer,
+                          of->class_number | (slot && !depth ? TLI_SHARED_CLASS : 0U));
 }

@@ -31,7 +31,7 @@ uint32_t tli_mark(tl_saver *saver, tli_known known, uint32_t mark)
     if (entry)
         entry->flags |= mark;
     if (entry && mark == TLI_WRITTEN)
-        entry->value = known.of->class_number;
+        entry->value = entry->value >> 32 << 32 | known.of->class_number;
     return before;
 }
 
@@ -239,7 +239,20 @@ bool tli_take_identity(tl_saver *saver, uint32_t declared, tl_object object, siz
     return known->id || tli_find_id(saver, known, referred);
 }
 
-uint64_t tli_refer(tl_saver *saver, uint32_t target, tl_object object, bool is_need)
+/* Only the first object with an id is saved, so a second must not pass for it. */
+static void reach(tl_saver *saver, tli_known known)
+{
+    tli_identities *identities = &saver->identities;
+    tli_entry *entry = add_identity(saver, &identities->marks, known);
+    if (entry && !(entry->value >> 32) && TLI_PUSH(saver->call.memory, &identities->reached, known))
+        entry->value |= (uint64_t)identities->reached.count << 32;
+    const tli_known *first =
+        entry && entry->value >> 32 ? &identities->reached.items[(entry->value >> 32) - 1] : NULL;
+    if (first && first->of == known.of && first->object != known.object)
+        tli_fail_duplicate(saver->call.error, known.id, false);
+}
+
+uint64_t tli_refer(tl_saver *saver, uint32_t target, tl_object object, tl_type type, tl_storage as)
 {
     tl_call *call = &saver->call;
     /* `visit` may be running, and must find its call as it left it. */
@@ -252,10 +265,13 @@ uint64_t tli_refer(tl_saver *saver, uint32_t target, tl_object object, bool is_n
     if (good && known.of && saver->restorer.first)
         tli_restorer_note_reference(&saver->restorer,
                                     (tli_holder){known.of->class_number, known.object}, known.id);
-    if (good && known.of && saver->options.reachable) {
-        if (!(tli_mark(saver, known, TLI_QUEUED) & (TLI_QUEUED | TLI_WRITTEN)))
-            (void)TLI_PUSH(call->memory, &saver->identities.reached, known);
-        if (is_need && saver->writer->dry)
+    if (good && known.of && as == TL_AS_SHARED) {
+        if ((type == TL_TYPE_LINK || type == TL_TYPE_NEED) &&
+            !(tli_mark(saver, known, TLI_SHARED) & TLI_SHARED))
+            call->put_off += TLI_PUSH(call->memory, &saver->identities.shared, known);
+    } else if (good && known.of && saver->options.reachable) {
+        reach(saver, known);
+        if (type >= TL_TYPE_NEED && saver->writer->dry)
             (void)TLI_PUSH(call->memory, &saver->identities.needed, known);
     }
     return tli_failed(call->error) ? 0 : known.id;

@@ -10,9 +10,9 @@
 
 /* An object's marks. */
 enum {
-    TLI_QUEUED = 1,
     TLI_PROBED = 2,
     TLI_WRITTEN = 4,
+    TLI_SHARED = 16, /* It is in line to be written as a shared object, or has been. */
     TLI_EARLY = 8 /* Its tree was written for another that needs it, before the engine added it. */
 };
 
@@ -75,7 +75,7 @@ void tli_note_zero_as_none(tl_saver *saver, uint32_t target);
 
 /* The id to save for a reference to `object`, which is not null; zero if it is dead or on failure.
  */
-uint64_t tli_refer(tl_saver *saver, uint32_t target, tl_object object, bool is_need);
+uint64_t tli_refer(tl_saver *saver, uint32_t target, tl_object object, tl_type type, tl_storage as);
 
 /* The id for the op's reference that lies at `from`; zero for null, and on failure. */
 TLI_INLINE uint64_t tli_reference_id(tl_saver *saver, const tli_op *op, const char *from)
@@ -92,12 +92,12 @@ TLI_INLINE uint64_t tli_reference_id(tl_saver *saver, const tli_op *op, const ch
                       : tli_fail(saver->call.error, TL_ERR_RANGE,
                                  "id zero is neither null nor an entity");
     const tli_class *of = op->target ? tli_registry_class(saver->call.registry, op->target) : NULL;
-    uint64_t id =
-        of && of->has_plain_id && stored && !saver->options.reachable && !saver->restorer.first
-            ? tli_load_bits((const char *)tl_pointer(stored) + of->id_offset, of->id_size)
-            : 0;
+    uint64_t id = of && of->has_plain_id && stored && field->as != TL_AS_SHARED &&
+                          !saver->options.reachable && !saver->restorer.first
+                      ? tli_load_bits((const char *)tl_pointer(stored) + of->id_offset, of->id_size)
+                      : 0;
     return id ? tli_note_own_id(saver, id)
-              : tli_refer(saver, op->target, stored, field->kind == TL_KIND_NEED);
+              : tli_refer(saver, op->target, stored, tli_reference_type(field), field->as);
 }
 
 /* The next automatic id. */

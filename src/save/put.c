@@ -129,6 +129,10 @@ bool tli_array_items(tl_error *error, const tl_field *field, const char **from, 
     *count = field->count;
     if (!field->count_type)
         return true;
+    if (field->count_type == TL_ADAPTED) {
+        *from = tli_adapter(field)->items(tli_adapter(field)->data, (void *)*from, count);
+        return true;
+    }
     size_t width = tli_element_size(field->count_type);
     const char *at = *from - field->offset + field->count_offset;
     uint64_t stored = tli_load_bits(at, width);
@@ -161,6 +165,10 @@ uint8_t *tli_varying_write(tl_saver *saver, uint8_t *at, const tli_op *op, unsig
                  field->size);
         return NULL;
     }
+    if (code == TLI_CODE_TEXT) {
+        tl_text text = tli_adapter(field)->get_text(from);
+        return tli_text_write(saver, at, text.data, text.size);
+    }
     if (code == TLI_CODE_STRING) {
         memcpy((void *)&from, from, sizeof(char *));
         if (from)
@@ -183,6 +191,30 @@ uint8_t *tli_varying_write(tl_saver *saver, uint8_t *at, const tli_op *op, unsig
     if ((at = tli_room_at(out, at, 0)))
         *at++ = TLI_NULL;
     return at;
+}
+
+/* The adapter sees the value as a list's only item. */
+uint8_t *tli_custom_write(tl_saver *saver, uint8_t *at, const tli_op *op, const char *from,
+                          size_t nesting)
+{
+    tl_call *call = &saver->call;
+    tl_out *out = &saver->writer->out;
+    size_t depth = out->open.count;
+    bool accepting = out->accepting;
+    tli_callback callback = call->callback;
+    out->nesting_limit += 1 - (uint64_t)nesting;
+    if (tli_out_open(out, TL_TYPE_LIST, at)) {
+        out->accepting = true;
+        call->callback = TLI_IN_VISIT;
+        tli_adapter(op->field)->visit(call, tli_adapter(op->field)->data, (void *)from);
+        if (out->open.count != depth + 1 || out->open.items[depth].count != 1)
+            tli_fail(call->error, TL_ERR_USAGE, "an adapter's `visit` must visit one whole value");
+    }
+    out->nesting_limit -= 1 - (uint64_t)nesting;
+    out->open.count = depth;
+    out->accepting = accepting;
+    call->callback = callback;
+    return tli_failed(call->error) ? NULL : tli_out_reserve(out, 0);
 }
 
 /* ---- Containers ---- */
@@ -302,6 +334,8 @@ bool tli_put(tl_saver *saver, const char *name, const tli_op *op, unsigned code,
         at = tli_enum_write(saver, at, op, tli_load_bits(from, op->field->size), out->open.count);
     else if (code == TLI_CODE_LINK || code == TLI_CODE_NEED)
         at = tli_reference_write(saver, at, op, from);
+    else if (code == TLI_CODE_CUSTOM)
+        at = tli_custom_write(saver, at, op, from, 0);
     else
         at = tli_varying_write(saver, at, op, code, from);
     if (!at || tli_failed(out->error))

@@ -68,7 +68,7 @@ TLI_INLINE uint8_t *tli_reference_write(tl_saver *saver, uint8_t *at, const tli_
     tl_type type = tli_reference_type(op->field);
     uint64_t id = tli_reference_id(saver, op, from);
 
-    if (!tli_writer_log(writer, tli_logged(id, writer->out.field, type, op->target)))
+    if (!tli_writer_log(writer, tli_logged(id, writer->out.field, type, tli_demand(op))))
         return NULL;
     if (writer->out.open.count)
         at = tli_wide_write(at, TLI_TAG, tli_reference_tag(type), 2);
@@ -84,6 +84,9 @@ uint8_t *tli_packed_write(tl_out *out, uint8_t *at, tl_element element, const vo
 /* Text, bytes, flags, a catalog entry, packed numbers or an empty case. */
 uint8_t *tli_varying_write(tl_saver *saver, uint8_t *at, const tli_op *op, unsigned code,
                            const char *from);
+/* For TL_KIND_CUSTOM. `nesting` counts the containers around it that the out has not opened. */
+uint8_t *tli_custom_write(tl_saver *saver, uint8_t *at, const tli_op *op, const char *from,
+                          size_t nesting);
 /* Gives the items of the array at `from`, unless its count is impossible. */
 bool tli_array_items(tl_error *error, const tl_field *field, const char **from, size_t *count);
 

@@ -3,19 +3,27 @@
 #include "save/walk.h"
 #include "stream/wide_layout.h"
 
+static const char shared_slot[] = TLI_SLOT_SHARED;
+
 static bool is_a(const void *registry, uint32_t class_number, uint32_t target)
 {
-    return tli_class_part(tli_registry_class(registry, class_number), target) != NULL;
+    uint32_t wanted = target & ~(uint32_t)TLI_SHARED_CLASS;
+    return (class_number & TLI_SHARED_CLASS) >= (target & TLI_SHARED_CLASS) &&
+           (!wanted ||
+            tli_class_part(tli_registry_class(registry, class_number & ~(uint32_t)TLI_SHARED_CLASS),
+                           wanted));
 }
 
 static const char *class_name_of(const void *registry, uint32_t class_number)
 {
-    return tli_class_name(registry, class_number);
+    class_number &= ~(uint32_t)TLI_SHARED_CLASS;
+    return class_number ? tli_class_name(registry, class_number) : "any class";
 }
 
-static uint64_t id_of(tl_saver *saver, tli_holder object)
+static uint64_t id_of(tl_saver *saver, tli_holder object, bool is_shared)
 {
-    return tli_refer(saver, object.class_number, object.object, false);
+    return tli_refer(saver, object.class_number, object.object, TL_TYPE_LINK,
+                     is_shared ? TL_AS_SHARED : TL_AS_POINTER);
 }
 
 static void prepare(tl_saver *saver, tl_registry *registry)
@@ -153,6 +161,7 @@ static bool enter(tl_saver *saver)
         return tli_fail(saver->call.error, TL_ERR_USAGE,
                         "the saver was called from one of its callbacks");
     saver->busy = true;
+    saver->call.stack = (uintptr_t)&saver;
     if (saver->restorer.kept && !saver->restorer.flags)
         saver->busy = tli_restorer_start(&saver->restorer);
     return saver->busy;
@@ -232,26 +241,62 @@ void tl_saver_add_tree(tl_saver *saver, const char *class_name, const void *root
     tl_saver_add_trees(saver, class_name, (const void *)&root, 1);
 }
 
+static bool write_shared(tl_saver *saver, tli_known root, const char *slot)
+{
+    if (tli_mark(saver, root, TLI_WRITTEN) & TLI_WRITTEN && slot == shared_slot)
+        return true;
+    saver->root_slot = slot;
+    bool good = write_root(saver, root);
+    saver->root_slot = NULL;
+    return good;
+}
+
+void tl_saver_add_shared(tl_saver *saver, const char *class_name, const void *root)
+{
+    uint32_t number;
+    tli_known known;
+    if (!enter(saver))
+        return;
+    if (!root)
+        tli_fail(saver->call.error, TL_ERR_USAGE, "the root of a tree is a null pointer");
+    else if (tli_call_class_number(&saver->call, class_name, &number) &&
+             tli_identify(saver, number, tl_object_of(root), true, &known) && known.of) {
+        tli_mark(saver, known, TLI_SHARED);
+        write_shared(saver, known, TLI_SLOT_SHARED_ROOT);
+    }
+    leave(saver);
+}
+
 void tl_saver_add_external(tl_saver *saver, uint64_t id)
 {
     if (saver)
         tl_writer_add_external(saver->writer, id);
 }
 
-/* Writes what is kept and what is reachable; each may add to the latter. */
+static bool write_reached(tl_saver *saver, tli_known known)
+{
+    return tli_has_mark(saver, known, TLI_WRITTEN) ||
+           (tli_find_root(saver, &known) &&
+            (tli_has_mark(saver, known, TLI_WRITTEN) || add_root(saver, known)));
+}
+
+/* Writes what is kept, shared and reachable; each may add to the last two. */
 static void conclude(tl_saver *saver)
 {
     if (!saver || saver->writer->ended || !enter(saver))
         return;
+    const tli_identities *met = &saver->identities;
+    const tl_layer *layer = &saver->call.layer;
     bool good = !saver->restorer.kept ||
                 tli_restore_trees(&saver->restorer, &saver->restorer.roots, 0, &saver->roots, true);
-    for (size_t i = 0; good && i < saver->identities.reached.count; i++) {
-        tli_known known = saver->identities.reached.items[i];
-        if (tli_has_mark(saver, known, TLI_WRITTEN))
-            continue;
-        good = tli_find_root(saver, &known) &&
-               (tli_has_mark(saver, known, TLI_WRITTEN) || add_root(saver, known));
-    }
+    for (size_t shared = 0, reached = 0;
+         good && shared + reached < met->shared.count + met->reached.count;)
+        good = shared < met->shared.count
+                   ? write_shared(saver, met->shared.items[shared++], shared_slot)
+                   : write_reached(saver, met->reached.items[reached++]);
+    tli_call_begin(&saver->call, TLI_IN_OTHER, NULL, NULL);
+    while (good && layer->end && layer->end(&saver->call, layer->state))
+        continue;
     if (good && tli_check_own_ids(saver) && saver->restorer.kept)
         tli_restorer_finish(&saver->restorer);
     saver->busy = false;
@@ -290,7 +335,11 @@ static tl_writer *destroy(tl_saver *saver)
     TLI_ARRAY_RELEASE(memory, &saver->identities.roots);
     TLI_ARRAY_RELEASE(memory, &saver->identities.reached);
     TLI_ARRAY_RELEASE(memory, &saver->identities.needed);
+    TLI_ARRAY_RELEASE(memory, &saver->identities.shared);
+    TLI_ARRAY_RELEASE(memory, &saver->given);
     TLI_ARRAY_RELEASE(memory, &saver->open);
+    if (saver->call.layer.release)
+        saver->call.layer.release(saver->call.layer.state);
     TLI_ARRAY_RELEASE(memory, &saver->waiting);
     tli_restorer_release(&saver->restorer);
     tli_handle_release(memory, saver, sizeof *saver);
@@ -303,7 +352,8 @@ static void suggest_cause(tl_error *error, bool automatic_ids, bool has_kept)
     if (automatic_ids && error->status == TL_ERR_MISSING && error->target)
         tli_error_append(error, "; add the tree that its object is in, or set `reachable`");
     else if (automatic_ids && error->status == TL_ERR_DUPLICATE)
-        tli_error_append(error, "; add each object once, and keep first_automatic_id above the "
+        tli_error_append(error, "; add each object once, give a child that is reached a `parent`, "
+                                "and keep first_automatic_id above the "
                                 "engine's own ids");
     if (error->status == TL_ERR_DUPLICATE && has_kept)
         tli_error_append(error, "; if the id is a kept entity's, set first_kept_id");

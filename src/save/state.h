@@ -30,12 +30,20 @@ typedef struct tli_saved_class {
     tli_save_stencil stencil;
 } tli_saved_class;
 
+typedef struct tli_given_child {
+    tl_object object;
+    const char *slot;
+    uint32_t class_number;
+} tli_given_child;
+
 /* An object on the way from the root to the one being saved. */
 typedef struct tli_open_object {
     tli_known known;
     uint64_t number;
-    uint64_t children; /* Found so far, kept ones too. */
-    tli_trail trail;   /* Of its current child. */
+    uint64_t children;  /* Found so far, kept ones too. */
+    tli_trail trail;    /* Of its current child. */
+    size_t first_given; /* Its children from `visit`, */
+    size_t next_given;  /* and how far they are saved; SIZE_MAX while `next_child` may have more. */
     tl_child child;
     tli_kept_range kept;
 } tli_open_object;
@@ -44,8 +52,8 @@ typedef struct tli_open_object {
 typedef struct tli_identities {
     tli_map ids;   /* By object and first base. The flags are the most derived class that it was met
                       as. */
-    tli_map marks; /* By identity. The flags are the marks, and the value the class that it was
-                      written as. */
+    tli_map marks; /* By identity. The flags are the marks, and the value has its number in
+                      `reached` above the class that it was written as. */
     tli_map climbed; /* By identity. The value is the number of its root in `roots`. */
     TLI_ARRAY(tli_known) roots;
     uint8_t zero; /* As in a class, for references to any. */
@@ -54,6 +62,7 @@ typedef struct tli_identities {
      * counted from the first of those. Zero without automatic ids. */
     uint64_t least_own;
     TLI_ARRAY(tli_known) reached;
+    TLI_ARRAY(tli_known) shared;
     TLI_ARRAY(tli_known) needed; /* By the tree being probed. */
 } tli_identities;
 
@@ -76,6 +85,10 @@ struct tl_saver {
     tli_name_cache names;
     tli_arena arena;
     TLI_ARRAY(tli_open_object) open;
+    TLI_ARRAY(tli_given_child) given; /* To the open objects. */
+    const char *root_slot;            /* For a shared root; otherwise null. */
+    tli_names names_so_far;           /* For values that tl_call_field gives, */
+    tli_scope scope;                  /* like this. */
     uint64_t roots;
     TLI_ARRAY(tli_waiting_tree) waiting;
     tli_identities identities;

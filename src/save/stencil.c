@@ -184,7 +184,7 @@ static void add_reference(compiler *compile, tli_fill fill, size_t nesting)
         fill.op->target ? tli_registry_class(compile->registry, fill.op->target) : NULL;
     size_t width = compile->wide_ids && !(field->as == TL_AS_ID && field->size == 4) ? 8 : 4;
     fill.code = TLI_FILL_REFERENCE;
-    fill.logged = tli_logged(0, 0, tli_reference_type(field), fill.op->target);
+    fill.logged = tli_logged(0, 0, tli_reference_type(field), tli_demand(fill.op));
     if (target && target->has_plain_id && compile->reads_ids && field->as == TL_AS_POINTER &&
         !field->null_value && target->id_offset <= UINT32_MAX) {
         fill.code = TLI_FILL_ADDRESS;
@@ -199,7 +199,10 @@ static void add_reference(compiler *compile, tli_fill fill, size_t nesting)
 static void add_value(compiler *compile, const tli_op *op, unsigned code, size_t offset,
                       size_t nesting)
 {
-    tli_fill fill = {.code = (uint8_t)code, .offset = offset, .op = op};
+    tli_fill fill = {.code = (uint8_t)code,
+                     .size = code == TLI_CODE_CUSTOM ? (uint32_t)nesting : 0,
+                     .offset = offset,
+                     .op = op};
     bool is_list = code == TLI_CODE_ARRAY && op->item_code > TL_F64;
     bool is_struct = code == TLI_CODE_STRUCT || code == TLI_CODE_UNION;
     compile->stencil->nests_too_deep |= (is_list || is_struct || code == TLI_CODE_FLAGS) &&

@@ -38,6 +38,11 @@ typedef struct tli_fill {
     const tli_op *op;
 } tli_fill;
 
+TLI_INLINE uint32_t tli_demand(const tli_op *op)
+{
+    return op->target | (op->field->as == TL_AS_SHARED ? TLI_SHARED_CLASS : 0U);
+}
+
 /* Without fills, it has to be compiled. */
 typedef struct tli_save_stencil {
     TLI_ARRAY(tli_fill) fills;

@@ -71,12 +71,31 @@ TLI_INLINE bool next_child(tl_saver *saver, tli_open_object *open, tli_known *ch
     return false;
 }
 
+/* The same for those that `visit` gave, which are the last of all such once their elders are done.
+ */
+static TLI_NOINLINE bool next_given(tl_saver *saver, tli_open_object *open, tli_known *child)
+{
+    open->next_given = open->next_given == SIZE_MAX ? open->first_given : open->next_given;
+    while (open->next_given < saver->given.count) {
+        const tli_given_child *given = &saver->given.items[open->next_given++];
+        open->child.slot = given->slot;
+        if (!tli_identify(saver, given->class_number, given->object, false, child))
+            return false;
+        if (child->of)
+            return true;
+    }
+    saver->given.count = open->first_given;
+    return false;
+}
+
 /* Closes the open objects that have no more children, from `open` up, and finds the next child of
  * the first that has. Returns that parent; null at the end of the tree, and on failure. */
 TLI_INLINE tli_open_object *next_object(tl_saver *saver, tli_open_object *open)
 {
     for (;; open--) {
-        bool has_child = next_child(saver, open, &open[1].known);
+        bool has_child = open->next_given == SIZE_MAX && next_child(saver, open, &open[1].known);
+        if (!has_child && saver->given.count > open->first_given && !tli_failed(saver->call.error))
+            has_child = next_given(saver, open, &open[1].known);
         if (TLI_UNLIKELY((!has_child && tli_failed(saver->call.error)) ||
                          (saver->restorer.kept && !tli_restore_trees(&saver->restorer, &open->kept,
                                                                      (uint32_t)saver->open.count,
@@ -119,11 +138,13 @@ bool tli_save_tree(tl_saver *saver, tli_known root)
     saver->writer->trail.owner = 0;
     saver->writer->trail.owner_class = 0;
     /* Each child is identified straight into the place after its parent's. */
-    for (const char *slot = NULL;; slot = open++->child.slot) {
+    for (const char *slot = saver->root_slot;; slot = open++->child.slot) {
         size_t depth = saver->open.count++;
         open->number = saver->writer->nodes + 1;
         open->children = 0;
         open->child = (tl_child){0};
+        open->first_given = saver->given.count;
+        open->next_given = SIZE_MAX;
         if (TLI_UNLIKELY(saver->open.count == saver->open.capacity) && !deepen(saver))
             break;
         open = &saver->open.items[depth];

@@ -1,5 +1,5 @@
 /* What `create`, `visit` and `migrate` may ask about the node being loaded. */
-#include "load/get.h"
+#include "visit/values.h"
 
 static tl_loader *loader_of(tl_call *call, const char *function)
 {
@@ -15,8 +15,30 @@ const tl_node *tl_call_node(tl_call *call)
     return loader ? tli_loader_node(loader) : NULL;
 }
 
+static tl_value saved_field(tl_saver *saver, const char *name)
+{
+    tl_writer *writer = saver->writer;
+    const tli_branch *branch = writer->branch;
+    size_t index = writer->out.field;
+    for (; index > 0 && name && strcmp(branch->name, name) != 0; index--)
+        branch = branch->parent;
+    if (!index || !name || writer->out.open.count || writer->out.has_key ||
+        !tli_writer_read_late_ids(writer))
+        return (tl_value){0};
+    const uint8_t *at = writer->out.bytes.items + writer->out.start;
+    while (--index > 0)
+        at = tli_item_end(at);
+    if (writer->dry && (branch->type == TL_TYPE_NAME || branch->type == TL_TYPE_ANY))
+        return (tl_value){.type = TL_TYPE_NULL, .private_data = at}; /* No names are declared. */
+    saver->names_so_far = (tli_names){writer->names.texts.items, writer->names.texts.count, 0};
+    saver->scope = (tli_scope){.error = &writer->error, .names = &saver->names_so_far};
+    return tli_value_make(&saver->scope, 0, branch->type, at, tli_item_end(at));
+}
+
 tl_value tl_call_field(tl_call *call, const char *name)
 {
+    if (call->saver && call->callback == TLI_IN_VISIT)
+        return tli_call_ok(call) ? saved_field(call->saver, name) : (tl_value){0};
     tl_loader *loader = loader_of(call, "tl_call_field");
     if (!loader)
         return (tl_value){0};

@@ -1,31 +1,5 @@
 /* The calls of a `visit` function, each of which saves or loads. */
-#include "load/get.h"
-#include "save/put.h"
-
-TLI_INLINE bool may_visit(tl_call *call)
-{
-    return (TLI_LIKELY(call->callback == TLI_IN_VISIT) ||
-            tli_call_misplaced(call, "every tl_visit call", "`visit`")) &&
-           TLI_LIKELY(tli_call_ok(call));
-}
-
-/* ---- Saving ---- */
-
-/* Something has failed in the value called `name`. Inside a container, the writer knows the field.
- */
-static TLI_NOINLINE bool fail_to_save(tl_saver *saver, const char *name)
-{
-    return !saver->writer->out.open.count && tli_blame(&saver->call, name);
-}
-
-/* Ends a value that was entered, and has been written up to `end` unless that is null. */
-TLI_INLINE bool saved(tl_saver *saver, const char *name, const uint8_t *end)
-{
-    if (TLI_UNLIKELY(!end || tli_failed(&saver->writer->error)))
-        return fail_to_save(saver, name);
-    tli_out_leave(&saver->writer->out, end);
-    return true;
-}
+#include "visit/values.h"
 
 /* The out, once it has the value's key; otherwise null. */
 static tl_out *out_for(tl_saver *saver, const char *name)
@@ -33,71 +7,21 @@ static tl_out *out_for(tl_saver *saver, const char *name)
     return tli_put_name_first(saver, name) ? &saver->writer->out : NULL;
 }
 
-/* ---- Loading ---- */
-
-static TLI_NOINLINE tli_item search_container(tl_loader *loader, const char *name, const char *was,
-                                              bool peek)
-{
-    const uint8_t *at = tli_browse(&loader->browser, &(tli_query){name, was, NULL, 0, peek});
-    if (!at && tli_failed(loader->call.error))
-        tli_blame_current_field(loader);
-    return (tli_item){at, TL_TYPE_ABSENT};
-}
-
-TLI_INLINE tli_item search(tl_loader *loader, const char *name, const char *was, tli_taking taking)
-{
-    was = loader->call.was ? loader->call.was : was;
-    return loader->browser.level ? search_container(loader, name, was, taking == TLI_PEEK)
-                                 : tli_find_field_item(loader, name, was, taking);
-}
-
-/* The value called `name`, which may be absent. */
-TLI_INLINE tli_item take(tl_loader *loader, const char *name, const char *was)
-{
-    tli_item item = loader->browser.level
-                        ? (tli_item){tli_browse_next(&loader->browser, name), TL_TYPE_ABSENT}
-                        : tli_ask_again(&loader->asker, name);
-    if (TLI_UNLIKELY(!item.at))
-        item = search(loader, name, was, TLI_TAKE);
-    loader->call.was = NULL;
-    return item;
-}
-
-/* A value that was taken has been read up to `end`. */
-TLI_INLINE bool pass(tl_loader *loader, const uint8_t *end)
-{
-    *(loader->browser.level ? &loader->browser.level->at : &loader->asker.at) = end;
-    return true;
-}
-
-/* Whether there is a value to read. A field that is absent is passed. */
-TLI_INLINE bool is_there(tl_loader *loader, tli_item item)
-{
-    return item.at &&
-           !(TLI_UNLIKELY(*item.at == TLI_UNDEFINED) && item.declared && pass(loader, item.at + 1));
-}
-
-/* The same as `pass`, unless something has failed. */
-TLI_INLINE bool loaded(tl_loader *loader, const uint8_t *end)
-{
-    return TLI_LIKELY(end && tli_call_ok(&loader->call)) ? pass(loader, end)
-                                                         : tli_blame_current_field(loader);
-}
-
 static TLI_NOINLINE bool load_unusual(tl_loader *loader, tli_item item, tli_op op, void *to)
 {
-    return is_there(loader, item) && loaded(loader, tli_get(loader, item, &op, op.code, to));
+    return tli_is_there(loader, item) &&
+           tli_loaded(loader, tli_get(loader, item, &op, op.code, to));
 }
 
 static tl_value take_value(tl_loader *loader, const char *name)
 {
-    return tli_loader_value(loader, take(loader, name, NULL));
+    return tli_loader_value(loader, tli_take(loader, name, NULL));
 }
 
 static bool loaded_value(tl_loader *loader, tl_value value)
 {
     bool good = value.private_data &&
-                loaded(loader, (const uint8_t *)value.private_data + value.private_size);
+                tli_loaded(loader, (const uint8_t *)value.private_data + value.private_size);
     return good && value.type != TL_TYPE_ABSENT;
 }
 
@@ -107,10 +31,10 @@ static bool loaded_value(tl_loader *loader, tl_value value)
 TLI_INLINE bool load_op(tl_loader *loader, const char *name, const tli_op *op, unsigned code,
                         char *to)
 {
-    tli_item item = take(loader, name, op->field->was);
+    tli_item item = tli_take(loader, name, op->field->was);
     const uint8_t *end =
         item.at ? tli_get_usual(loader, item, loader->asker.field, op, code, to) : NULL;
-    return TLI_LIKELY(end) ? pass(loader, end) : load_unusual(loader, item, *op, to);
+    return TLI_LIKELY(end) ? tli_pass(loader, end) : load_unusual(loader, item, *op, to);
 }
 
 TLI_INLINE bool save_op(tl_saver *saver, const char *name, const tli_op *op, unsigned code,
@@ -118,14 +42,14 @@ TLI_INLINE bool save_op(tl_saver *saver, const char *name, const tli_op *op, uns
 {
 
     if (code != TLI_CODE_ENUM && code != TLI_CODE_LINK && code != TLI_CODE_NEED)
-        return tli_put(saver, name, op, code, from) || fail_to_save(saver, name);
+        return tli_put(saver, name, op, code, from) || tli_fail_to_save(saver, name);
     uint8_t *at = tli_put_enter(saver, name, tli_code_type(code, op->field));
     if (at && code == TLI_CODE_ENUM)
         at = tli_enum_write(saver, at, op, tli_load_bits(from, op->field->size),
                             saver->writer->out.open.count);
     else if (at)
         at = tli_reference_write(saver, at, op, from);
-    return saved(saver, name, at);
+    return tli_saved(saver, name, at);
 }
 
 TLI_INLINE bool visit_op(tl_call *call, const char *name, const tli_op *op, unsigned code, char *at)
@@ -143,10 +67,24 @@ static TLI_NOINLINE bool visit_any(tl_call *call, const tl_field *field, void *b
                : tli_blame(call, name);
 }
 
+static TLI_NOINLINE bool visit_reference(tl_call *call, const tl_field *field, char *at)
+{
+    uint8_t code = field->kind == TL_KIND_LINK ? TLI_CODE_LINK : TLI_CODE_NEED;
+    tli_op op = {.field = field, .code = code, .item_code = code};
+    if (!tli_call_class_number(call, field->target, &op.target))
+        return tli_blame(call, tli_field_name(field));
+    return visit_op(call, tli_field_name(field), &op,
+                    code == TLI_CODE_LINK ? TLI_CODE_LINK : TLI_CODE_NEED, at);
+}
+
 bool tl_visit_field(tl_call *call, const tl_field *field, void *base)
 {
-    if (!may_visit(call))
+    if (!tli_may_visit(call))
         return false;
+    if (field && tli_field_is_reference(field) && tli_field_is_single(field) && field->size == 8 &&
+        (unsigned)field->as <= TL_AS_SHARED &&
+        (sizeof(void *) == 8 || field->as == TL_AS_HANDLE || field->as == TL_AS_ID))
+        return visit_reference(call, field, (char *)base + field->offset);
     /* An enum has no other call, and needs nothing looked up. */
     if (!field || field->kind != TL_KIND_ENUM || !tli_field_is_single(field) || !field->values ||
         !tli_number_code(TL_KIND_UINT, field->size))
@@ -161,7 +99,7 @@ TLI_INLINE bool visit_pointer(tl_call *call, const char *name, uint8_t code, voi
     static const tl_field link = {.kind = TL_KIND_LINK, .size = sizeof(void *)};
     static const tl_field need = {.kind = TL_KIND_NEED, .size = sizeof(void *)};
     uint32_t number;
-    if (!may_visit(call))
+    if (!tli_may_visit(call))
         return false;
     if (!tli_call_class_number(call, target, &number))
         return tli_blame(call, name);
@@ -193,7 +131,7 @@ static TLI_NOINLINE bool visit_other(tl_call *call, const char *name, tl_kind ki
     field.kind = kind;
     field.size = size;
     if (kind <= TL_KIND_BYTES || kind == TL_KIND_CHAR)
-        return may_visit(call) && visit_any(call, &field, value);
+        return tli_may_visit(call) && visit_any(call, &field, value);
     tli_fail(call->error, TL_ERR_USAGE, "tl_visit_plain takes a kind up to TL_KIND_BYTES");
     return tli_blame(call, name);
 }
@@ -210,16 +148,17 @@ static TLI_NOINLINE bool convert_number(tl_loader *loader, tli_item item, unsign
 
 static TLI_NOINLINE bool load_number(tl_loader *loader, const char *name, unsigned code, void *to)
 {
-    tli_item item = take(loader, name, NULL);
+    tli_item item = tli_take(loader, name, NULL);
     const uint8_t *end = item.at ? tli_get_number(item, code, to) : NULL;
-    return TLI_LIKELY(end) ? pass(loader, end) : item.at && convert_number(loader, item, code, to);
+    return TLI_LIKELY(end) ? tli_pass(loader, end)
+                           : item.at && convert_number(loader, item, code, to);
 }
 
 static TLI_NOINLINE bool save_number(tl_saver *saver, const char *name, unsigned code,
                                      const void *from)
 {
     uint8_t *at = tli_put_enter(saver, name, tli_number_type(code));
-    return saved(saver, name, at ? tli_number_write(at, code, from) : NULL);
+    return tli_saved(saver, name, at ? tli_number_write(at, code, from) : NULL);
 }
 
 bool tl_visit_plain(tl_call *call, const char *name, tl_kind kind, void *value, size_t size)
@@ -233,7 +172,7 @@ bool tl_visit_plain(tl_call *call, const char *name, tl_kind kind, void *value, 
 
 bool tl_visit_text(tl_call *call, const char *name, tl_text *text)
 {
-    if (!may_visit(call))
+    if (!tli_may_visit(call))
         return false;
     if (call->saver && !text->data) {
         tl_put_text(out_for(call->saver, name), NULL, text->size);
@@ -241,14 +180,14 @@ bool tl_visit_text(tl_call *call, const char *name, tl_text *text)
     }
     if (call->saver) {
         uint8_t *at = tli_put_enter(call->saver, name, TL_TYPE_TEXT);
-        return saved(call->saver, name,
-                     at ? tli_text_write(call->saver, at, text->data, text->size) : NULL);
+        return tli_saved(call->saver, name,
+                         at ? tli_text_write(call->saver, at, text->data, text->size) : NULL);
     }
-    tli_item item = take(call->loader, name, NULL);
+    tli_item item = tli_take(call->loader, name, NULL);
     if (item.at && *item.at >> 5 == TLI_TEXT) {
         text->size = (size_t)tli_argument_read(&item.at);
         text->data = (const char *)item.at;
-        return loaded(call->loader, item.at + text->size);
+        return tli_loaded(call->loader, item.at + text->size);
     }
     tl_value value = tli_loader_value(call->loader, item);
     tl_text found = value.type == TL_TYPE_ABSENT ? *text : tl_value_text(value);
@@ -259,7 +198,7 @@ bool tl_visit_text(tl_call *call, const char *name, tl_text *text)
 
 bool tl_visit_bytes(tl_call *call, const char *name, tl_bytes *bytes)
 {
-    if (!may_visit(call))
+    if (!tli_may_visit(call))
         return false;
     if (call->saver) {
         tl_put_bytes(out_for(call->saver, name), bytes->data, bytes->size);
@@ -274,7 +213,7 @@ bool tl_visit_bytes(tl_call *call, const char *name, tl_bytes *bytes)
 
 bool tl_visit_value(tl_call *call, const char *name, tl_value *value)
 {
-    if (!may_visit(call))
+    if (!tli_may_visit(call))
         return false;
     if (call->saver) {
         tl_put_value(out_for(call->saver, name), *value);
@@ -290,9 +229,9 @@ bool tl_visit_value(tl_call *call, const char *name, tl_value *value)
 
 size_t tl_visit_count(tl_call *call, const char *name, size_t count)
 {
-    if (!may_visit(call) || call->saver)
+    if (!tli_may_visit(call) || call->saver)
         return count;
-    tl_value value = tli_loader_value(call->loader, search(call->loader, name, NULL, TLI_PEEK));
+    tl_value value = tli_loader_value(call->loader, tli_search(call->loader, name, NULL, TLI_PEEK));
     size_t found = value.type == TL_TYPE_ABSENT ? count : tl_value_count(value);
     return tli_call_ok(call) ? found : count;
 }
@@ -300,7 +239,7 @@ size_t tl_visit_count(tl_call *call, const char *name, size_t count)
 bool tl_visit_packed(tl_call *call, const char *name, tl_element element, void *numbers,
                      size_t count)
 {
-    if (!may_visit(call))
+    if (!tli_may_visit(call))
         return false;
     if (call->saver && (!tli_element_size(element) || (count && !numbers))) {
         tl_put_packed(out_for(call->saver, name), element, numbers, count);
@@ -308,18 +247,18 @@ bool tl_visit_packed(tl_call *call, const char *name, tl_element element, void *
     }
     if (call->saver) {
         uint8_t *at = tli_put_enter(call->saver, name, TL_TYPE_ANY);
-        return saved(call->saver, name,
-                     at ? tli_packed_write(&call->saver->writer->out, at, element, numbers, count)
-                        : NULL);
+        return tli_saved(
+            call->saver, name,
+            at ? tli_packed_write(&call->saver->writer->out, at, element, numbers, count) : NULL);
     }
-    tli_item item = take(call->loader, name, NULL);
+    tli_item item = tli_take(call->loader, name, NULL);
     size_t saved_count = 0;
     tl_element stored = 0;
     const uint8_t *first =
         item.at ? tli_packed_numbers(item.at, element, &stored, &saved_count) : NULL;
     if (first && saved_count <= count) {
         tli_widen(numbers, element, first, stored, saved_count);
-        return loaded(call->loader, first + saved_count * tli_element_size(stored));
+        return tli_loaded(call->loader, first + saved_count * tli_element_size(stored));
     }
     tl_value value = tli_loader_value(call->loader, item);
     bool is_array = value.type == TL_TYPE_PACKED || value.type == TL_TYPE_LIST;
@@ -333,13 +272,14 @@ bool tl_visit_packed(tl_call *call, const char *name, tl_element element, void *
 
 TLI_INLINE bool begin(tl_call *call, const char *name, tl_type type, size_t *count)
 {
-    if (!may_visit(call))
+    if (!tli_may_visit(call))
         return false;
     if (call->saver)
-        return tli_put_begin(call->saver, name, type, *count) || fail_to_save(call->saver, name);
+        return tli_put_begin(call->saver, name, type, *count) ||
+               tli_fail_to_save(call->saver, name);
     tl_loader *loader = call->loader;
-    tli_item item = take(loader, name, NULL);
-    if (!is_there(loader, item))
+    tli_item item = tli_take(loader, name, NULL);
+    if (!tli_is_there(loader, item))
         return false;
     if (!tli_get_begin(loader, item, type))
         return tli_blame_current_field(loader);
@@ -364,47 +304,41 @@ bool tl_visit_begin_struct(tl_call *call, const char *name)
 
 void tl_visit_end(tl_call *call)
 {
-    if (!may_visit(call))
+    if (!tli_may_visit(call))
         return;
     if (call->saver)
         tli_put_end(call->saver);
     else if (call->loader->browser.level)
-        loaded(call->loader, tli_get_end(call->loader));
+        tli_loaded(call->loader, tli_get_end(call->loader));
     else
         tli_fail(call->error, TL_ERR_USAGE, "tl_visit_end with nothing open");
 }
 
 void tl_visit_was(tl_call *call, const char *was)
 {
-    if (may_visit(call))
+    if (tli_may_visit(call))
         call->was = was;
 }
 
 /* ---- Free-form values ---- */
 
-static bool is_saving(tl_call *call, const char *function)
-{
-    return (call->saver || tli_call_misplaced(call, function, "`visit` when saving")) &&
-           may_visit(call);
-}
-
 tl_out *tl_visit_out(tl_call *call, const char *name)
 {
-    return is_saving(call, "tl_visit_out") ? out_for(call->saver, name) : NULL;
+    return tli_may_save(call, "tl_visit_out") ? out_for(call->saver, name) : NULL;
 }
 
 void tl_call_put(tl_call *call, const tl_field *field, const void *base)
 {
     tli_op op;
-    if (!is_saving(call, "tl_call_put") || !tli_call_compile(call, field, &op))
+    if (!tli_may_save(call, "tl_call_put") || !tli_call_compile(call, field, &op))
         return;
     tli_put(call->saver, NULL, &op, op.code, (const char *)base + field->offset);
 }
 
 uint64_t tl_call_redeem(tl_call *call, uint64_t ticket)
 {
-    return is_saving(call, "tl_call_redeem") ? tli_restore_ticket(&call->saver->restorer, ticket)
-                                             : 0;
+    return tli_may_save(call, "tl_call_redeem") ? tli_restore_ticket(&call->saver->restorer, ticket)
+                                                : 0;
 }
 
 uint64_t tl_call_id(tl_call *call)

@@ -284,9 +284,50 @@ static void errors_of_the_checks_name_the_owning_entity(void **state)
     assert_save_fails(r, SAVE(r, "Node", &owner), TL_ERR_CIRCLE, "Node 4242 > Node (node 3).need");
 }
 
+static void two_reached_objects_with_one_id_are_refused(void **state)
+{
+    rig *r = *state;
+    rig_add(r, node_class());
+    Node first = {.id = 5}, second = {.id = 5};
+    r->save.reachable = true;
+    assert_save_fails(r, SAVE(r, "Node", &(Node){.link = &first, .need = &second}),
+                      TL_ERR_DUPLICATE, ".need", "5");
+}
+
+static uint64_t numbered_links[2];
+
+static tl_object create_numbered(tl_call *call, void *user)
+{
+    (void)user;
+    return tl_call_id(call) - 1;
+}
+
+static void *locate_numbered(tl_call *call, void *user, tl_object handle)
+{
+    (void)call, (void)user;
+    return &numbered_links[handle];
+}
+
+static void a_load_does_not_turn_a_link_into_none(void **state)
+{
+    static const tl_field link = {
+        .member = "to", .kind = TL_KIND_LINK, .size = 8, .as = TL_AS_HANDLE};
+    rig *r = *state;
+    ADD(r, .name = "N", .fields = &link, .field_count = 1, .create = create_numbered,
+        .locate = locate_numbered);
+    rig_node(r, "N", 0, 1);
+    tl_put_link(tl_put_key(rig_node(r, "N", 0, 2), "to"), 1);
+    for (int delays = 0; delays < 2; delays++) {
+        r->load.delay_links = delays;
+        assert_load_fails(r, TL_ERR_USAGE, "N 2.to", "null_value");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        RIG_TEST(two_reached_objects_with_one_id_are_refused),
+        RIG_TEST(a_load_does_not_turn_a_link_into_none),
         RIG_TEST(an_automatic_id_does_not_pass_for_an_unsaved_target),
         RIG_TEST(errors_of_the_checks_name_the_owning_entity),
         RIG_TEST(roots_at_one_address_are_all_saved),

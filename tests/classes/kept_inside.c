@@ -34,8 +34,9 @@ enum {
     WEAR = 16,
     FROM = 32,
     GEM = 64,
-    AS_MAP = 128, /* From each item's name to the rest of it. */
-    RENAMED = 256
+    AS_MAP = 128,  /* From each item's name to the rest of it. */
+    RENAMED = 256, /* Its id is then no member called so. */
+    ID_FIRST = 512
 };
 
 static tl_field members[7];
@@ -89,6 +90,11 @@ static void describe(rig *r, unsigned known)
     for (unsigned i = 0; i < TL_COUNT(all); i++)
         if (known >> i & 1)
             members[member_count++] = all[i];
+    if (known & ID_FIRST) {
+        tl_field first = members[0];
+        members[0] = members[1];
+        members[1] = first;
+    }
     tl_field fields[] = {TL_LINKS(Chest, slots, "Chest"), TL_LINK(Chest, slots1, "Chest"),
                          TL_STRUCTS(Chest, items, members, TL_COUNTED_BY(Chest, item_count))};
     fields[2].field_count = member_count;
@@ -162,9 +168,9 @@ static const Chest three = {{{"axe", 1, 10, 1, 0.5F, &other, 1},
 
 static void items_are_followed_as_they_move_and_change(void **state)
 {
-    static const unsigned classes[] = {NAME | COUNT,        KIND | COUNT,   ID | COUNT,
-                                       FROM | COUNT,        COUNT | AS_MAP, KIND | COUNT | RENAMED,
-                                       ID | COUNT | RENAMED};
+    static const unsigned classes[] = {
+        NAME | COUNT,   KIND | COUNT,           ID | COUNT,          FROM | COUNT | ID_FIRST,
+        COUNT | AS_MAP, KIND | COUNT | RENAMED, ID | COUNT | RENAMED};
     rig *r = *state;
     for (size_t i = 0; i < TL_COUNT(classes); i++) {
         Chest *chest = play(r, classes[i], &three);
@@ -198,7 +204,7 @@ static void counts_that_pass_each_other_are_no_move(void **state)
 
 static void an_item_does_not_inherit_from_the_one_it_replaces(void **state)
 {
-    static const unsigned classes[] = {NAME | COUNT, KIND | COUNT, ID | COUNT};
+    static const unsigned classes[] = {NAME | COUNT, KIND | COUNT, ID | COUNT | RENAMED};
     for (size_t i = 0; i < TL_COUNT(classes); i++) {
         play(*state, classes[i], &three)->items[1] =
             (Item){"egg", 0, 99, i < 2 ? 2 : 9, 0, NULL, 0};
@@ -275,7 +281,7 @@ static void random_play_never_misplaces_nor_loses_in_silence(void **state)
     size_t followed = 0;
     for (int round = 0; round < 1500; round++) {
         static const unsigned classes[] = {NAME | KIND | COUNT | ID, ID | COUNT | AS_MAP,
-                                           ID | COUNT};
+                                           ID | COUNT | RENAMED};
         unsigned known = classes[round % 3];
         Chest chest = {.item_count = 1 + (size_t)rng_below(&random, 5)};
         for (size_t i = 0; i < chest.item_count; i++)
@@ -328,9 +334,31 @@ static void merging_survives_the_failure_of_each_allocation(void **state)
     assert_true(r->counter.failures > 20);
 }
 
+static void an_id_outranks_all_else(void **state)
+{
+    Chest *chest = play(*state, NAME | ID | COUNT, &three);
+    strcpy(chest->items[0].name, "bow");
+    strcpy(chest->items[1].name, "axe");
+    chest->items[2].id = 31;
+    assert_string_equal(gems_after_return(*state, NAME | ID | COUNT), "120");
+    assert_string_equal(reported, "gone ");
+}
+
+static void a_name_is_not_enough_against_a_number_before_it(void **state)
+{
+    unsigned known = NAME | ID | COUNT | RENAMED | ID_FIRST;
+    Chest *chest = play(*state, known, &three);
+    take_out(chest, 0);
+    chest->items[chest->item_count++] = (Item){"axe", .id = 99, .count = 5};
+    assert_string_equal(gems_after_return(*state, known), "230");
+    assert_string_equal(reported, "doubt ");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        RIG_TEST(an_id_outranks_all_else),
+        RIG_TEST(a_name_is_not_enough_against_a_number_before_it),
         RIG_TEST(items_are_followed_as_they_move_and_change),
         RIG_TEST(items_that_all_change_in_place_stay),
         RIG_TEST(counts_that_pass_each_other_are_no_move),

@@ -69,7 +69,7 @@ static void an_owner_that_is_not_saved_is_refused_until_it_is_explained(void **s
     put_mod(r, "m", 1, 0);
     assert_loads(r);
     Node moved = *(Node *)r->roots[0];
-    assert_save_fails(r, SAVE(r, "Node", &moved), TL_ERR_UNKNOWN, "Node.mana", "tl_kept_move");
+    assert_save_fails(r, SAVE(r, "Node", &moved), TL_ERR_UNKNOWN, "Node 1.mana", "tl_kept_move");
     r->save.on_loss = log_loss;
     assert_saves(r, "Node", &moved);
     assert_string_equal(r->log, "field:Node.mana ");
@@ -155,9 +155,36 @@ static void a_ticket_serves_its_own_load_alone(void **state)
     assert_error(&r->error, TL_OK, "kept entity 5");
 }
 
+static void a_missing_base_keeps_its_version(void **state)
+{
+    rig *r = without_mod(state);
+    tl_layout layout = {
+        .class_name = "Node", .bases = &(tl_layout_base){"Magic", 2}, .base_count = 1};
+    tl_put_int(tl_put_key(rig_node_as(r, &layout, 0, 1, NULL), "mana"), 5);
+    assert_loads(r);
+    assert_saves(r, "Node", r->roots[0]);
+    tl_reader *reader =
+        tl_reader_open_source(&(tl_source){.data = r->file.data, .size = r->file.size}, NULL);
+    const tl_node *node;
+    assert_true(tl_reader_next(reader, &node) && node->layout->base_count == 1);
+    assert_true(node->layout->bases->version == 2 && tl_value_int(tl_node_find(node, "mana")) == 5);
+    assert_true(tl_reader_close(reader, NULL));
+}
+
+static void forgetting_under_a_wrong_class_name_fails_the_save(void **state)
+{
+    rig *r = without_mod(state);
+    tl_put_int(tl_put_key(node_put(r, "a", 0, 1), "mana"), 50);
+    assert_loads(r);
+    tl_kept_forget(r->load.kept, "Nod", tl_object_of(r->roots[0]));
+    assert_save_fails(r, SAVE(r, "Node", r->roots[0]), TL_ERR_USAGE, "\"Nod\"");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        RIG_TEST(a_missing_base_keeps_its_version),
+        RIG_TEST(forgetting_under_a_wrong_class_name_fails_the_save),
         RIG_TEST(a_kept_node_goes_with_its_need_and_takes_along_what_needs_it),
         RIG_TEST(a_need_that_identify_calls_dead_is_gone_too),
         RIG_TEST(an_owner_that_is_not_saved_is_refused_until_it_is_explained),

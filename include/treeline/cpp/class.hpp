@@ -1,10 +1,8 @@
-/** Part of treeline.hpp: describing a class, and the callbacks that stand behind it. */
+/** Part of treeline.hpp: describing a class, and the registry. */
 #ifndef TREELINE_CPP_CLASS_HPP
 #define TREELINE_CPP_CLASS_HPP
 
-#include "visitor.hpp"
-
-#include <tuple>
+#include "making.hpp"
 
 namespace treeline
 {
@@ -12,221 +10,203 @@ namespace treeline
 namespace detail
 {
 
-/* The functions that the C library calls for the class T. */
-template <class T>
-struct Callbacks {
-    static const Type &type(tl_call *call) { return *static_cast<Type *>(tl_call_data(call)); }
-
-    static void fail_to_construct(tl_call *call)
-    {
-        tl_call_fail_as(call, TL_ERR_USAGE, nullptr,
-                        "the class has no constructor to load it with");
-    }
-
-    static tl_object create(tl_call *call, void * /*user*/) noexcept
-    {
-        void *object = nullptr;
-        if (type(call).create)
-            guard(call, [&] { object = type(call).create(call, *type(call).all); });
-        else
-            fail_to_construct(call);
-        return tl_object_of(object);
-    }
-
-    static void discard(tl_call *call, void * /*user*/, [[maybe_unused]] tl_object object) noexcept
-    {
-        if constexpr (std::is_destructible_v<T> && !std::is_abstract_v<T>)
-            guard(call, [&] { delete static_cast<T *>(tl_pointer(object)); });
-    }
-
-    static void visit(tl_call *call, void * /*user*/, tl_object object) noexcept
-    {
-        const Type &self = type(call);
-        if (!self.create && tl_call_class(call)->data == &self)
-            return fail_to_construct(call); /* The save could not be loaded. */
-        Visitor visitor(call, *self.all, Visitor::Mode::fields);
-        guard(call, [&] { self.visit(tl_pointer(object), visitor); });
-    }
-
-    static void migrate(tl_call *call, void * /*user*/, tl_object object, uint32_t saved) noexcept
-    {
-        guard(call, [&] { type(call).migrate(tl_pointer(object), call, saved); });
-    }
-
-    static void finish(tl_call *call, void * /*user*/, tl_object object) noexcept
-    {
-        guard(call, [&] { type(call).finish(tl_pointer(object)); });
-    }
-
-    static void visit_slots(tl_call *call, tl_object parent, Visitor &visitor)
-    {
-        type(call).each_part(parent, [&](const Type &part, void *at) { part.visit(at, visitor); });
-    }
-
-    static bool next_child(tl_call *call, void * /*user*/, tl_object parent,
-                           tl_child *next) noexcept
-    {
-        Visitor visitor(call, *type(call).all, Visitor::Mode::next_child);
-        visitor.next_ = next;
-        guard(call, [&] { visit_slots(call, parent, visitor); });
-        return visitor.found_;
-    }
-
-    static void attach(tl_call *call, void * /*user*/, tl_object parent, tl_object child,
-                       const char *slot) noexcept
-    {
-        Visitor visitor(call, *type(call).all, Visitor::Mode::attach);
-        visitor.slot_ = slot;
-        guard(call, [&] {
-            visit_slots(call, parent, visitor);
-            if (!visitor.hand_over_)
-                tl_call_fail_as(call, TL_ERR_UNKNOWN, slot,
-                                (type(call).name + " has no such slot for a child").c_str());
-            else if (tl_call_ok(call))
-                visitor.hand_over_(visitor, child);
-        });
-    }
-
-    /* The most derived class of `object`; null if it has not been added. */
-    static const Type *dynamic_type(const Types &types, const T &object)
-    {
-#if defined(__cpp_rtti) || defined(_CPPRTTI)
-        return find(types, typeid(object));
-#else
-        return find(types, object.treeline_type());
-#endif
-    }
-
-    static void identify(tl_call *call, void * /*user*/, tl_identity *identity) noexcept
-    {
-        const Type *known = &type(call);
-        bool is_added = true;
-        if constexpr (std::is_polymorphic_v<T>) {
-            const T *object = static_cast<const T *>(tl_pointer(identity->object));
-            const Type *actual = dynamic_type(*known->all, *object);
-            is_added = actual != nullptr;
-            if (actual) {
-                known = actual;
-                identity->object = tl_object_of(dynamic_cast<const void *>(object));
-                identity->class_number = actual->number;
-            }
-        }
-        guard(call, [&] {
-            known->each_part(identity->object, [&](const Type &part, void *at) {
-                if (part.identify)
-                    part.identify(at, *identity);
-            });
-        });
-        if (!is_added && !identity->external && !identity->dead)
-            tl_call_fail_as(call, TL_ERR_USAGE, nullptr,
-                            "the object is of a derived C++ class that has not been added");
-    }
-};
-
-/* A constructor's parameter, read from the field `name`. */
-template <class Parameter, class Plain = std::decay_t<Parameter>>
-auto argument(tl_call *call, const Types &types, const char *name)
-{
-    if constexpr (std::is_same_v<Plain, std::string>) {
-        tl_value value = tl_call_field(call, name);
-        tl_text text = value.type == TL_TYPE_ABSENT ? tl_text{"", 0} : tl_value_text(value);
-        return std::string(text.data, text.size);
-    } else if constexpr (std::is_arithmetic_v<Plain>) {
-        Plain number{};
-        tl_field field = field_of(name, kind_of<Plain>, sizeof number);
-        tl_call_get(call, tl_call_field(call, name), &field, &number);
-        return number;
-    } else {
-        static_assert(
-            std::is_pointer_v<Plain> || std::is_lvalue_reference_v<Parameter>,
-            "a parameter must be a number, a string, or a pointer or reference to a need");
-        using Target = std::remove_pointer_t<Plain>;
-        auto *need = static_cast<Target *>(tl_call_need(call, name, name_of<Target>(types)));
-        if (!std::is_pointer_v<Plain> && !need && tl_call_ok(call))
-            tl_call_fail_as(call, TL_ERR_MISSING, name, "the constructor cannot take null");
-        return need;
-    }
-}
-
-template <class Parameter, class Argument>
-decltype(auto) pass(Argument &argument)
-{
-    if constexpr (std::is_pointer_v<Argument> && !std::is_pointer_v<std::decay_t<Parameter>>)
-        return *argument;
-    else
-        return std::move(argument);
-}
-
 /* Only a base that is not virtual can be cast down from, and lies at a fixed offset. */
 template <class T, class Base, class = decltype(static_cast<T *>(std::declval<Base *>()))>
 size_t offset_of_base()
 {
-    alignas(T) static char room[sizeof(T)];
-    const Base *base = reinterpret_cast<const T *>(room);
-    return static_cast<size_t>(reinterpret_cast<const char *>(base) - room);
+    return offset_in(specimen<T>(), static_cast<const Base *>(specimen<T>()));
 }
 
-template <class SourceOrSink>
-SourceOrSink at_path(const char *path)
+/* Converts to a T, but not to its bases. */
+template <class T>
+struct Exactly {
+    template <class U, class = std::enable_if_t<std::is_same_v<U, T>>>
+    operator U &() const;
+};
+
+template <class T>
+using OwnFreeVisit = decltype(treeline_visit(some<Visitor>(), Exactly<T>{}));
+template <class T>
+using OwnKey = std::enable_if_t<std::is_same_v<decltype(Access::key_owner<T>()), T *>>;
+
+inline void add_class(Types &types, Type &type, tl_class description,
+                      const std::vector<tl_base> &bases)
 {
-    SourceOrSink place{};
-    place.struct_size = sizeof place;
-    place.path = path;
-    return place;
+    Table table(types);
+    std::vector<tl_field> fields = type.describe ? type.describe(table) : std::vector<tl_field>();
+    description.name = type.name.c_str();
+    description.data = &type;
+    description.bases = bases.empty() ? nullptr : bases.data();
+    description.base_count = bases.size();
+    description.fields = fields.empty() ? nullptr : fields.data();
+    description.field_count = fields.size();
+    type.number = tl_registry_add(types.registry, &description);
+    types.by_address[tl_registry_class(types.registry, type.number)] =
+        type.number ? &type : nullptr;
+}
+
+inline void add_when_used(Types &types, std::function<void()> add)
+{
+    if (types.in_use)
+        add();
+    else
+        types.waiting.push_back(std::move(add));
 }
 
 } // namespace detail
 
 /** Describes the class T, derived from `Bases`, for Registry::add. Objects are made with `new`, by
- *  the default constructor unless another is named. A base cannot be a virtual one. */
+ *  the default constructor unless another is named. A base cannot be a virtual one.
+ *
+ *  Each function below that is given to it may also take a `tl_call *` or a reference to the
+ * context, as its first parameter. */
 template <class T, class... Bases>
 class Class
 {
+    static constexpr bool has_free_visit =
+        detail::has<detail::FreeVisit, T> &&
+        (detail::has<detail::OwnFreeVisit, T> || !(detail::has<detail::FreeVisit, Bases> || ...));
+    static constexpr bool has_visit =
+        detail::has<detail::OwnVisit, T> || (has_free_visit && !detail::has<detail::Members, T>);
+    static constexpr bool is_described = has_visit || detail::has<detail::Members, T>;
+    static constexpr bool is_bare =
+        !is_described &&
+        (std::is_empty_v<T> || (std::is_polymorphic_v<T> && sizeof(T) == sizeof(void *)));
+
+    static_assert(is_described || is_bare || sizeof...(Bases) == 0,
+                  "each class needs a `visit` or TREELINE_MEMBERS of its own, even an empty one");
+    static_assert(detail::has_rtti || !std::is_polymorphic_v<T> || std::is_abstract_v<T> ||
+                      detail::has<detail::OwnKey, T>,
+                  "without RTTI, each polymorphic class needs its own `treeline::TypeKey "
+                  "treeline_type() const` "
+                  "that returns treeline::type_key<ThatClass>()");
+
 public:
-    explicit Class(const char *name)
+    /** Without a name, it has that of the type. */
+    explicit Class(const char *name = nullptr)
     {
-        using Callbacks = detail::Callbacks<T>;
-        type_.name = name;
-        type_.visit = [](void *at, Visitor &visitor) { Access::visit(as_t(at), visitor); };
-        if constexpr (std::is_default_constructible_v<T>)
+        using detail::Callbacks;
+        type_.name = name ? name : detail::name_of_type<T>();
+        type_.size = sizeof(T);
+        describe();
+        made_as<detail::Unique<T, detail::Delete<T>>>(detail::Made::by_new);
+        if constexpr (detail::has<detail::Creates, T>)
             constructor<>();
         description_.struct_size = sizeof description_;
         description_.child_class = "*";
         description_.referable = true;
         description_.create = Callbacks::create;
-        description_.visit = Callbacks::visit;
         description_.attach = Callbacks::attach;
         description_.discard = Callbacks::discard;
-        description_.identify = Callbacks::identify;
-        description_.next_child = Callbacks::next_child;
+        description_.has_slot = Callbacks::has_slot;
+        description_.identify = Callbacks::identify<T>;
     }
 
-    /** Loads with T(Parameters...), each read from the field named at its position: a number, a
-     *  std::string, or a pointer or reference to a need. The names must be string literals, and
-     *  `visit` must still visit those fields, the references with `need`. */
+    /** Loads with T(Parameters...), each read from the field named at its position, or
+     * `from_context`. A pointer, a handle or a reference to a class is a need. The names must be
+     * string literals, and the class must save those fields. */
     template <class... Parameters, class... Names>
     Class &constructor(Names... names)
     {
         static_assert(sizeof...(Parameters) == sizeof...(Names), "name a field for each parameter");
-        type_.create = [=](tl_call *call, [[maybe_unused]] const detail::Types &types) -> void * {
-            std::tuple<decltype(detail::argument<Parameters>(call, types, names))...> arguments{
-                detail::argument<Parameters>(call, types, names)...};
-            auto make = [](auto &...each) { return new T(detail::pass<Parameters>(each)...); };
-            return tl_call_ok(call) ? std::apply(make, arguments) : nullptr;
+        made_as<detail::Unique<T, detail::Delete<T>>>(detail::Made::by_new);
+        (detail::ArgumentFor<Parameters, Names>::note(type_, names), ...);
+        type_.create = [=](tl_call *call, detail::State &state,
+                           const detail::Type &type) -> tl_object {
+            if constexpr (sizeof...(Parameters) == 0)
+                return tl_object_of(Access::create<T>());
+            auto construct = [&]([[maybe_unused]] bool is_trial) -> T * {
+                std::tuple arguments{
+                    detail::ArgumentFor<Parameters, Names>(call, state, names, is_trial)...};
+                auto make = [](auto &...each) { return Access::create<T>(each.pass()...); };
+                return tl_call_ok(call) ? std::apply(make, arguments) : nullptr;
+            };
+            if (detail::lacks_parameter(call, state, type))
+                if (std::unique_ptr<T, detail::Delete<T>> trial{construct(true)})
+                    detail::learn_earlier_names(call, state, type, trial.get());
+            return tl_call_ok(call) ? tl_object_of(construct(false)) : 0;
         };
         return *this;
     }
 
-    /** Loads with `make(call)`, which may use the C API as a `create` does and returns a
-     *  std::unique_ptr<T>: null if it waits or has failed. */
+    /** Loads with `make()`, which may use the C API as a `create` does. It returns a
+     * std::unique_ptr with any deleter, a std::shared_ptr, or a pointer that `destroy` takes back:
+     * null if it waits or has failed. */
     template <class Make>
     Class &create(Make make)
     {
-        type_.create = [make](tl_call *call, const detail::Types &) -> void * {
-            std::unique_ptr<T> object = make(call);
+        using Made = typename decltype(detail::result_of<Make>())::Type;
+        if constexpr (std::is_pointer_v<Made> || detail::is_a<Made, std::shared_ptr>)
+            made_as<detail::Pooled<T>>(std::is_pointer_v<Made> ? detail::Made::by_engine
+                                                               : detail::Made::shared);
+        else if constexpr (detail::is_a<typename Made::deleter_type, std::default_delete>)
+            made_as<detail::Unique<T, detail::Delete<T>>>(detail::Made::by_new);
+        else
+            made_as<detail::Unique<T, typename Made::deleter_type>>(detail::Made::with_deleter)
+                .deleter = type_key<typename Made::deleter_type>();
+        type_.create = [make](tl_call *call, detail::State &state, const detail::Type &) {
+            tl_object object = 0;
+            detail::invoke(make, call, state.context,
+                           [&](Made made) { object = hand_over(call, state, std::move(made)); });
             if (!object && tl_call_ok(call))
                 tl_call_fail(call, "create made nothing");
-            return tl_call_ok(call) ? object.release() : nullptr;
+            return object;
+        };
+        return *this;
+    }
+
+    /** Makes it a class of handles, whose objects may move. `make()` returns a new one's handle,
+     * and `locate(handle)` a pointer to its T, or null if it is stale. `none` is the handle of no
+     * object. */
+    template <class Handle, class Make, class Locate>
+    Class &handle(Make make, Locate locate, Handle none = {})
+    {
+        static_assert(sizeof...(Bases) == 0,
+                      "a class of handles has no bases; visit them in its own `visit`");
+        static_assert(
+            std::is_enum_v<Handle> || std::is_integral_v<Handle> || is_handle<Handle>,
+            "a handle is an enum, an integer, or a struct for which treeline::is_handle is true");
+        made_as<detail::Pooled<T>>(detail::Made::by_engine);
+        type_.none = detail::bits_of(none);
+        type_.create = [make](tl_call *call, detail::State &state, const detail::Type &) {
+            tl_object object = 0;
+            detail::invoke(make, call, state.context,
+                           [&](Handle made) { object = detail::bits_of(made); });
+            return object;
+        };
+        type_.locate = [locate](tl_call *call, detail::State &state, tl_object object) {
+            const void *at = nullptr;
+            Handle handle{};
+            detail::set_bits(handle, object);
+            detail::invoke(
+                locate, call, state.context, [&](const T *found) { at = found; }, handle);
+            return const_cast<void *>(at);
+        };
+        if constexpr (!std::is_integral_v<Handle>)
+            handle_ = type_key<Handle>();
+        description_.locate = detail::Callbacks::locate;
+        return *this;
+    }
+
+    /** The same, with `destroy(handle)` for an object that nothing has taken. */
+    template <class Handle, class Make, class Locate, class Destroy>
+    Class &handle(Make make, Locate locate, Handle none, Destroy destroy)
+    {
+        type_.destroy = [destroy](const detail::Context &context, tl_object object) {
+            Handle handle{};
+            detail::set_bits(handle, object);
+            detail::invoke(destroy, nullptr, context, nullptr, handle);
+        };
+        return handle<Handle>(make, locate, none);
+    }
+
+    /** Runs `action(pointer)` for an object that `create` returned by pointer, if nothing has taken
+     * it or its last std::shared_ptr has gone. */
+    template <class Action>
+    Class &destroy(Action action)
+    {
+        type_.destroy = [action](const detail::Context &context, tl_object object) {
+            detail::invoke(action, nullptr, context, nullptr, detail::as<T>(object));
         };
         return *this;
     }
@@ -235,8 +215,10 @@ public:
     template <class Action>
     Class &finish(Action action, int32_t phase = 0)
     {
-        type_.finish = [action](void *at) { std::invoke(action, as_t(at)); };
-        description_.finish = detail::Callbacks<T>::finish;
+        type_.finish = [action](tl_call *call, detail::State &state, void *at) {
+            detail::invoke(action, call, state.context, nullptr, as_t(at));
+        };
+        description_.finish = detail::Callbacks::finish;
         description_.phase = phase;
         return *this;
     }
@@ -248,7 +230,7 @@ public:
         type_.migrate = [action](void *at, tl_call *call, uint32_t saved_version) {
             std::invoke(action, as_t(at), call, saved_version);
         };
-        description_.migrate = detail::Callbacks<T>::migrate;
+        description_.migrate = detail::Callbacks::migrate;
         return *this;
     }
 
@@ -268,10 +250,109 @@ public:
     Class &retired(const char *names) { return set(&tl_class::retired, names); }
     Class &ready_after_children() { return set(&tl_class::ready_after_children, true); }
 
-private:
-    friend class Registry;
+    /* For Registry::add. */
+    void add_to(detail::Types &types) const
+    {
+        detail::Type &type = types.storage.emplace_back(type_);
+        std::vector<tl_base> bases;
+        type.all = &types;
+        (add_base(type, bases, types.find(type_key<Bases>()), detail::offset_of_base<T, Bases>()),
+         ...);
+        type.parts.emplace_back(&type, 0);
+        types.file(type_key<T>(), type);
+        if (handle_)
+            types.file(*handle_, type);
+        types.has_handles |= type.locate != nullptr;
+        types.has_identify |= type.identify != nullptr;
+        types.has_factories |= type.made != detail::Made::by_new;
+        tl_class description = description_;
+        if (type.visit || !type.create || !type.parameters.empty())
+            description.visit = detail::Callbacks::visit;
+        if (!type.describe) {
+            detail::add_class(types, type, description, bases);
+            return;
+        }
+        auto copy = [](const char *names) {
+            return names ? std::optional<std::string>(names) : std::nullopt;
+        };
+        detail::add_when_used(types,
+                              [&types, &type, description, bases, was = copy(description.was),
+                               retired = copy(description.retired)]() mutable {
+                                  description.was = was ? was->c_str() : nullptr;
+                                  description.retired = retired ? retired->c_str() : nullptr;
+                                  detail::add_class(types, type, description, bases);
+                              });
+    }
 
+private:
     static T &as_t(void *at) { return *static_cast<T *>(at); }
+
+    template <bool all>
+    static void visit(void *at, Visitor &visitor)
+    {
+        if constexpr (is_described)
+            detail::visit_members<all>(detail::pass_of(visitor), as_t(at));
+        else if constexpr (sizeof...(Bases) == 0 && !is_bare)
+            visitor.field("value", as_t(at));
+    }
+
+    void describe()
+    {
+        type_.visit_all = visit<true>;
+        if constexpr (detail::has<detail::Members, T>) {
+            type_.describe = [](detail::Table &table) { return table.fields<T>(); };
+            if (has_visit || detail::has_children<T>)
+                type_.visit = visit<false>;
+        } else if constexpr (!is_bare) {
+            type_.visit = visit<true>;
+        }
+    }
+
+    template <class Maker>
+    detail::Type &made_as(detail::Made made)
+    {
+        type_.made = made;
+        type_.parameters.clear();
+        type_.dispose = Maker::dispose;
+        type_.share = Maker::share;
+        return type_;
+    }
+
+    /* Gives the object, and notes what else came with it. */
+    template <class Made>
+    static tl_object hand_over(tl_call *call, [[maybe_unused]] detail::State &state, Made made)
+    {
+        if constexpr (std::is_pointer_v<Made>) {
+            return tl_object_of(static_cast<T *>(made));
+        } else {
+            tl_object object =
+                made && tl_call_ok(call) ? tl_object_of(static_cast<T *>(made.get())) : 0;
+            if (!object)
+                return 0;
+            if constexpr (detail::is_a<Made, std::shared_ptr>) {
+                state.owners[object] = std::shared_ptr<T>(std::move(made));
+            } else {
+                using Deleter = typename Made::deleter_type;
+                if constexpr (!std::is_empty_v<Deleter> ||
+                              !std::is_default_constructible_v<Deleter>) {
+                    auto &place = state.deleters[object];
+                    place = std::make_shared<Deleter>(std::move(made.get_deleter()));
+                }
+                (void)made.release();
+            }
+            return object;
+        }
+    }
+
+    static void add_base(detail::Type &type, std::vector<tl_base> &bases, const detail::Type *base,
+                         size_t offset)
+    {
+        bases.push_back({base ? base->name.c_str() : detail::not_added, offset});
+        if (base && base->locate)
+            type.all->mistake = type.name + " derives from a class of handles, which it cannot";
+        for (size_t i = 0; base && i < base->parts.size(); i++)
+            type.parts.emplace_back(base->parts[i].first, offset + base->parts[i].second);
+    }
 
     template <class Value>
     Class &set(Value tl_class::*member, Value value)
@@ -281,8 +362,90 @@ private:
     }
 
     detail::Type type_;
+    std::optional<TypeKey> handle_;
     tl_class description_{};
 };
+
+/** Owns a tl_registry. It must outlive its savers and loaders. */
+class Registry
+{
+public:
+    explicit Registry(const tl_allocator *allocator = nullptr)
+    {
+        types_.registry = tl_registry_create(allocator);
+    }
+    Registry(const Registry &) = delete;
+    Registry &operator=(const Registry &) = delete;
+    ~Registry() { tl_registry_destroy(types_.registry); }
+
+    /** Adds each Class. Bases come before the classes derived from them. */
+    template <class... Classes>
+    Registry &add(const Classes &...added)
+    {
+        (added.add_to(types_), ...);
+        return *this;
+    }
+
+    /** Saves every pointer to an Entry by its name in a catalog. `find(name)` takes a
+     * std::string_view and gives a pointer or null, and `name_of(entry)` gives the name of a `const
+     * Entry &`. Neither may throw. */
+    template <class Entry, class Find, class NameOf>
+    Registry &catalog(const char *name, Find find, NameOf name_of,
+                      tl_missing missing = TL_MISSING_REFUSE, const char *fallback = nullptr)
+    {
+        auto both = std::make_shared<std::pair<Find, NameOf>>(std::move(find), std::move(name_of));
+        types_.owned.push_back(both);
+        tl_catalog catalog{sizeof catalog, name, nullptr, nullptr, both.get(), missing, fallback};
+        catalog.find = [](void *data, const char *wanted, tl_object *entry) noexcept {
+            const Entry *found = std::invoke(static_cast<std::pair<Find, NameOf> *>(data)->first,
+                                             std::string_view(wanted));
+            *entry = tl_object_of(found);
+            return found != nullptr;
+        };
+        catalog.name_of = [](void *data, tl_object entry) noexcept {
+            thread_local std::string text;
+            text = std::invoke(static_cast<std::pair<Find, NameOf> *>(data)->second,
+                               *detail::as<const Entry>(entry));
+            return text.c_str();
+        };
+        tl_registry_add_catalog(types_.registry, &catalog);
+        detail::Type &type = types_.storage.emplace_back();
+        type.name = name;
+        type.is_catalog = true;
+        types_.file(type_key<Entry>(), type);
+        return *this;
+    }
+
+    /** The name that T was added under. */
+    template <class T>
+    const char *name_of() const
+    {
+        const detail::Type *type = types_.find(type_key<T>());
+        return type ? type->name.c_str() : detail::not_added;
+    }
+
+    /** To share the registry among threads, call tl_registry_check on this first. */
+    tl_registry *get() const
+    {
+        if (!types_.in_use) {
+            for (const auto &add : std::exchange(types_.waiting, {}))
+                add();
+            types_.in_use = true;
+        }
+        return types_.registry;
+    }
+
+    /* For the layer's own use. */
+    const detail::Types &types() const { return get(), types_; }
+
+private:
+    mutable detail::Types types_;
+};
+
+inline Visitor::Visitor(tl_call *call, const Registry &classes)
+    : Visitor(call, detail::State::of(call, &classes.types()))
+{
+}
 
 } // namespace treeline
 

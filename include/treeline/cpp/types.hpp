@@ -1,102 +1,280 @@
-/** Part of treeline.hpp: how C++ types map to classes, kinds and errors. */
+/** Part of treeline.hpp: the C++ side of a registry. */
 #ifndef TREELINE_CPP_TYPES_HPP
 #define TREELINE_CPP_TYPES_HPP
 
-#include "../call.h"
+#include "traits.hpp"
 
 #include <cstring>
+#include <deque>
 #include <exception>
 #include <functional>
-#include <memory>
 #include <new>
-#include <string>
 #include <string_view>
-#include <type_traits>
 #include <typeindex>
 #include <unordered_map>
-#include <utility>
 #include <vector>
 
 namespace treeline
 {
 
-class Visitor;
+namespace detail
+{
 
-/** `friend struct treeline::Access;` lets a class keep its `visit` private. */
-struct Access {
-    /** Runs the `visit` of T itself, even if it is virtual. */
-    template <class T>
-    static void visit(T &object, Visitor &visitor)
-    {
-        static_assert(std::is_same_v<decltype(owner_of(&T::visit)), T *>,
-                      "each class needs a visit function of its own, even an empty one");
-        object.T::visit(visitor);
+template <class T>
+const char *signature()
+{
+#ifdef _MSC_VER
+    return __FUNCSIG__;
+#else
+    return __PRETTY_FUNCTION__;
+#endif
+}
+
+/* The type's name as it is written, without namespaces and spaces. */
+inline std::string plain_name(std::string_view name)
+{
+    std::string_view known = signature<double>();
+    size_t before = known.rfind("double");
+    name = name.substr(before, name.size() - known.size() + std::strlen("double"));
+    std::string plain;
+    std::vector<size_t> starts{0};
+    for (size_t i = 0; i < name.size(); i++) {
+        std::string_view word = std::string_view(plain).substr(starts.back());
+        if (name[i] == ':' ||
+            (name[i] == ' ' && (word == "struct" || word == "class" || word == "enum")))
+            plain.resize(starts.back());
+        else if (name[i] != ' ')
+            plain += name[i];
+        if (name[i] == '<' || name[i] == '(')
+            starts.push_back(plain.size());
+        else if (name[i] == ',')
+            starts.back() = plain.size();
+        else if ((name[i] == '>' || name[i] == ')') && starts.size() > 1)
+            starts.pop_back();
     }
+    return plain;
+}
 
-private:
-    template <class T>
-    static T *owner_of(void (T::*)(Visitor &));
-};
+template <class T>
+std::string name_of_type()
+{
+    return plain_name(signature<T>());
+}
+
+} // namespace detail
 
 /** Stands for a C++ type. Without RTTI, each polymorphic class must give its own:
  *  `TypeKey treeline_type() const override { return type_key<Shop>(); }`. */
 #if defined(__cpp_rtti) || defined(_CPPRTTI)
 using TypeKey = std::type_index;
+
 template <class T>
 TypeKey type_key()
 {
     return typeid(T);
 }
+
+namespace detail
+{
+inline constexpr bool has_rtti = true;
+
+inline const void *address_of(TypeKey key)
+{
+    return key.name();
+}
+
+template <class T>
+TypeKey key_of_object(const T &object)
+{
+    return typeid(object);
+}
+} // namespace detail
 #else
-using TypeKey = const void *;
+class TypeKey
+{
+public:
+    /* Each shared library may have a copy of its own, so names are compared, unless they are local
+     * to a file or a function. */
+    bool operator==(TypeKey other) const
+    {
+        return tag_ == other.tag_ ||
+               (std::strcmp(name(), other.name()) == 0 && !std::strstr(name(), "anonymous") &&
+                !std::strstr(name(), ")::"));
+    }
+    bool operator!=(TypeKey other) const { return !(*this == other); }
+    const char *name() const { return (*tag_)(); }
+    size_t hash_code() const { return std::hash<std::string_view>()(name()); }
+    const void *address() const { return tag_; }
+
+    template <class T>
+    static TypeKey of()
+    {
+        static Signature tag = detail::signature<T>;
+        return TypeKey(&tag);
+    }
+
+private:
+    using Signature = const char *(*)();
+    explicit TypeKey(const Signature *tag) : tag_(tag) {}
+
+    const Signature *tag_;
+};
+
 template <class T>
 TypeKey type_key()
 {
-    static char tag;
-    return std::is_const_v<T> ? type_key<std::remove_const_t<T>>() : &tag;
+    return TypeKey::of<std::remove_cv_t<T>>();
 }
+
+namespace detail
+{
+inline constexpr bool has_rtti = false;
+
+inline const void *address_of(TypeKey key)
+{
+    return key.address();
+}
+
+template <class T>
+TypeKey key_of_object(const T &object)
+{
+    return Access::key(object);
+}
+} // namespace detail
 #endif
 
 namespace detail
 {
 
-struct Type;
-using Types = std::unordered_map<TypeKey, const Type *>;
+struct State;
+struct Types;
+class Table;
 
-/* The C++ side of a registered class: its tl_class.data. */
-struct Type {
-    std::string name;
-    uint32_t number = 0;
-    const Types *all = nullptr;
-    std::vector<std::pair<const Type *, size_t>> bases;
-    void (*visit)(void *, Visitor &) = nullptr;
-    std::function<void *(tl_call *, const Types &)> create;
-    std::function<void(void *, tl_call *, uint32_t)> migrate;
-    std::function<void(void *)> finish;
-    std::function<void(const void *, tl_identity &)> identify;
+/* The engine's pointer for one save or load. */
+struct Context {
+    void *pointer = nullptr;
+    std::optional<TypeKey> type; /* Unknown under the C calls. */
 
-    /* Calls `action` on each base's part of `object`, and then on its own. */
-    template <class Action>
-    void each_part(tl_object object, const Action &action) const
+    template <class T>
+    T *as() const
     {
-        for (const auto &[base, offset] : bases)
-            base->each_part(object + offset, action);
-        action(*this, tl_pointer(object));
+        return !type || *type == type_key<T>() ? static_cast<T *>(pointer) : nullptr;
     }
 };
 
-inline const Type *find(const Types &types, TypeKey key)
+/* Who can destroy what a class's `create` makes. */
+enum class Made {
+    by_new,
+    with_deleter,
+    shared,
+    by_engine
+};
+
+struct Parameter {
+    const char *names;
+    bool takes_null;
+};
+
+/* A registered class, which has it as its tl_class.data; or a catalog. */
+struct Type {
+    std::string name;
+    uint32_t number = 0;
+    size_t size = 0;
+    Types *all = nullptr;
+    std::vector<std::pair<const Type *, size_t>> parts; /* With their offsets; itself last. */
+    bool is_catalog = false;
+
+    void (*visit)(void *, Visitor &) = nullptr; /* All that its table leaves. */
+    void (*visit_all)(void *, Visitor &) = nullptr;
+    std::function<std::vector<tl_field>(Table &)> describe;
+
+    Made made = Made::by_new;
+    std::optional<TypeKey> deleter;
+    std::vector<Parameter> parameters;
+    std::function<tl_object(tl_call *, State &, const Type &)> create;
+    void (*dispose)(State &, const Type &, tl_object) = nullptr;
+    std::shared_ptr<void> (*share)(State &, const Type &, tl_object) = nullptr;
+    std::function<void(const Context &, tl_object)> destroy;
+
+    /* For a class of handles. */
+    std::function<void *(tl_call *, State &, tl_object)> locate;
+    uint64_t none = 0;
+    bool stays_with_engine = false; /* As a root, it needs no place. */
+
+    std::function<void(void *, tl_call *, uint32_t)> migrate;
+    std::function<void(tl_call *, State &, void *)> finish;
+    std::function<void(const void *, tl_identity &)> identify;
+
+    /* Makes `object`, of this class, a pointer to its `base`. */
+    bool cast(const Type *base, tl_object &object) const
+    {
+        for (const auto &[part, offset] : parts) {
+            if (part == base) {
+                object += offset;
+                return true;
+            }
+        }
+        return false;
+    }
+};
+
+struct KeyHash {
+    size_t operator()(TypeKey key) const { return key.hash_code(); }
+};
+
+struct Types {
+    tl_registry *registry = nullptr;
+    std::deque<Type> storage;
+    std::unordered_map<const void *, const Type *> by_address; /* Of its key, or of its tl_class. */
+    std::unordered_map<TypeKey, const Type *, KeyHash> by_key;
+    bool has_handles = false;
+    bool has_factories = false;
+    bool has_identify = false;
+    uint64_t first_automatic_id = 0; /* At least. */
+    std::string mistake;             /* It fails every save and load. */
+
+    /* A table can name only the classes that are known, so it is made at the registry's first use.
+     */
+    bool in_use = false;
+    std::vector<std::function<void()>> waiting;
+    std::vector<TypeKey> plain_enums; /* Those that a table has as numbers. */
+    std::deque<tl_adapter> adapters;
+    std::vector<std::shared_ptr<void>> owned;
+
+    const Type *find(TypeKey key) const
+    {
+        auto exact = by_address.find(address_of(key));
+        if (exact != by_address.end())
+            return exact->second;
+        auto found = by_key.find(key);
+        return found == by_key.end() ? nullptr : found->second;
+    }
+
+    void file(TypeKey key, const Type &type)
+    {
+        for (TypeKey plain : plain_enums)
+            if (plain == key && type.locate)
+                mistake = "add " + type.name +
+                          " before the registry's first use, since other classes hold its handles";
+        by_address[address_of(key)] = by_key[key] = &type;
+    }
+};
+
+/* No registry has this name, so the library reports it. */
+inline constexpr const char *not_added = "(a C++ class that has not been added)";
+
+inline bool fail(tl_call *call, tl_status status, const char *field, const std::string &message)
 {
-    auto found = types.find(key);
-    return found == types.end() ? nullptr : found->second;
+    if (call)
+        tl_call_fail_as(call, status, field, message.c_str());
+    return false;
 }
 
-/* No registry has the name that stands in for a missing class, so the library reports it. */
 template <class T>
-const char *name_of(const Types &types)
+bool fail_not_added(tl_call *call, const char *field)
 {
-    const Type *type = find(types, type_key<T>());
-    return type ? type->name.c_str() : "(a C++ class that has not been added)";
+    return fail(call, TL_ERR_USAGE, field,
+                "the C++ class " + name_of_type<T>() + " has not been added to the registry");
 }
 
 /* Runs `action`, and turns an exception into the failure of `call`, which may be null. */
@@ -122,50 +300,6 @@ void guard([[maybe_unused]] tl_call *call, const Action &action) noexcept
 #endif
 }
 
-/* The object at work as a T that may be deleted through that pointer; null after failing. */
-template <class T>
-T *adopt(tl_call *call, const Types &types, tl_object object, const char *slot)
-{
-    const char *name = name_of<T>(types);
-    bool deletable =
-        std::has_virtual_destructor_v<T> || std::strcmp(tl_call_class(call)->name, name) == 0;
-    if (deletable && tl_call_cast(call, name, &object))
-        return static_cast<T *>(tl_pointer(object));
-    tl_call_fail_as(call, TL_ERR_WRONG_CLASS, slot,
-                    (std::string("only a ") + name + " can go here").c_str());
-    return nullptr;
-}
-
-template <class T>
-void adopt_into(std::vector<std::unique_ptr<T>> &owners, tl_call *call, const Types &types,
-                tl_object object, const char *slot)
-{
-    if (T *adopted = adopt<T>(call, types, object, slot))
-        owners.emplace_back().reset(adopted); /* Owned only once nothing can throw. */
-}
-
-template <class T>
-constexpr tl_kind kind_of = std::is_same_v<T, bool>       ? TL_KIND_BOOL
-                            : std::is_same_v<T, char>     ? TL_KIND_CHAR
-                            : std::is_floating_point_v<T> ? TL_KIND_FLOAT
-                            : std::is_signed_v<T>         ? TL_KIND_INT
-                                                          : TL_KIND_UINT;
-
-template <class T>
-constexpr tl_element element_of()
-{
-    static_assert(sizeof(T) <= 8, "numbers have 64 bits at most");
-    constexpr bool sign = std::is_signed_v<T>;
-    if (std::is_floating_point_v<T>)
-        return sizeof(T) == 4 ? TL_F32 : TL_F64;
-    if (sizeof(T) <= 2)
-        return sizeof(T) == 1 ? (sign ? TL_I8 : TL_U8) : (sign ? TL_I16 : TL_U16);
-    return sizeof(T) == 4 ? (sign ? TL_I32 : TL_U32) : (sign ? TL_I64 : TL_U64);
-}
-
-template <class T>
-constexpr bool is_number = std::is_arithmetic_v<T> && !std::is_same_v<T, bool>;
-
 inline tl_field field_of(const char *name, tl_kind kind, size_t size)
 {
     tl_field field{};
@@ -185,8 +319,43 @@ inline bool is_among(std::string_view name, std::string_view names)
     return names == name;
 }
 
+/* A handle as the library has it, and back. */
+template <size_t size>
+using Bits = std::conditional_t<
+    size == 1, uint8_t,
+    std::conditional_t<size == 2, uint16_t, std::conditional_t<size == 4, uint32_t, uint64_t>>>;
+
+template <class Handle>
+uint64_t bits_of(const Handle &handle)
+{
+    static_assert(std::is_trivially_copyable_v<Handle> &&
+                      sizeof(Handle) == sizeof(Bits<sizeof(Handle)>),
+                  "a handle must be trivially copyable, and of 1, 2, 4 or 8 bytes");
+    Bits<sizeof(Handle)> bits;
+    std::memcpy(&bits, &handle, sizeof bits);
+    return bits;
+}
+
+template <class Handle>
+void set_bits(Handle &handle, uint64_t wide)
+{
+    auto bits = static_cast<Bits<sizeof(Handle)>>(wide);
+    std::memcpy(static_cast<void *>(&handle), &bits, sizeof bits);
+}
+
+/* An address in room for a T, from which offsets can be worked out. Nothing is read there. */
 template <class T>
-struct Callbacks;
+const T *specimen()
+{
+    alignas(T) static char room[sizeof(T)];
+    return reinterpret_cast<const T *>(room);
+}
+
+template <class T>
+size_t offset_in(const T *whole, const void *part)
+{
+    return static_cast<size_t>(tl_object_of(part) - tl_object_of(whole));
+}
 
 } // namespace detail
 

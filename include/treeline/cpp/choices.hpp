@@ -1,0 +1,265 @@
+/** Part of treeline.hpp: enums, std::optional, std::variant and the units of std::chrono. */
+#ifndef TREELINE_CPP_CHOICES_HPP
+#define TREELINE_CPP_CHOICES_HPP
+
+#include "references.hpp"
+
+#include <limits>
+#include <numeric>
+
+namespace treeline::detail
+{
+
+/* ---- Enums ---- */
+
+template <class T>
+const auto &names_of()
+{
+    static const auto names = treeline_names(For<T>{});
+    return names;
+}
+
+template <class T>
+bool visit_named(Pass &pass, const char *name, T &value, const tl_enum_value *values, size_t count)
+{
+    tl_field field = field_of(name, TL_KIND_ENUM, sizeof value);
+    field.values = values;
+    field.value_count = count;
+    return pass.orders() ? pass.note(bits_of(value)) : tl_visit_field(pass.call, &field, &value);
+}
+
+template <class T>
+bool visit_enum(Pass &pass, const char *name, T &value, const How &how)
+{
+    if constexpr (has<Names, T>) {
+        return visit_named(pass, name, value, std::data(names_of<T>()), std::size(names_of<T>()));
+    } else {
+        if (const Type *target = pass.state.find_handle<T>())
+            return visit_handle(pass, name, value, how, *target);
+        if (how.values)
+            return visit_named(pass, name, value, how.values, how.count);
+        auto number = static_cast<std::underlying_type_t<T>>(value);
+        bool visited = pass.number(name, number);
+        if (pass.loads())
+            value = static_cast<T>(number);
+        return visited;
+    }
+}
+
+/* ---- Optionals ---- */
+
+/* It can be saved as null itself, so an optional puts it in a list. */
+template <class T>
+constexpr bool may_be_null()
+{
+    if constexpr (form_of<T> == Form::converted)
+        return may_be_null<SavedAs<T>>();
+    else
+        return form_of<T> == Form::optional || form_of<T> == Form::unique ||
+               std::is_same_v<T, std::monostate>;
+}
+
+template <class T>
+bool visit_optional(Pass &pass, const char *name, std::optional<T> &value, const How &how)
+{
+    tl_type saved = pass.peek(name);
+    if (saved == TL_TYPE_NULL)
+        value.reset();
+    if (saved == TL_TYPE_ABSENT || saved == TL_TYPE_NULL || (!pass.loads() && !value))
+        return pass.null(name);
+    if (!value) {
+        if constexpr (std::is_default_constructible_v<T>)
+            value.emplace();
+        else
+            value.emplace(make<T>());
+    }
+    size_t one = 1;
+    if (!may_be_null<T>() || (pass.loads() && saved != TL_TYPE_LIST))
+        return visit_value(pass, name, *value, how);
+    return pass.begin_list(name, one) && (visit_value(pass, nullptr, *value, how), pass.end());
+}
+
+/* ---- Variants ---- */
+
+template <class T>
+std::string default_name();
+
+template <class... Parts>
+std::string default_names(const char *start, List<Parts...> /*parts*/)
+{
+    std::string names;
+    ((names += (names.empty() ? "" : ",") + default_name<Parts>()), ...);
+    return start + ('<' + names + '>');
+}
+
+/* Types that load each other's saves have one name, and it is the same under every compiler. */
+template <class T>
+std::string default_name()
+{
+    constexpr Form form = form_of<T>;
+    if constexpr (std::is_same_v<T, bool> || std::is_same_v<T, char>)
+        return name_of_type<T>();
+    else if constexpr (form == Form::number)
+        return (std::is_floating_point_v<T> ? "f"
+                : std::is_signed_v<T>       ? "i"
+                                            : "u") +
+               std::to_string(8 * sizeof(T));
+    else if constexpr (form == Form::text)
+        return "text";
+    else if constexpr (form == Form::array || form == Form::sequence || form == Form::set)
+        return default_names("list", parts_of<T>());
+    else if constexpr (form == Form::map || form == Form::variant || form == Form::tuple)
+        return default_names(form == Form::map     ? "map"
+                             : form == Form::tuple ? "tuple"
+                                                   : "variant",
+                             parts_of<T>());
+    else if constexpr (form == Form::optional)
+        return default_name<Item<T>>();
+    else if constexpr (form == Form::pointer)
+        return name_of_type<Pointee<T>>() + '*';
+    else if constexpr (form == Form::unique || form == Form::shared)
+        return (form == Form::unique     ? "unique<"
+                : is_a<T, std::weak_ptr> ? "weak<"
+                                         : "shared<") +
+               default_name<std::remove_cv_t<typename T::element_type>>() + '>';
+    else if constexpr (is_a<T, std::chrono::duration> || is_a<T, std::chrono::time_point>)
+        return is_a<T, std::chrono::duration> ? "duration" : "time";
+    else
+        return name_of_type<T>();
+}
+
+template <class... Cases>
+struct DefaultCases {
+    std::array<std::string, sizeof...(Cases)> texts{default_name<Cases>()...};
+    std::array<const char *, sizeof...(Cases)> names{};
+    const char *clash = nullptr;
+
+    DefaultCases()
+    {
+        for (size_t i = 0; i < names.size(); i++) {
+            names[i] = texts[i].c_str();
+            clash = std::count(texts.begin(), texts.end(), texts[i]) > 1 ? names[i] : clash;
+        }
+    }
+};
+
+template <size_t index, class Variant>
+void visit_case(Pass &pass, Variant &value, const How &how)
+{
+    using T = std::variant_alternative_t<index, Variant>;
+    if (value.index() != index) {
+        if constexpr (std::is_default_constructible_v<T>)
+            value.template emplace<index>();
+        else
+            value.template emplace<index>(make<T>());
+    }
+    visit_value(pass, nullptr, *std::get_if<index>(&value), how);
+}
+
+template <class... Cases, size_t... indexes>
+bool visit_variant(Pass &pass, const char *name, std::variant<Cases...> &value, How how,
+                   std::index_sequence<indexes...> /*all*/)
+{
+    using Variant = std::variant<Cases...>;
+    const char *const *names = std::exchange(how.cases, nullptr);
+    if (names && how.count != sizeof...(Cases))
+        return pass.fail(TL_ERR_USAGE, name, "give the variant one name for each alternative");
+    if constexpr (has<Names, Variant>) {
+        static_assert(std::tuple_size_v<Names<Variant>> == sizeof...(Cases),
+                      "give the variant one name for each alternative");
+        names = names ? names : names_of<Variant>().data();
+    } else if (!names) {
+        static const DefaultCases<Cases...> cases;
+        if (cases.clash)
+            return pass.fail(TL_ERR_USAGE, name,
+                             std::string("two alternatives of the variant are called ") +
+                                 cases.clash +
+                                 "; pass a name for each, as in v.field(\"state\", state, "
+                                 "{\"idle\", \"busy\"})");
+        names = cases.names.data();
+    }
+    size_t index = value.index();
+    if (!pass.begin_case(name, names, sizeof...(Cases), index))
+        return false;
+    (void)((index == indexes && (visit_case<indexes>(pass, value, how), true)) || ...);
+    return pass.end();
+}
+
+/* ---- Durations. Each is a union whose case is its unit, so that the unit can change. ---- */
+
+struct Unit {
+    intmax_t num;
+    intmax_t den;
+};
+
+inline constexpr Unit units[] = {{1, 1000000000}, {1, 1000000}, {1, 1000}, {1, 1},
+                                 {60, 1},         {3600, 1},    {86400, 1}};
+
+template <class Period>
+struct Units {
+    std::string own = std::to_string(Period::num) + '/' + std::to_string(Period::den) + " s";
+    std::array<const char *, std::size(units) + 1> names{"ns",  "us", "ms", "s",
+                                                         "min", "h",  "d",  own.c_str()};
+
+    static constexpr size_t index()
+    {
+        size_t i = 0;
+        while (i < std::size(units) && (units[i].num != Period::num || units[i].den != Period::den))
+            i++;
+        return i;
+    }
+};
+
+/* Loads a count of `unit`s, which must be a whole number of the duration's own unless that is a
+ * float. */
+template <class Rep, class Period>
+void convert_count(Pass &pass, const char *name, Rep &count, Unit unit)
+{
+    double rough = 0;
+    int64_t exact = 0;
+    intmax_t above = std::gcd(unit.num, Period::num);
+    intmax_t below = std::gcd(unit.den, Period::den);
+    Unit factor[] = {{unit.num / above, unit.den / below},
+                     {Period::den / below, Period::num / above}};
+    if constexpr (std::is_floating_point_v<Rep>) {
+        bool is_integer = pass.peek(nullptr) == TL_TYPE_INT;
+        if (is_integer ? pass.number(nullptr, exact) : pass.number(nullptr, rough))
+            count = static_cast<Rep>(
+                (rough + static_cast<double>(exact)) * static_cast<double>(factor[0].num) *
+                static_cast<double>(factor[1].num) /
+                (static_cast<double>(factor[0].den) * static_cast<double>(factor[1].den)));
+    } else if (pass.number(nullptr, exact)) {
+        bool fits = exact % factor[0].den == 0 && exact / factor[0].den % factor[1].den == 0;
+        exact = exact / factor[0].den / factor[1].den;
+        for (const Unit &each : factor) {
+            fits = fits && exact <= INT64_MAX / each.num && exact >= INT64_MIN / each.num;
+            exact = fits ? exact * each.num : 0;
+        }
+        count = static_cast<Rep>(exact);
+        if (!fits || static_cast<int64_t>(count) != exact || (exact < 0 && !std::is_signed_v<Rep>))
+            pass.fail(TL_ERR_RANGE, name,
+                      "the saved duration is no whole number of the new unit, or does not fit");
+    }
+}
+
+template <class Rep, class Period>
+bool visit_duration(Pass &pass, const char *name, std::chrono::duration<Rep, Period> &value)
+{
+    static const Units<Period> known;
+    constexpr size_t own = Units<Period>::index();
+    size_t index = own;
+    Rep count = value.count();
+    if (!pass.begin_case(name, known.names.data(), known.names.size(), index))
+        return false;
+    if (index == own || index == std::size(units))
+        pass.number(nullptr, count);
+    else
+        convert_count<Rep, Period>(pass, name, count, units[index]);
+    if (pass.loads())
+        value = std::chrono::duration<Rep, Period>(count);
+    return pass.end();
+}
+
+} // namespace treeline::detail
+
+#endif

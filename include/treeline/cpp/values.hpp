@@ -1,0 +1,332 @@
+/** Part of treeline.hpp: any value, by its form. */
+#ifndef TREELINE_CPP_VALUES_HPP
+#define TREELINE_CPP_VALUES_HPP
+
+#include "choices.hpp"
+#include "containers.hpp"
+
+namespace treeline::detail
+{
+
+/* ---- Text ---- */
+
+template <class Text>
+tl_text text_of(const Text &value)
+{
+    if constexpr (std::is_array_v<Text>)
+        return {value, static_cast<size_t>(std::find(value, value + sizeof value, '\0') - value)};
+    else
+        return {value.c_str(), value.size()};
+}
+
+template <class Text>
+bool set_text(tl_call *call, const char *name, Text &value, tl_text text)
+{
+    if constexpr (std::is_array_v<Text>) {
+
+        if (text.size > sizeof value)
+            return fail(call, TL_ERR_RANGE, name,
+                        "text of " + std::to_string(text.size) + " bytes does not fit char[" +
+                            std::to_string(sizeof value) + "]");
+        std::fill(std::copy_n(text.data, text.size, value), value + sizeof value, '\0');
+    } else {
+        value.assign(text.data, text.size);
+    }
+    return true;
+}
+
+template <class Text>
+bool visit_text(Pass &pass, const char *name, Text &value)
+{
+    tl_text text = text_of(value);
+    return pass.text(name, text) && (!pass.loads() || set_text(pass.call, name, value, text));
+}
+
+/* ---- A type that is saved as another ---- */
+
+template <class T>
+struct Converted : Staged {
+    explicit Converted(T &to) : value(to) {}
+
+    void land(tl_call *call, State &state) override;
+
+    T &value;
+    SavedAs<T> other = make<SavedAs<T>>();
+};
+
+template <class T>
+bool visit_converted(Pass &pass, const char *name, T &value, const How &how)
+{
+    using Other = SavedAs<T>;
+    Visitor &visitor = visitor_of(pass);
+    if constexpr (is_plain<Other>) {
+        Other other =
+            pass.loads() ? make<Other>() : treeline_save_as(visitor, std::as_const(value));
+        bool visited = visit_value(pass, name, other, how);
+        if (visited && pass.loads())
+            treeline_load_as(visitor, value, std::move(other));
+        return visited;
+    } else if (!pass.loads()) {
+        auto other = std::make_shared<Other>(treeline_save_as(visitor, std::as_const(value)));
+        uint64_t before = tl_call_put_off(pass.call);
+        bool visited = visit_value(pass, name, *other, how);
+        if (tl_call_put_off(pass.call) != before)
+            pass.state.temporaries.push_back(std::move(other));
+        return visited;
+    } else {
+        auto converted = std::make_unique<Converted<T>>(value);
+        uint64_t before = pass.state.put_off(pass.call);
+        bool visited = visit_value(pass, name, converted->other, how);
+        if (pass.state.put_off(pass.call) != before)
+            pass.state.stage(std::move(converted));
+        else if (visited)
+            treeline_load_as(visitor, value, std::move(converted->other));
+        return visited;
+    }
+}
+
+/* ---- The rest ---- */
+
+template <class Tuple, size_t... indexes>
+bool visit_tuple(Pass &pass, const char *name, Tuple &values, const How &how,
+                 std::index_sequence<indexes...> /*all*/)
+{
+    size_t count = sizeof...(indexes);
+    if (!pass.begin_list(name, count))
+        return false;
+    if (count > sizeof...(indexes))
+        return pass.fail(TL_ERR_RANGE, name,
+                         std::to_string(count) + " items do not fit a tuple of " +
+                             std::to_string(sizeof...(indexes)));
+    ((indexes < count && visit_value(pass, nullptr, unconst(std::get<indexes>(values)), how)), ...);
+    return pass.end();
+}
+
+/* Eight bits to a byte, from the lowest. */
+template <size_t size>
+bool visit_bitset(Pass &pass, const char *name, std::bitset<size> &bits)
+{
+    std::array<uint8_t, (size + 7) / 8> bytes{};
+    for (size_t i = 0; i < size; i++)
+        bytes[i / 8] |= static_cast<uint8_t>(unsigned{bits[i]} << i % 8);
+    bool visited = pass.numbers(name, bytes.data(), bytes.size());
+    if (!visited || !pass.loads())
+        return visited;
+    for (size_t i = 0; i < size; i++)
+        bits[i] = bytes[i / 8] >> i % 8 & 1;
+    if constexpr (size % 8 != 0)
+        if (bytes.back() >> size % 8)
+            return pass.fail(TL_ERR_RANGE, name,
+                             "a bit is set beyond the " + std::to_string(size) + " of the bitset");
+    return true;
+}
+
+/* Visits `copy`, and hands it to `assign` if it was loaded. */
+template <class Copy, class Assign>
+bool visit_copy(Pass &pass, const char *name, Copy copy, const How &how, const Assign &assign)
+{
+    bool visited = visit_value(pass, name, copy, how);
+    if (visited && pass.loads())
+        assign(copy);
+    return visited;
+}
+
+template <class T>
+bool visit_other(Pass &pass, const char *name, T &value, const How &how)
+{
+    if constexpr (std::is_same_v<T, std::monostate>) {
+        return pass.null(name);
+    } else if constexpr (std::is_same_v<T, std::byte>) {
+        return visit_copy(pass, name, static_cast<uint8_t>(value), how,
+                          [&](uint8_t byte) { value = std::byte{byte}; });
+    } else if constexpr (is_bitset<T>) {
+        return visit_bitset(pass, name, value);
+    } else if constexpr (is_a<T, std::chrono::duration>) {
+        return visit_duration(pass, name, value);
+    } else if constexpr (is_a<T, std::chrono::time_point>) {
+        return visit_copy(pass, name, value.time_since_epoch(), how,
+                          [&](auto since) { value = T(since); });
+    } else if constexpr (is_a<T, std::atomic>) {
+        static_assert(is_plain_but_for_enums<Item<T>>, "a std::atomic cannot hold a reference");
+        return visit_copy(pass, name, value.load(), how, [&](auto plain) { value.store(plain); });
+    } else if constexpr (has<Adapts, T>) {
+        return visit_adaptor(pass, name, value, how);
+    } else if constexpr (has<IsPath, T>) {
+        auto text = value.generic_u8string();
+        return visit_copy(pass, name, std::string(text.begin(), text.end()), how,
+                          [&](const std::string &saved) {
+                              value = T(decltype(text)(saved.begin(), saved.end()));
+                          });
+    } else if constexpr (has<IsComplex, T>) {
+        return visit_copy(pass, name, std::array{value.real(), value.imag()}, how,
+                          [&](auto parts) { value = T(parts[0], parts[1]); });
+    } else {
+        std::vector<Item<T>> items(value.size());
+        for (size_t i = 0; i < items.size(); i++)
+            items[i] = value[i];
+        return visit_copy(pass, name, std::move(items), how,
+                          [&](const auto &saved) { value = T(saved.data(), saved.size()); });
+    }
+}
+
+template <class T>
+bool visit_struct(Pass &pass, const char *name, T &value)
+{
+    if (!pass.begin_struct(name))
+        return false;
+    if (pass.state.guards_members && !tl_call_is_local(pass.call, std::addressof(value)))
+        if (const Type *type = pass.state.find<T>())
+            pass.state.by_value.emplace_back(tl_object_of(std::addressof(value)), type);
+    visit_inside(pass, value);
+    return pass.end();
+}
+
+template <class T>
+bool visit_form(Pass &pass, const char *name, T &value, [[maybe_unused]] const How &how)
+{
+    constexpr Form form = form_of<T>;
+    static_assert(
+        form != Form::unsupported || !std::is_const_v<T>,
+        "Treeline cannot load a const member: visit a copy of it, and pass it to a `constructor`");
+    static_assert(form != Form::unsupported || std::is_const_v<T>,
+                  "Treeline does not know how to save this type. Give it a `void "
+                  "visit(treeline::Visitor &)` of its own, or TREELINE_MEMBERS; "
+                  "or write `void treeline_visit(treeline::Visitor &, T &)`, or `treeline_save_as` "
+                  "and `treeline_load_as`");
+    if constexpr (form == Form::number) {
+        return pass.number(name, value);
+    } else if constexpr (form == Form::described) {
+        return visit_struct(pass, name, value);
+    } else if constexpr (form == Form::converted) {
+        return visit_converted(pass, name, value, how);
+    } else if constexpr (form == Form::named_enum || form == Form::enumeration) {
+        return visit_enum(pass, name, value, how);
+    } else if constexpr (form == Form::handle) {
+        const Type *target = pass.state.find_handle<T>();
+        return target ? visit_handle(pass, name, value, how, *target)
+                      : fail_not_added<T>(pass.call, name);
+    } else if constexpr (form == Form::pointer) {
+        return visit_pointer(pass, name, value, how);
+    } else if constexpr (form == Form::unique) {
+        return visit_unique(pass, name, value, how);
+    } else if constexpr (form == Form::shared) {
+        return visit_shared(pass, name, value, how);
+    } else if constexpr (form == Form::text) {
+        return visit_text(pass, name, value);
+    } else if constexpr (form == Form::array) {
+        return visit_array(pass, name, value, how);
+    } else if constexpr (form == Form::sequence) {
+        return visit_sequence(pass, name, value, how);
+    } else if constexpr (form == Form::set || form == Form::map) {
+        return visit_keyed(pass, name, value, how);
+    } else if constexpr (form == Form::optional) {
+        return visit_optional(pass, name, value, how);
+    } else if constexpr (form == Form::variant) {
+        return visit_variant(pass, name, value, how,
+                             std::make_index_sequence<std::variant_size_v<T>>());
+    } else if constexpr (form == Form::tuple) {
+        return visit_tuple(pass, name, value, how,
+                           std::make_index_sequence<std::tuple_size_v<T>>());
+    } else if constexpr (form == Form::other) {
+        return visit_other(pass, name, value, how);
+    } else {
+        return false;
+    }
+}
+
+/* ---- A value that is written to later, and may not stay where it is ---- */
+
+/* One in a handle's object, which is found anew when its links are filled. */
+template <class T>
+struct Moved : Staged {
+    Moved(T &from, Object its_owner, size_t its_offset)
+        : value(std::move(from)), owner(its_owner), offset(its_offset)
+    {
+    }
+
+    void land(tl_call *call, State &state) override
+    {
+        if (void *at = state.locate(call, owner))
+            *reinterpret_cast<T *>(static_cast<char *>(at) + offset) = std::move(value);
+    }
+
+    T value;
+    Object owner;
+    size_t offset;
+};
+
+template <class T, class Visit>
+bool visit_unsteady(Pass &pass, const char *name, T &value, const Visit &visit)
+{
+    State &state = pass.state;
+    size_t offset = offset_in(pass.moving, std::addressof(value));
+    bool moves = pass.moving && offset < state.current.type->size;
+    if (!moves && !tl_call_is_local(pass.call, std::addressof(value)))
+        return visit(value);
+    size_t sharing = state.sharing.size();
+    uint64_t before = state.put_off(pass.call);
+    if constexpr (std::is_nothrow_move_assignable_v<T> && std::is_move_constructible_v<T>) {
+        if (moves) {
+            auto moved = std::make_unique<Moved<T>>(value, state.current, offset);
+            bool visited = visit(moved->value);
+            if (state.put_off(pass.call) != before)
+                state.stage(std::move(moved));
+            else
+                value = std::move(moved->value);
+            return visited;
+        }
+    }
+    bool visited = visit(value);
+    if (state.put_off(pass.call) - before == state.sharing.size() - sharing)
+        return visited;
+    return pass.fail(TL_ERR_USAGE, name,
+                     pass.loads()
+                         ? "a link is loaded into a temporary, which will be gone when it is "
+                           "filled; load it into the member, or make it a need"
+                         : "a temporary owns an object, which will be gone when it is saved");
+}
+
+template <class T, class Visit>
+bool visit_in_place(Pass &pass, const char *name, T &value, const Visit &visit)
+{
+    constexpr size_t near = 1 << 16;
+    bool may_be_local = offset_in(&pass, std::addressof(value)) + near < 2 * near;
+    return pass.moving || may_be_local ? visit_unsteady(pass, name, value, visit) : visit(value);
+}
+
+/* The parts of the first few forms lie in the value itself, and are dealt with one by one. */
+template <class T>
+bool visit_value(Pass &pass, const char *name, T &value, const How &how)
+{
+    constexpr Form form = form_of<T>;
+    if constexpr (form == Form::described || form == Form::array || form == Form::optional ||
+                  form == Form::variant || form == Form::tuple || form == Form::unsupported ||
+                  is_a<T, std::atomic> || is_plain<T>)
+        return visit_form(pass, name, value, how);
+    else
+        return visit_in_place(pass, name, value,
+                              [&](T &at) { return visit_form(pass, name, at, how); });
+}
+
+/* Whether a type that holds only plain values and enums has a handle among them. */
+template <class T>
+bool has_handle(State &state);
+
+template <class... Parts>
+bool any_handle([[maybe_unused]] State &state, List<Parts...> /*parts*/)
+{
+    return (has_handle<Parts>(state) || ...);
+}
+
+template <class T>
+bool has_handle(State &state)
+{
+    if constexpr (form_of<T> == Form::enumeration)
+        return state.find_handle<T>() != nullptr;
+    else
+        return any_handle(state, parts_of<T>());
+}
+
+} // namespace treeline::detail
+
+#endif
