@@ -344,19 +344,19 @@ private:
 };
 
 /** Saves each of `roots` as Saver::add_tree does. */
-template <class... Roots>
-bool save(const char *path, const Registry &classes, tl_error *error, const Roots &...roots)
+template <class PathOrSink, class... Roots>
+bool save(const PathOrSink &to, const Registry &classes, tl_error *error, const Roots &...roots)
 {
-    Saver saver(path, classes);
+    Saver saver(to, classes);
     (saver.add_tree(roots), ...);
     return saver.commit(error);
 }
 
 /** Loads the roots into `places`, as Loader::into takes them. */
-template <class... Places>
-bool load(const char *path, const Registry &classes, tl_error *error, Places &&...places)
+template <class PathOrSource, class... Places>
+bool load(const PathOrSource &from, const Registry &classes, tl_error *error, Places &&...places)
 {
-    Loader<> loader(path, classes);
+    Loader<> loader(from, classes);
     (loader.into(std::forward<Places>(places)), ...);
     return loader.run(error);
 }

@@ -5,7 +5,11 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#ifdef __cplusplus
+extern "C" [[noreturn]] void give_up(const char *problem);
+#else
 _Noreturn void give_up(const char *problem);
+#endif
 
 static inline void require(bool condition, const char *problem)
 {

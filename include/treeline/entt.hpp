@@ -48,9 +48,10 @@ struct Ecs : Extension {
 
     static Ecs *of(tl_call *call, const State &state)
     {
-        if (state.extension && *state.extension_key == type_key<Ecs>())
+        if (state.extension && (address_of(*state.extension_key) == address_of(type_key<Ecs>()) || *state.extension_key == type_key<Ecs>()))
             return static_cast<Ecs *>(state.extension.get());
-        fail(call, TL_ERR_USAGE, nullptr,
+        if (call)
+            tl_call_fail_as(call, TL_ERR_USAGE, nullptr,
              "an entity needs its EnTT registry; give that to `add_tree` or `into` first");
         return nullptr;
     }
@@ -64,6 +65,13 @@ struct Ecs : Extension {
         }
         Ecs *ecs = of(nullptr, state);
         return ecs && &ecs->world == &world ? ecs : nullptr;
+    }
+
+    void open_pools(size_t count)
+    {
+        pools.resize(count);
+        for (Pool &pool : pools)
+            pool.ecs = this;
     }
 
     /* An entity gets all its components at once. */
@@ -108,13 +116,7 @@ struct Component {
     using Storage = entt::basic_storage<T, Entity>;
     static constexpr bool is_tag = entt::component_traits<T, Entity>::page_size == 0;
 
-    static void *find(Pool &pool)
-    {
-        if constexpr (is_tag)
-            return &pool;
-        else
-            return std::addressof(static_cast<Storage *>(pool.set)->get(pool.ecs->at));
-    }
+    
 
     static void *items(void * /*data*/, void *list, size_t *count) noexcept
     {
@@ -125,7 +127,10 @@ struct Component {
             pool.is_open = true;
         }
         *count = pool.set && pool.set->contains(pool.ecs->at);
-        return *count ? find(pool) : nullptr;
+        if constexpr (!is_tag)
+            if (*count)
+                return std::addressof(static_cast<Storage *>(pool.set)->get(pool.ecs->at));
+        return &pool;
     }
 
     static void land(World &world, typename World::common_type &aside, Entity entity)
@@ -182,6 +187,7 @@ struct Component {
         field.count_type = TL_ADAPTED;
         table.adapter_of(field).items = items;
         table.adapter_of(field).resize = resize;
+        table.adapter_of(field).starts_empty = true;
         return field;
     }
 };
@@ -341,8 +347,8 @@ private:
     {
         void *pools = nullptr;
         run(call, [&](Ecs &ecs, const detail::Type &) {
-            while (ecs.pools.size() <= sizeof...(Each))
-                ecs.pools.emplace_back().ecs = &ecs;
+            if (ecs.pools.empty())
+                ecs.open_pools(sizeof...(Each) + 1);
             ecs.at = entity_of(object);
             pools = ecs.pools.data();
         });

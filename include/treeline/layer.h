@@ -19,10 +19,19 @@ typedef struct tl_adapter {
     void *(*items)(void *data, void *list, size_t *count);
     /** Gives the list `count` new items in place of those it had, and returns where they lie. */
     void *(*resize)(tl_call *call, void *data, void *list, size_t count);
+    bool starts_empty; /**< So `resize` need not be called for no items. */
     tl_text (*get_text)(const void *value);
     void (*set_text)(tl_call *call, void *value, tl_text text);
     /** Saves or loads one value, by a tl_visit call with a null name. */
     void (*visit)(tl_call *call, void *data, void *value);
+    /** Optional, and tried before `visit`: these write or read the value's bytes in format 1, on a
+     *  little-endian machine. They return its end, or null to leave it to `visit`. It must hold no
+     *  reference, and nest 32 deep at most. `state` is the tl_layer's. There are 512 bytes of room
+     * at least, and what is read has been checked. */
+    uint8_t *(*put)(tl_call *call, void *state, void *data, const void *value, uint8_t *at,
+                    const uint8_t *end);
+    const uint8_t *(*get)(tl_call *call, void *state, void *data, void *value, const uint8_t *at,
+                          const tl_text *names);
 } tl_adapter;
 
 enum {
@@ -74,7 +83,14 @@ TL_API bool tl_call_is_local(const tl_call *call, const void *address);
 /** As tl_call_await, but it neither waits nor fails. */
 TL_API bool tl_call_peek(tl_call *call, uint64_t id, const char *target, tl_object *object);
 
+/** In an adapter's `put`: the number of a name, which is declared if it is new. */
+TL_API uint32_t tl_call_name(tl_call *call, tl_text name);
+
 /* ---- In `visit` ---- */
+
+/** As tl_visit_field for one value of TL_KIND_CUSTOM. */
+TL_API bool tl_visit_adapted(tl_call *call, const char *name, const tl_adapter *adapter,
+                             void *value);
 
 /** When loading: the type of the next value called `name`, which is not consumed. */
 TL_API tl_type tl_visit_type(tl_call *call, const char *name);

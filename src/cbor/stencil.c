@@ -237,7 +237,7 @@ const uint8_t *tli_match_varying(tli_scanner *scanner, const tli_run *run, const
         } else if (run->form == TLI_FORM_STRING) {
             at = match_string(run, at, end);
         } else if (run->form == TLI_FORM_LIST) {
-            at = match_list(scanner, run, at, end);
+            at = at < end && *at == (run->type == TL_TYPE_MAP ? TLI_MAP : TLI_LIST) << 5 ? at + 1 : match_list(scanner, run, at, end);
             run += run->item_runs;
         } else if (run->form == TLI_FORM_CHOICE) {
             at = match_choice(scanner, run, at, end);

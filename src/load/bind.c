@@ -107,6 +107,8 @@ static void bind_list(binder *bind, const tli_token *token, tli_move move)
         }
     } else {
         move.code = TLI_MOVE_LIST;
+        if (field->count_type == TL_ADAPTED && tli_adapter(field)->starts_empty)
+            move.hole = TLI_LIST << 5;
         size_t first = add_move(bind, move);
         bind_value(bind, item, each);
         add_move(bind, (tli_move){.code = TLI_MOVE_END});

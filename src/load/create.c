@@ -112,7 +112,7 @@ static TLI_NOINLINE bool turn_back(tl_loader *loader, tli_cell cell)
     } else {
         uint32_t turn = tli_schedule_turn(schedule, node->parent);
         if (turn || !tli_wants_children(&loader->attacher, node->parent, node->above) ||
-            tli_skips_attach(loader) ||
+            tli_skips_attach(loader, tli_loader_head(loader)->slot) ||
             (turn =
                  tli_reserve_turn(&loader->attacher, node->parent, tli_loader_head(loader)->slot)))
             tli_schedule_hold(schedule, node->parent, turn, was_unseen);
@@ -281,7 +281,7 @@ TLI_INLINE bool hand_over(tl_loader *loader, const tli_plan *plan, const tli_anc
     tli_attacher *attacher = &loader->attacher;
     tli_schedule *schedule = &loader->schedule;
     const tli_class *above = loader->node.above;
-    if (slot && loader->call.layer.adopt && !tli_offer_to_layer(loader))
+    if (slot && loader->call.layer.adopt && !tli_offer_to_layer(loader, slot))
         return !attacher->line && !tli_failed(loader->call.error);
     if (!tli_wants_children(attacher, parent, above)) {
         attacher->unattached_class = NULL;

@@ -105,10 +105,18 @@ TLI_INLINE const uint8_t *make_moves(tl_loader *loader, const tli_move *move, co
         if (move->code == TLI_MOVE_END)
             return at;
         const uint8_t *end = NULL;
-        if (move->code == TLI_MOVE_LIST || move->code == TLI_MOVE_UNION) {
-            end = move->code == TLI_MOVE_LIST ? fill_list(loader, move, at, base + move->offset)
-                                              : fill_union(loader, move, at, base);
+        if (move->code == TLI_MOVE_LIST) {
+            end = *at == move->hole ? at + 1 : fill_list(loader, move, at, base + move->offset);
             move += move->size;
+        } else if (move->code == TLI_MOVE_UNION) {
+            end = fill_union(loader, move, at, base);
+            move += move->size;
+        } else if (move->code == TLI_CODE_CUSTOM && *at != TLI_UNDEFINED) {
+            loader->asker.field = move->field;
+            end = tli_get_custom(loader, (tli_item){at, move->declared},
+                                 tli_adapter(move->op->field), base + move->offset);
+            if (!end)
+                tli_blame_current_field(loader);
         } else if (!(move->code == TLI_CODE_CHARS || move->code == TLI_CODE_STRING ||
                      move->code == TLI_CODE_TEXT) ||
                    !(end = tli_get_text(loader, at, move->op->field, base + move->offset))) {
@@ -125,7 +133,8 @@ static const uint8_t *fill_list(tl_loader *loader, const tli_move *move, const u
     const tl_field *field = move->op->field;
     const uint8_t *start = at;
     size_t count = (size_t)tli_argument_read(&at);
-    char *items = tli_begin_array(loader, move->op, to, count);
+    char *items = field->count_type == TL_ADAPTED ? tli_begin_adapted(loader, field, to, count)
+                                                  : tli_begin_array(loader, move->op, to, count);
     if (TLI_UNLIKELY(!items)) {
         loader->asker.field = move->field;
         loader->node.failed_at = start;

@@ -323,14 +323,9 @@ char *tli_begin_array(tl_loader *loader, const tli_op *op, char *to, size_t coun
     tli_memory *memory = loader->call.memory;
     char *holder = to - field->offset;
     char *items = to;
-    if (field->count_type == TL_ADAPTED) {
-        if (count > TLI_MIN(memory->limit, SIZE_MAX) / field->size)
-            tli_fail_limit(memory->error, "a list's size", "memory", memory->limit);
-        else
-            items = tli_adapter(field)->resize(&loader->call, tli_adapter(field)->data, to, count);
-        return tli_failed(memory->error) ? NULL : count ? items : to;
-    }
-    uint64_t most = TLI_MIN(tli_most_of(field->count_type),
+        if (field->count_type == TL_ADAPTED)
+        return tli_begin_adapted(loader, field, to, count);
+uint64_t most = TLI_MIN(tli_most_of(field->count_type),
                             field->count ? field->count : tli_most_of(field->capacity_type));
     if (count > most) {
         tli_fail(memory->error, TL_ERR_RANGE, "%zu %s do not fit %s of %" PRIu64, count,
@@ -406,8 +401,8 @@ static const uint8_t *get_array(tl_loader *loader, tli_item item, const tli_op *
 }
 
 /* The adapter sees the value as a list's only item, in which a name or a reference has its tag. */
-static const uint8_t *get_custom(tl_loader *loader, tli_item item, const tl_adapter *adapter,
-                                 char *to)
+const uint8_t *tli_visit_custom(tl_loader *loader, tli_item item, const tl_adapter *adapter,
+                                char *to)
 {
     tl_call *call = &loader->call;
     tli_browser *browser = &loader->browser;
@@ -434,6 +429,8 @@ static const uint8_t *get_custom(tl_loader *loader, tli_item item, const tl_adap
         tli_fail(call->error, TL_ERR_USAGE, "an adapter's `visit` must visit one whole value");
     browser->level = level;
     const uint8_t *end = tli_browse_out(browser);
+    if (tli_failed(call->error) && !loader->node.failed_at)
+        loader->node.failed_at = item.at;
     if (!tli_may_go_on(loader))
         return NULL;
     return start == tagged || call->interrupted ? tli_item_end(item.at) : end;
@@ -453,7 +450,7 @@ TLI_INLINE const uint8_t *get(tl_loader *loader, tli_item item, const tli_op *op
     if (code == TLI_CODE_UNION)
         return get_union(loader, item, op, to);
     if (code == TLI_CODE_CUSTOM)
-        return get_custom(loader, item, tli_adapter(op->field), to);
+        return tli_get_custom(loader, item, tli_adapter(op->field), to);
     const uint8_t *end = code == TLI_CODE_LINK && !loader->attacher.unattached_class
                              ? NULL
                              : tli_get_usual(loader, item, loader->asker.field, op, code, to);

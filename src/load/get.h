@@ -10,6 +10,17 @@
 const uint8_t *tli_get(tl_loader *loader, tli_item item, const tli_op *op, unsigned code, char *to);
 /* Makes the op's array hold `count` items, and returns the first; null on failure. */
 char *tli_begin_array(tl_loader *loader, const tli_op *op, char *to, size_t count);
+TLI_INLINE char *tli_begin_adapted(tl_loader *loader, const tl_field *field, char *to, size_t count)
+{
+    tli_memory *memory = loader->call.memory;
+    char *items = NULL;
+    if (TLI_UNLIKELY(count > 1 && count > TLI_MIN(memory->limit, SIZE_MAX) / field->size))
+        tli_fail_limit(memory->error, "a list's size", "memory", memory->limit);
+    else
+        items = tli_adapter(field)->resize(&loader->call, tli_adapter(field)->data, to, count);
+    return tli_failed(memory->error) ? NULL : count ? items : to;
+}
+
 /* The node's field, by the questions of its plan. */
 tli_item tli_find_field_item(tl_loader *loader, const char *name, const char *was,
                              tli_taking taking);
@@ -38,6 +49,24 @@ TLI_INLINE const uint8_t *tli_get_end(tl_loader *loader)
         tli_get_the_unread(loader);
     const uint8_t *end = tli_browse_out(&loader->browser);
     return tli_may_go_on(loader) ? end : NULL;
+}
+
+const uint8_t *tli_visit_custom(tl_loader *loader, tli_item item, const tl_adapter *adapter,
+                                char *to);
+
+TLI_INLINE const uint8_t *tli_get_custom(tl_loader *loader, tli_item item,
+                                         const tl_adapter *adapter, char *to)
+{
+    tl_call *call = &loader->call;
+    const uint8_t *end = NULL;
+    if (!TLI_BIG_ENDIAN && adapter->get && item.declared < TL_TYPE_NAME) {
+        tli_callback callback = call->callback;
+        call->callback = TLI_IN_OTHER;
+        end = adapter->get(call, call->layer.state, adapter->data, to, item.at,
+                           loader->browser.names->items);
+        call->callback = callback;
+    }
+    return tli_failed(call->error) ? NULL : end ? end : tli_visit_custom(loader, item, adapter, to);
 }
 
 /* ---- The usual values. Null means only that tli_get has to be asked. ---- */

@@ -2,9 +2,8 @@
 
 #include "load/needs.h"
 
-static const char *slot_name(const tl_loader *loader)
+static const char *slot_name(const tl_loader *loader, uint32_t slot)
 {
-    uint32_t slot = tli_loader_head(loader)->slot;
     return slot ? loader->browser.names->items[slot - 1].data : NULL;
 }
 
@@ -40,7 +39,7 @@ bool tli_check_slot(tl_loader *loader)
 {
     tl_call *call = &loader->call;
     const tli_class *above = loader->node.above;
-    const char *slot = slot_name(loader);
+    const char *slot = slot_name(loader, tli_loader_head(loader)->slot);
     call->layer.depth = TLI_MAX(call->layer.depth, tli_loader_head(loader)->depth);
     tli_call_begin(call, TLI_IN_OTHER, above, above->has_slot.of);
     bool is_known = above->has_slot.of->description.has_slot(
@@ -49,19 +48,19 @@ bool tli_check_slot(tl_loader *loader)
     return !tli_failed(call->error) && (is_known || leave_out(loader, slot));
 }
 
-bool tli_skips_attach(const tl_loader *loader)
+bool tli_skips_attach(const tl_loader *loader, uint32_t slot)
 {
     return loader->call.layer.adopt &&
-           is(slot_name(loader), loader->node.above ? TL_SLOT_OWNED : TLI_SLOT_SHARED);
+           is(slot_name(loader, slot), loader->node.above ? TL_SLOT_OWNED : TLI_SLOT_SHARED);
 }
 
-bool tli_offer_to_layer(tl_loader *loader)
+bool tli_offer_to_layer(tl_loader *loader, uint32_t slot)
 {
     tl_call *call = &loader->call;
     tli_attacher *attacher = &loader->attacher;
     const tli_ancestor *parent = loader->node.parent;
-    bool is_root = !loader->node.above && is(slot_name(loader), TLI_SLOT_SHARED_ROOT);
-    if (!is_root && !tli_skips_attach(loader))
+    bool is_root = !loader->node.above && is(slot_name(loader, slot), TLI_SLOT_SHARED_ROOT);
+    if (!is_root && !tli_skips_attach(loader, slot))
         return true;
     if (!loader->node.above)
         tli_keep_shared(&loader->keeper, parent[1].id);

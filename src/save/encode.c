@@ -144,8 +144,19 @@ TLI_INLINE const tli_fill *fill_holes(tl_saver *saver, const tli_fill *fill, uin
     return fill;
 }
 
-static uint8_t *fill_list(tl_saver *saver, const uint8_t *bytes, const tli_fill *fill, uint8_t *at,
-                          const char *from);
+static uint8_t *fill_items(tl_saver *saver, const uint8_t *bytes, const tli_fill *fill, uint8_t *at,
+                           const char *from, size_t count);
+
+TLI_INLINE uint8_t *fill_list(tl_saver *saver, const uint8_t *bytes, const tli_fill *fill,
+                              uint8_t *at, const char *from)
+{
+    size_t count;
+    if (!tli_array_items(saver->call.error, fill->op->field, &from, &count) ||
+        !(at = tli_room_at(&saver->writer->out, at, 0)))
+        return NULL;
+    at = tli_head_write(at, TLI_LIST, count);
+    return count ? fill_items(saver, bytes, fill, at, from, count) : at;
+}
 
 static uint8_t *fill_union(tl_saver *saver, const uint8_t *bytes, const tli_fill *fill, uint8_t *at,
                            const char *base)
@@ -182,7 +193,8 @@ TLI_INLINE uint8_t *make_fills(tl_saver *saver, const uint8_t *bytes, const tli_
             next += fill->size;
         } else if (fill->code == TLI_CODE_CUSTOM) {
             out->field = fill->logged.field;
-            at = tli_custom_write(saver, at, fill->op, base + fill->offset, fill->size);
+            at = tli_custom_write(saver, at, tli_adapter(fill->op->field), base + fill->offset,
+                                  fill->size);
         } else {
             at = tli_varying_write(saver, at, fill->op, fill->code, base + fill->offset);
         }
@@ -194,18 +206,14 @@ TLI_INLINE uint8_t *make_fills(tl_saver *saver, const uint8_t *bytes, const tli_
     return NULL;
 }
 
-static uint8_t *fill_list(tl_saver *saver, const uint8_t *bytes, const tli_fill *fill, uint8_t *at,
-                          const char *from)
+static uint8_t *fill_items(tl_saver *saver, const uint8_t *bytes, const tli_fill *fill, uint8_t *at,
+                           const char *from, size_t count)
 {
     const tl_field *field = fill->op->field;
-    size_t count;
-    if (!tli_array_items(saver->call.error, field, &from, &count) ||
-        !(at = tli_room_at(&saver->writer->out, at, field->kind == TL_KIND_BOOL ? count : 0)))
-        return NULL;
-    at = tli_head_write(at, TLI_LIST, count);
-    for (; field->kind == TL_KIND_BOOL && count > 0; count--, from += sizeof(bool))
-        at = tli_number_write(at, TLI_CODE_BOOL, from);
-    for (; at && count > 0; count--, from += field->size)
+    if (field->kind == TL_KIND_BOOL && (at = tli_room_at(&saver->writer->out, at, count)))
+        for (; count > 0; count--, from += sizeof(bool))
+            at = tli_number_write(at, TLI_CODE_BOOL, from);
+for (; at && count > 0; count--, from += field->size)
         at = make_fills(saver, bytes, fill + 1, at, from);
     return at;
 }

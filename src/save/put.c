@@ -124,16 +124,9 @@ uint8_t *tli_packed_write(tl_out *out, uint8_t *at, tl_element element, const vo
               : NULL;
 }
 
-bool tli_array_items(tl_error *error, const tl_field *field, const char **from, size_t *count)
+bool tli_counted_items(tl_error *error, const tl_field *field, const char **from, size_t *count)
 {
-    *count = field->count;
-    if (!field->count_type)
-        return true;
-    if (field->count_type == TL_ADAPTED) {
-        *from = tli_adapter(field)->items(tli_adapter(field)->data, (void *)*from, count);
-        return true;
-    }
-    size_t width = tli_element_size(field->count_type);
+size_t width = tli_element_size(field->count_type);
     const char *at = *from - field->offset + field->count_offset;
     uint64_t stored = tli_load_bits(at, width);
     if (tli_is_signed(field->count_type) && tli_load_signed(at, width) < 0)
@@ -194,7 +187,7 @@ uint8_t *tli_varying_write(tl_saver *saver, uint8_t *at, const tli_op *op, unsig
 }
 
 /* The adapter sees the value as a list's only item. */
-uint8_t *tli_custom_write(tl_saver *saver, uint8_t *at, const tli_op *op, const char *from,
+uint8_t *tli_custom_visit(tl_saver *saver, uint8_t *at, const tl_adapter *adapter, const char *from,
                           size_t nesting)
 {
     tl_call *call = &saver->call;
@@ -206,7 +199,7 @@ uint8_t *tli_custom_write(tl_saver *saver, uint8_t *at, const tli_op *op, const 
     if (tli_out_open(out, TL_TYPE_LIST, at)) {
         out->accepting = true;
         call->callback = TLI_IN_VISIT;
-        tli_adapter(op->field)->visit(call, tli_adapter(op->field)->data, (void *)from);
+        adapter->visit(call, adapter->data, (void *)from);
         if (out->open.count != depth + 1 || out->open.items[depth].count != 1)
             tli_fail(call->error, TL_ERR_USAGE, "an adapter's `visit` must visit one whole value");
     }
@@ -335,7 +328,7 @@ bool tli_put(tl_saver *saver, const char *name, const tli_op *op, unsigned code,
     else if (code == TLI_CODE_LINK || code == TLI_CODE_NEED)
         at = tli_reference_write(saver, at, op, from);
     else if (code == TLI_CODE_CUSTOM)
-        at = tli_custom_write(saver, at, op, from, 0);
+        at = tli_custom_write(saver, at, tli_adapter(op->field), from, 0);
     else
         at = tli_varying_write(saver, at, op, code, from);
     if (!at || tli_failed(out->error))

@@ -84,10 +84,46 @@ uint8_t *tli_packed_write(tl_out *out, uint8_t *at, tl_element element, const vo
 /* Text, bytes, flags, a catalog entry, packed numbers or an empty case. */
 uint8_t *tli_varying_write(tl_saver *saver, uint8_t *at, const tli_op *op, unsigned code,
                            const char *from);
-/* For TL_KIND_CUSTOM. `nesting` counts the containers around it that the out has not opened. */
-uint8_t *tli_custom_write(tl_saver *saver, uint8_t *at, const tli_op *op, const char *from,
+
+uint8_t *tli_custom_visit(tl_saver *saver, uint8_t *at, const tl_adapter *adapter, const char *from,
                           size_t nesting);
+
+/* For TL_KIND_CUSTOM. `nesting` counts the containers around it that the out has not opened. */
+TLI_INLINE uint8_t *tli_custom_write(tl_saver *saver, uint8_t *at, const tl_adapter *adapter,
+                                     const char *from, size_t nesting)
+{
+    enum {
+        ROOM = 512,
+        DEEPEST = 32
+    };
+    tl_call *call = &saver->call;
+    tl_out *out = &saver->writer->out;
+    if (TLI_BIG_ENDIAN || !adapter->put || out->open.count + nesting + DEEPEST > out->nesting_limit)
+        return tli_custom_visit(saver, at, adapter, from, nesting);
+    const uint8_t *last = out->bytes.items + out->bytes.capacity - TLI_SLACK;
+    tli_callback callback = call->callback;
+    call->callback = TLI_IN_OTHER;
+    uint8_t *end = last - at >= ROOM
+                       ? adapter->put(call, call->layer.state, adapter->data, from, at, last)
+                       : NULL;
+    call->callback = callback;
+    out->has_opaque_bytes = true;
+    return tli_failed(call->error) ? NULL
+           : end                   ? end
+                                   : tli_custom_visit(saver, at, adapter, from, nesting);
+}
+
 /* Gives the items of the array at `from`, unless its count is impossible. */
-bool tli_array_items(tl_error *error, const tl_field *field, const char **from, size_t *count);
+bool tli_counted_items(tl_error *error, const tl_field *field, const char **from, size_t *count);
+
+TLI_INLINE bool tli_array_items(tl_error *error, const tl_field *field, const char **from,
+                                size_t *count)
+{
+    *count = field->count;
+    if (field->count_type != TL_ADAPTED)
+        return !field->count_type || tli_counted_items(error, field, from, count);
+    *from = tli_adapter(field)->items(tli_adapter(field)->data, (void *)*from, count);
+    return true;
+}
 
 #endif

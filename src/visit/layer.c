@@ -38,7 +38,31 @@ bool tl_call_peek(tl_call *call, uint64_t id, const char *target, tl_object *obj
     return is_ready;
 }
 
+uint32_t tl_call_name(tl_call *call, tl_text name)
+{
+    uint64_t number = 0;
+    if (call->saver)
+        call->saver->writer->out.host->name(&call->saver->writer->out, name, &number);
+    else
+        tli_call_misplaced(call, "tl_call_name", "a save");
+    return (uint32_t)number;
+}
+
 /* ---- Values ---- */
+
+bool tl_visit_adapted(tl_call *call, const char *name, const tl_adapter *adapter, void *value)
+{
+    if (!tli_may_visit(call))
+        return false;
+    if (call->saver) {
+        uint8_t *at = tli_put_enter(call->saver, name, TL_TYPE_ANY);
+        return tli_saved(call->saver, name,
+                         at ? tli_custom_write(call->saver, at, adapter, value, 0) : NULL);
+    }
+    tli_item item = tli_take(call->loader, name, NULL);
+    return tli_is_there(call->loader, item) &&
+           tli_loaded(call->loader, tli_get_custom(call->loader, item, adapter, value));
+}
 
 tl_type tl_visit_type(tl_call *call, const char *name)
 {

@@ -19,25 +19,18 @@ const auto &names_of()
     return names;
 }
 
-template <class T>
-bool visit_named(Pass &pass, const char *name, T &value, const tl_enum_value *values, size_t count)
-{
-    tl_field field = field_of(name, TL_KIND_ENUM, sizeof value);
-    field.values = values;
-    field.value_count = count;
-    return pass.orders() ? pass.note(bits_of(value)) : tl_visit_field(pass.call, &field, &value);
-}
-
-template <class T>
-bool visit_enum(Pass &pass, const char *name, T &value, const How &how)
+template <class T, class P>
+bool visit_enum(P &pass, const char *name, T &value, const How &how)
 {
     if constexpr (has<Names, T>) {
-        return visit_named(pass, name, value, std::data(names_of<T>()), std::size(names_of<T>()));
+        return pass.named(name, value, std::data(names_of<T>()), std::size(names_of<T>()));
     } else {
-        if (const Type *target = pass.state.find_handle<T>())
-            return visit_handle(pass, name, value, how, *target);
-        if (how.values)
-            return visit_named(pass, name, value, how.values, how.count);
+        if constexpr (!is_direct<P>) {
+            if (const Type *target = pass.state.template find_handle<T>())
+                return visit_handle(pass, name, value, how, *target);
+            if (how.values)
+                return pass.named(name, value, how.values, how.count);
+        }
         auto number = static_cast<std::underlying_type_t<T>>(value);
         bool visited = pass.number(name, number);
         if (pass.loads())
@@ -59,8 +52,8 @@ constexpr bool may_be_null()
                std::is_same_v<T, std::monostate>;
 }
 
-template <class T>
-bool visit_optional(Pass &pass, const char *name, std::optional<T> &value, const How &how)
+template <class T, class P>
+bool visit_optional(P &pass, const char *name, std::optional<T> &value, const How &how)
 {
     tl_type saved = pass.peek(name);
     if (saved == TL_TYPE_NULL)
@@ -73,10 +66,10 @@ bool visit_optional(Pass &pass, const char *name, std::optional<T> &value, const
         else
             value.emplace(make<T>());
     }
-    size_t one = 1;
+
     if (!may_be_null<T>() || (pass.loads() && saved != TL_TYPE_LIST))
         return visit_value(pass, name, *value, how);
-    return pass.begin_list(name, one) && (visit_value(pass, nullptr, *value, how), pass.end());
+    return pass.begin_tuple(name, 1) && (visit_value(pass, nullptr, *value, how), pass.end());
 }
 
 /* ---- Variants ---- */
@@ -129,22 +122,34 @@ std::string default_name()
 }
 
 template <class... Cases>
-struct DefaultCases {
-    std::array<std::string, sizeof...(Cases)> texts{default_name<Cases>()...};
+struct CaseNames {
+    using Variant = std::variant<Cases...>;
+
+    std::array<std::string, sizeof...(Cases)> own;
     std::array<const char *, sizeof...(Cases)> names{};
     const char *clash = nullptr;
 
-    DefaultCases()
+    CaseNames()
     {
+        if constexpr (has<Names, Variant>) {
+            static_assert(std::tuple_size_v<Names<Variant>> == sizeof...(Cases),
+                          "give the variant one name for each alternative");
+            names = names_of<Variant>();
+        } else {
+            own = {default_name<Cases>()...};
+        }
         for (size_t i = 0; i < names.size(); i++) {
-            names[i] = texts[i].c_str();
-            clash = std::count(texts.begin(), texts.end(), texts[i]) > 1 ? names[i] : clash;
+            if (names[i])
+                own[i].assign(names[i], std::strcspn(names[i], "|"));
+            else
+                names[i] = own[i].c_str();
+            clash = std::count(own.begin(), own.end(), own[i]) > 1 ? own[i].c_str() : clash;
         }
     }
 };
 
-template <size_t index, class Variant>
-void visit_case(Pass &pass, Variant &value, const How &how)
+template <size_t index, class Variant, class P>
+void visit_case(P &pass, Variant &value, const How &how)
 {
     using T = std::variant_alternative_t<index, Variant>;
     if (value.index() != index) {
@@ -156,20 +161,15 @@ void visit_case(Pass &pass, Variant &value, const How &how)
     visit_value(pass, nullptr, *std::get_if<index>(&value), how);
 }
 
-template <class... Cases, size_t... indexes>
-bool visit_variant(Pass &pass, const char *name, std::variant<Cases...> &value, How how,
+template <class P, class... Cases, size_t... indexes>
+bool visit_variant(P &pass, const char *name, std::variant<Cases...> &value, How how,
                    std::index_sequence<indexes...> /*all*/)
 {
-    using Variant = std::variant<Cases...>;
     const char *const *names = std::exchange(how.cases, nullptr);
     if (names && how.count != sizeof...(Cases))
         return pass.fail(TL_ERR_USAGE, name, "give the variant one name for each alternative");
-    if constexpr (has<Names, Variant>) {
-        static_assert(std::tuple_size_v<Names<Variant>> == sizeof...(Cases),
-                      "give the variant one name for each alternative");
-        names = names ? names : names_of<Variant>().data();
-    } else if (!names) {
-        static const DefaultCases<Cases...> cases;
+    if (!names) {
+        static const CaseNames<Cases...> cases;
         if (cases.clash)
             return pass.fail(TL_ERR_USAGE, name,
                              std::string("two alternatives of the variant are called ") +
@@ -242,8 +242,8 @@ void convert_count(Pass &pass, const char *name, Rep &count, Unit unit)
     }
 }
 
-template <class Rep, class Period>
-bool visit_duration(Pass &pass, const char *name, std::chrono::duration<Rep, Period> &value)
+template <class Rep, class Period, class P>
+bool visit_duration(P &pass, const char *name, std::chrono::duration<Rep, Period> &value)
 {
     static const Units<Period> known;
     constexpr size_t own = Units<Period>::index();
@@ -253,6 +253,8 @@ bool visit_duration(Pass &pass, const char *name, std::chrono::duration<Rep, Per
         return false;
     if (index == own || index == std::size(units))
         pass.number(nullptr, count);
+    else if constexpr (is_direct<P>)
+        pass.fail();
     else
         convert_count<Rep, Period>(pass, name, count, units[index]);
     if (pass.loads())

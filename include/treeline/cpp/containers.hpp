@@ -9,10 +9,30 @@
 namespace treeline::detail
 {
 
+/* Room for some plain items, on the stack if they are few. */
+template <class T>
+class Few
+{
+public:
+    explicit Few(size_t count)
+        : many_(count > std::size(few_) ? new T[count] : nullptr), size_(count)
+    {
+    }
+
+    size_t size() const { return size_; }
+    T *begin() { return many_ ? many_.get() : few_; }
+    T *end() { return begin() + size_; }
+
+private:
+    T few_[32];
+    std::unique_ptr<T[]> many_;
+    size_t size_;
+};
+
 /* ---- Lists ---- */
 
-template <class Array>
-bool visit_array(Pass &pass, const char *name, Array &values, const How &how)
+template <class Array, class P>
+bool visit_array(P &pass, const char *name, Array &values, const How &how)
 {
     constexpr size_t size = ArrayOf<Array>::count;
     if constexpr (is_packable<ArrayItem<Array>>) {
@@ -62,20 +82,11 @@ void refill(Sequence &values, size_t count)
     }
 }
 
-template <class Vector>
-bool visit_numbers(Pass &pass, const char *name, Vector &values)
-{
-    if (pass.loads())
-        values.resize(pass.count(name, values.size()));
-    return pass.numbers(name, values.data(), values.size());
-}
-
 /* A list of pairs and a map load each other's saves. */
-template <class Key, class Value>
-void visit_pair(Pass &pass, Key &key, Value &value, const How &how, bool as_list)
+template <class Key, class Value, class P>
+void visit_pair(P &pass, Key &key, Value &value, const How &how, bool as_list)
 {
-    size_t two = 2;
-    if (as_list && !pass.begin_list(nullptr, two))
+    if (as_list && !pass.begin_tuple(nullptr, 2))
         return;
     visit_value(pass, nullptr, key, how);
     visit_value(pass, nullptr, value, how);
@@ -83,15 +94,19 @@ void visit_pair(Pass &pass, Key &key, Value &value, const How &how, bool as_list
         pass.end();
 }
 
-template <class Sequence>
-bool visit_sequence(Pass &pass, const char *name, Sequence &values, const How &how)
+template <class Sequence, class P>
+bool visit_sequence(P &pass, const char *name, Sequence &values, const How &how)
 {
     using T = Item<Sequence>;
     if constexpr (is_packable<T> && has<Contiguous, Sequence>) {
-        return visit_numbers(pass, name, values);
+        if (pass.loads())
+            values.resize(pass.count(name, values.size()));
+        return pass.numbers(name, values.data(), values.size());
     } else if constexpr (is_packable<T>) {
-        std::vector<T> numbers(values.begin(), values.end());
-        bool visited = visit_numbers(pass, name, numbers);
+        Few<T> numbers(pass.count(name, size_of(values)));
+        if (!pass.loads())
+            std::copy(values.begin(), values.end(), numbers.begin());
+        bool visited = pass.numbers(name, numbers.begin(), numbers.size());
         if (visited && pass.loads())
             values.assign(numbers.begin(), numbers.end());
         return visited;
@@ -128,6 +143,8 @@ bool visit_sequence(Pass &pass, const char *name, Sequence &values, const How &h
 
 struct Nothing {
 };
+
+inline constexpr const char *comes_twice = "a key comes twice";
 
 template <class Container>
 struct Keys {
@@ -175,9 +192,10 @@ struct Keys {
     /* ---- Saving ---- */
 
     /* A key that is null in the game is told from one whose target has gone. */
-    static void save_entry(Pass &pass, const Entry &entry, const How &how)
+    template <class P>
+    static void save_entry(P &pass, const Entry &entry, const How &how)
     {
-        if (!is_a<Key, std::weak_ptr> && is_null_key(pass.state, key_of(entry)))
+        if (!is_direct<P> && !is_a<Key, std::weak_ptr> && is_null_key(pass.state, key_of(entry)))
             pass.null(nullptr);
         else
             visit_value(pass, nullptr, unconst(key_of(entry)), how);
@@ -196,40 +214,45 @@ struct Keys {
                     is_a<typename Container::key_compare, std::owner_less>);
     }
 
-    static void save_in_order(Pass &pass, const Container &container, const How &how)
+    template <class P>
+    static void save_in_order(P &pass, const Container &container, const How &how)
     {
-        constexpr bool compares = !is_multi && (std::is_integral_v<Key> || std::is_enum_v<Key> ||
-                                                is_a<Key, std::basic_string>);
-        std::vector<std::pair<std::conditional_t<compares, Nothing, std::string>, const Entry *>>
-            sorted;
-        sorted.reserve(container.size());
-        std::string *outer = pass.order;
-        Mode mode = std::exchange(pass.mode, Mode::order);
-        for (const Entry &entry : container) {
-            [[maybe_unused]] auto &spelt = sorted.emplace_back().first;
-            sorted.back().second = &entry;
-            if constexpr (!compares) {
-                pass.order = &spelt;
-                if constexpr (is_multi && has<Hashed, Container>)
-                    save_entry(pass, entry, how);
-                else
-                    visit_value(pass, nullptr, unconst(key_of(entry)), how);
-            }
+        if constexpr (!is_multi && (std::is_integral_v<Key> || std::is_enum_v<Key> ||
+                                    is_a<Key, std::basic_string>)) {
+            Few<const Entry *> sorted(container.size());
+            std::transform(container.begin(), container.end(), sorted.begin(),
+                           [](const Entry &entry) { return &entry; });
+            std::sort(sorted.begin(), sorted.end(),
+                      [](const Entry *a, const Entry *b) { return key_of(*a) < key_of(*b); });
+            for (const Entry *entry : sorted)
+                save_entry(pass, *entry, how);
+        } else {
+            for (const auto &spelt : sort_by_spelling(pass.call, pass.state, container, how))
+                save_entry(pass, *spelt.second, how);
         }
-        pass.mode = mode;
-        pass.order = outer;
-        if constexpr (compares)
-            std::sort(sorted.begin(), sorted.end(), [](const auto &a, const auto &b) {
-                return key_of(*a.second) < key_of(*b.second);
-            });
-        else
-            std::stable_sort(sorted.begin(), sorted.end(),
-                             [](const auto &a, const auto &b) { return a.first < b.first; });
-        for (const auto &entry : sorted)
-            save_entry(pass, *entry.second, how);
     }
 
-    static bool save(Pass &pass, const char *name, Container &container, const How &how)
+    static auto sort_by_spelling(tl_call *call, State &state, const Container &container,
+                                 const How &how)
+    {
+        std::vector<std::pair<std::string, const Entry *>> sorted;
+        sorted.reserve(container.size());
+        with_visitor(call, state, Mode::order, [&](Pass &speller) {
+            for (const Entry &entry : container) {
+                speller.order = &sorted.emplace_back(std::string(), &entry).first;
+                if constexpr (is_multi && has<Hashed, Container>)
+                    save_entry(speller, entry, how);
+                else
+                    visit_value(speller, nullptr, unconst(key_of(entry)), how);
+            }
+        });
+        std::stable_sort(sorted.begin(), sorted.end(),
+                         [](const auto &a, const auto &b) { return a.first < b.first; });
+        return sorted;
+    }
+
+    template <class P>
+    static bool save(P &pass, const char *name, Container &container, const How &how)
     {
         size_t count = container.size();
         if (!(is_map ? pass.begin_map(name, count) : pass.begin_list(name, count)))
@@ -244,11 +267,10 @@ struct Keys {
 
     /* ---- Loading ---- */
 
-    /* Null after failing. Loading a key again could free memory that a link is yet to be written
-     * to. */
+    /* Null if it has the key already. Loading a key again could free memory that a link is yet to
+     * be written to. */
     template <class... Rest>
-    static const Entry *insert(tl_call *call, const char *name, Container &container, Key &&key,
-                               Rest &&...value)
+    static const Entry *insert(Container &container, Key &&key, Rest &&...value)
     {
         size_t before = container.size();
         auto added = container.end();
@@ -258,27 +280,28 @@ struct Keys {
                                            std::forward_as_tuple(std::forward<Rest>(value)...));
         else
             added = container.emplace_hint(container.end(), std::move(key));
-        if (container.size() > before)
-            return &*added;
-        fail(call, TL_ERR_DUPLICATE, name, "a key comes twice");
-        return nullptr;
+        return container.size() > before ? &*added : nullptr;
     }
 
-    static void load_in_place(Pass &pass, const char *name, Container &container, const How &how,
+    template <class P>
+    static void load_in_place(P &pass, const char *name, Container &container, const How &how,
                               size_t count, bool as_lists)
     {
-        for (size_t two = 2; count > 0 && (!as_lists || pass.begin_list(nullptr, two)); count--) {
+        for (; count > 0 && (!as_lists || pass.begin_tuple(nullptr, 2)); count--) {
             Key key = make<Key>();
-            if (!visit_value(pass, nullptr, key, how) && !tl_call_ok(pass.call))
+            if (!visit_value(pass, nullptr, key, how) && (is_direct<P> || !tl_call_ok(pass.call)))
                 return;
             const Entry *added;
             if constexpr (std::is_default_constructible_v<Value>)
-                added = insert(pass.call, name, container, std::move(key));
+                added = insert(container, std::move(key));
             else
-                added = insert(pass.call, name, container, std::move(key), make<Value>());
+                added = insert(container, std::move(key), make<Value>());
+            if (!added) {
+                pass.fail(TL_ERR_DUPLICATE, name, comes_twice);
+                return;
+            }
             if constexpr (is_map)
-                if (added)
-                    visit_value(pass, nullptr, unconst(added->second), how);
+                visit_value(pass, nullptr, unconst(added->second), how);
             if (as_lists)
                 pass.end();
         }
@@ -296,8 +319,9 @@ struct Keys {
         void land(tl_call *call, State &state) override
         {
             for (Pair &pair : pairs)
-                if (pair.was_null || !is_null_key(state, pair.key))
-                    insert(call, nullptr, container, std::move(pair.key), std::move(pair.value));
+                if ((pair.was_null || !is_null_key(state, pair.key)) &&
+                    !insert(container, std::move(pair.key), std::move(pair.value)))
+                    fail(call, TL_ERR_DUPLICATE, nullptr, comes_twice);
         }
 
         Container &container;
@@ -313,8 +337,7 @@ struct Keys {
         if (key_refers && !as_lists)
             tl_visit_sparse(pass.call);
         for (auto &pair : waiting->pairs) {
-            size_t two = 2;
-            if (as_lists && !pass.begin_list(nullptr, two))
+            if (as_lists && !pass.begin_tuple(nullptr, 2))
                 break;
             if ((pair.was_null = key_refers && pass.peek(nullptr) == TL_TYPE_NULL))
                 load_null_key(pass, pair.key);
@@ -338,7 +361,8 @@ struct Keys {
         pass.null(nullptr);
     }
 
-    static bool load(Pass &pass, const char *name, Container &container, const How &how)
+    template <class P>
+    static bool load(P &pass, const char *name, Container &container, const How &how)
     {
         size_t count = 0;
         bool as_lists = is_map && pass.peek(name) == TL_TYPE_LIST;
@@ -349,10 +373,10 @@ struct Keys {
             if (count > 1)
                 container.reserve(count);
         constexpr bool values_may_stay = is_stable || is_plain<Value>;
-        if constexpr (is_plain<Key> && values_may_stay) {
+        if constexpr (is_direct<P> || (is_plain<Key> && values_may_stay)) {
             load_in_place(pass, name, container, how, count, as_lists);
         } else if constexpr (form == Form::enumeration && values_may_stay) {
-            if (!pass.state.find_handle<Key>())
+            if (!pass.state.template find_handle<Key>())
                 load_in_place(pass, name, container, how, count, as_lists);
             else if constexpr (std::is_nothrow_move_constructible_v<Value>)
                 load_aside(pass, container, how, count, as_lists);
@@ -366,23 +390,24 @@ struct Keys {
     }
 };
 
-template <class Container>
-bool visit_keyed(Pass &pass, const char *name, Container &container, const How &how)
+template <class Container, class P>
+bool visit_keyed(P &pass, const char *name, Container &container, const How &how)
 {
     using Key = typename Container::key_type;
     if constexpr (!has<Mapped, Container> && is_packable<Key>) {
-        std::vector<Key> numbers(container.begin(), container.end());
+        Few<Key> numbers(pass.count(name, container.size()));
+        if (!pass.loads())
+            std::copy(container.begin(), container.end(), numbers.begin());
         if (has<Hashed, Container> && !pass.loads())
             std::sort(numbers.begin(), numbers.end(), [](Key a, Key b) {
                 return std::is_floating_point_v<Key> ? bits_of(a) < bits_of(b) : a < b;
             });
-        bool visited = visit_numbers(pass, name, numbers);
+        bool visited = pass.numbers(name, numbers.begin(), numbers.size());
         if (!visited || !pass.loads())
             return visited;
         container.clear();
         container.insert(numbers.begin(), numbers.end());
-        return container.size() == numbers.size() ||
-               pass.fail(TL_ERR_DUPLICATE, name, "a key comes twice");
+        return container.size() == numbers.size() || pass.fail(TL_ERR_DUPLICATE, name, comes_twice);
     } else {
         return pass.loads() ? Keys<Container>::load(pass, name, container, how)
                             : Keys<Container>::save(pass, name, container, how);
@@ -414,16 +439,17 @@ struct Heap : Staged {
     Queue &queue;
 };
 
-template <class Adaptor>
-bool visit_adaptor(Pass &pass, const char *name, Adaptor &adaptor, const How &how)
+template <class Adaptor, class P>
+bool visit_adaptor(P &pass, const char *name, Adaptor &adaptor, const How &how)
 {
-    [[maybe_unused]] uint64_t before = pass.state.put_off(pass.call);
+    State &state = pass.state;
+    [[maybe_unused]] uint64_t before = state.put_off(pass.call);
     bool visited = visit_value(pass, name, Opened<Adaptor>::container(adaptor), how);
     if constexpr (has<Compares, Adaptor>) {
-        if (visited && pass.loads() && pass.state.put_off(pass.call) != before)
-            pass.state.stage(std::make_unique<Heap<Adaptor>>(adaptor));
+        if (visited && pass.loads() && state.put_off(pass.call) != before)
+            state.stage(std::make_unique<Heap<Adaptor>>(adaptor));
         else if (visited && pass.loads())
-            Heap<Adaptor>(adaptor).land(pass.call, pass.state);
+            Heap<Adaptor>(adaptor).land(pass.call, state);
     }
     return visited;
 }

@@ -126,18 +126,16 @@ struct Argument {
     template <class T>
     static void read(tl_call *call, State &state, tl_value saved, T &into)
     {
-        tl_adapter adapter{const_cast<Types *>(state.types),
-                           {},
-                           {},
-                           {},
-                           {},
-                           visit_custom < T,
-                           is_plain_but_for_enums<T> ? Role::field : Role::need > };
+        constexpr Role role = is_plain_but_for_enums<T> ? Role::field : Role::need;
+        constexpr Role weak_role = is_plain<T> ? Role::field : Role::weak_need;
+        tl_adapter adapter{};
+        adapter.data = const_cast<Types *>(state.types);
+        adapter.visit = visit_custom<T, role>;
         if constexpr (form_of<T> == Form::enumeration)
             if (state.find_handle<T>())
                 adapter.visit = visit_custom<T, Role::need>;
         if (saved.type == TL_TYPE_WEAK_LINK || saved.type == TL_TYPE_WEAK_NEED)
-            adapter.visit = visit_custom < T, is_plain<T> ? Role::field : Role::weak_need > ;
+            adapter.visit = visit_custom<T, weak_role>;
         tl_field field = field_of(nullptr, TL_KIND_CUSTOM, sizeof into);
         field.data = &adapter;
         tl_call_get(call, saved, &field, static_cast<void *>(std::addressof(into)));

@@ -13,6 +13,7 @@ template <class Owner, class T, detail::Role how>
 struct Member {
     using Value = T;
     static constexpr detail::Role role = how;
+    static constexpr bool is_field = how == detail::Role::field;
 
     const char *name;
     T Owner::*pointer;

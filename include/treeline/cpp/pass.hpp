@@ -17,6 +17,8 @@ struct How {
     size_t count = 0; /* Of either. */
 };
 
+inline constexpr How plainly;
+
 enum class Role {
     field,
     link,
@@ -68,6 +70,15 @@ struct Pass {
                         : tl_visit_plain(call, name, kind_of<T>, &value, sizeof value);
     }
 
+    template <class T>
+    bool named(const char *name, T &value, const tl_enum_value *values, size_t count) const
+    {
+        tl_field field = field_of(name, TL_KIND_ENUM, sizeof value);
+        field.values = values;
+        field.value_count = count;
+        return orders() ? note(bits_of(value)) : tl_visit_field(call, &field, &value);
+    }
+
     bool text(const char *name, tl_text &value) const
     {
         if (orders())
@@ -107,6 +118,8 @@ struct Pass {
     {
         return orders() ? note(size) : tl_visit_begin_list(call, name, &size);
     }
+    /* `end` fails if it has another size. */
+    bool begin_tuple(const char *name, size_t size) const { return begin_list(name, size); }
     bool begin_map(const char *name, size_t &size) const
     {
         return orders() ? note(size) : tl_visit_begin_map(call, name, &size);
@@ -132,13 +145,19 @@ struct Pass {
     }
 };
 
-/* Saves or loads any value. */
-template <class T>
-bool visit_value(Pass &pass, const char *name, T &value, const How &how);
+template <class P>
+inline constexpr bool is_direct = !std::is_same_v<P, Pass>;
+
+/* Saves or loads any value. A `P` is a Pass, or one of direct.hpp. */
+template <class P, class T>
+bool visit_value(P &pass, const char *name, T &value, const How &how);
 /* Runs its `visit`, or goes through its members. */
 template <class T>
 void visit_inside(Pass &pass, T &value);
 inline Visitor &visitor_of(Pass &pass);
+/* Runs `action(pass)` with a Pass that is a Visitor. */
+template <class Action>
+void with_visitor(tl_call *call, State &state, Mode mode, const Action &action);
 
 /* A new item, whose constructor may be private. */
 template <class T>

@@ -119,6 +119,13 @@ struct Shared {
     const Type *type;
 };
 
+/* The number that a literal has in the file, and which of an enum's or a union's names it is. */
+struct NameGuess {
+    const char *name = nullptr;
+    uint32_t number = 0;
+    uint32_t index = 0;
+};
+
 struct State {
     const Types *types = nullptr;
     tl_layer *layer = nullptr;
@@ -177,6 +184,8 @@ struct State {
         layer->state = state.get();
         return state.release();
     }
+
+    NameGuess &guess(uint64_t place) { return guesses_[place % guesses_.size()]; }
 
     const Type *find(TypeKey key)
     {
@@ -284,6 +293,7 @@ private:
     static constexpr size_t at_once = 256;
 
     std::array<std::pair<const void *, const Type *>, 128> cache_{};
+    std::array<NameGuess, 512> guesses_{};
     size_t claims_done_ = 0;
     size_t shared_done_ = 0;
 

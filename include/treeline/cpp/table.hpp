@@ -19,7 +19,10 @@ void visit_custom(tl_call *call, void *types, void *value) noexcept
             if (state.types->has_handles && pass.loads() && state.current.type &&
                 state.current.type->locate && state.current.type->size)
                 pass.moving = static_cast<const char *>(state.locate(call, state.current));
-        visit_as<role>(pass, nullptr, *static_cast<T *>(value));
+        if constexpr (role == Role::field)
+            visit_usually(pass, nullptr, *static_cast<T *>(value), plainly);
+        else
+            visit_as<role>(pass, nullptr, *static_cast<T *>(value));
     });
 }
 
@@ -59,12 +62,18 @@ public:
             return;
         field.kind = TL_KIND_CUSTOM;
         adapter_of(field).visit = visit_custom<T, role>;
+        if constexpr (role == Role::field && is_plain_but_for_enums<T>) {
+            adapter_of(field).put = Adapter<T>::put;
+            adapter_of(field).get = Adapter<T>::get;
+        }
     }
 
     tl_adapter &adapter_of(tl_field &field)
     {
-        if (!field.data)
-            field.data = &types_.adapters.emplace_back(tl_adapter{&types_, {}, {}, {}, {}, {}});
+        if (!field.data) {
+            field.data = &types_.adapters.emplace_back();
+            types_.adapters.back().data = &types_;
+        }
         return *static_cast<tl_adapter *>(field.data);
     }
 

@@ -11,6 +11,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <tuple>
 #include <type_traits>
 #include <utility>
@@ -274,7 +275,29 @@ struct List {
 template <template <class...> class Template, class... Arguments>
 List<std::remove_cv_t<Arguments>...> arguments_of(Template<Arguments...> *);
 template <class... Each>
-List<typename Each::Value...> values_of(std::tuple<Each...> *);
+List<std::conditional_t<Each::is_field, typename Each::Value, void *>...>
+values_of(std::tuple<Each...> *);
+
+template <class T>
+constexpr auto checked_members()
+{
+    constexpr auto members = treeline_members(For<T>{});
+    constexpr bool differ = std::apply(
+        [](const auto &...each) {
+            const std::string_view names[] = {"", each.name...};
+            size_t matches = 0;
+            for (std::string_view one : names)
+                for (std::string_view other : names)
+                    matches += one == other;
+            return matches == std::size(names);
+        },
+        members);
+    static_assert(differ, "each member needs a name of its own");
+    return members;
+}
+
+template <class T>
+inline constexpr auto members_of = checked_members<T>();
 
 /* The types that T is made of; void if that cannot be known. */
 template <class T>
@@ -295,7 +318,8 @@ constexpr auto parts_of()
     else if constexpr (form == Form::described && has<Members, T> && !has<OwnVisit, T>)
         return decltype(values_of(static_cast<Members<T> *>(nullptr))){};
     else if constexpr (form == Form::number || form == Form::named_enum || form == Form::text ||
-                       form == Form::other || (form == Form::described && std::is_empty_v<T>))
+                       form == Form::other ||
+                       (form == Form::described && !has<OwnVisit, T> && !has<FreeVisit, T>))
         return List<>{};
 }
 

@@ -4,6 +4,7 @@
 
 #include "choices.hpp"
 #include "containers.hpp"
+#include "direct.hpp"
 
 namespace treeline::detail
 {
@@ -23,7 +24,6 @@ template <class Text>
 bool set_text(tl_call *call, const char *name, Text &value, tl_text text)
 {
     if constexpr (std::is_array_v<Text>) {
-
         if (text.size > sizeof value)
             return fail(call, TL_ERR_RANGE, name,
                         "text of " + std::to_string(text.size) + " bytes does not fit char[" +
@@ -35,11 +35,13 @@ bool set_text(tl_call *call, const char *name, Text &value, tl_text text)
     return true;
 }
 
-template <class Text>
-bool visit_text(Pass &pass, const char *name, Text &value)
+template <class Text, class P>
+bool visit_text(P &pass, const char *name, Text &value)
 {
     tl_text text = text_of(value);
-    return pass.text(name, text) && (!pass.loads() || set_text(pass.call, name, value, text));
+    return pass.text(name, text) &&
+           (!pass.loads() || set_text(is_direct<P> ? nullptr : pass.call, name, value, text) ||
+            pass.fail(TL_ERR_RANGE, name, ""));
 }
 
 /* ---- A type that is saved as another ---- */
@@ -54,18 +56,24 @@ struct Converted : Staged {
     SavedAs<T> other = make<SavedAs<T>>();
 };
 
+template <class P, class T>
+bool convert_plain(P &pass, Visitor &visitor, const char *name, T &value, const How &how)
+{
+    SavedAs<T> other =
+        pass.loads() ? make<SavedAs<T>>() : treeline_save_as(visitor, std::as_const(value));
+    bool visited = visit_value(pass, name, other, how);
+    if (visited && pass.loads())
+        treeline_load_as(visitor, value, std::move(other));
+    return visited;
+}
+
 template <class T>
 bool visit_converted(Pass &pass, const char *name, T &value, const How &how)
 {
     using Other = SavedAs<T>;
     Visitor &visitor = visitor_of(pass);
     if constexpr (is_plain<Other>) {
-        Other other =
-            pass.loads() ? make<Other>() : treeline_save_as(visitor, std::as_const(value));
-        bool visited = visit_value(pass, name, other, how);
-        if (visited && pass.loads())
-            treeline_load_as(visitor, value, std::move(other));
-        return visited;
+        return convert_plain(pass, visitor, name, value, how);
     } else if (!pass.loads()) {
         auto other = std::make_shared<Other>(treeline_save_as(visitor, std::as_const(value)));
         uint64_t before = tl_call_put_off(pass.call);
@@ -87,8 +95,8 @@ bool visit_converted(Pass &pass, const char *name, T &value, const How &how)
 
 /* ---- The rest ---- */
 
-template <class Tuple, size_t... indexes>
-bool visit_tuple(Pass &pass, const char *name, Tuple &values, const How &how,
+template <class P, class Tuple, size_t... indexes>
+bool visit_tuple(P &pass, const char *name, Tuple &values, const How &how,
                  std::index_sequence<indexes...> /*all*/)
 {
     size_t count = sizeof...(indexes);
@@ -103,17 +111,26 @@ bool visit_tuple(Pass &pass, const char *name, Tuple &values, const How &how,
 }
 
 /* Eight bits to a byte, from the lowest. */
-template <size_t size>
-bool visit_bitset(Pass &pass, const char *name, std::bitset<size> &bits)
+template <size_t size, class P>
+bool visit_bitset(P &pass, const char *name, std::bitset<size> &bits)
 {
     std::array<uint8_t, (size + 7) / 8> bytes{};
-    for (size_t i = 0; i < size; i++)
-        bytes[i / 8] |= static_cast<uint8_t>(unsigned{bits[i]} << i % 8);
+    if constexpr (size <= 64)
+        for (size_t i = 0; i < bytes.size(); i++)
+            bytes[i] = static_cast<uint8_t>(bits.to_ullong() >> 8 * i);
+    else
+        for (size_t i = 0; i < size; i++)
+            bytes[i / 8] |= static_cast<uint8_t>(unsigned{bits[i]} << i % 8);
     bool visited = pass.numbers(name, bytes.data(), bytes.size());
     if (!visited || !pass.loads())
         return visited;
-    for (size_t i = 0; i < size; i++)
-        bits[i] = bytes[i / 8] >> i % 8 & 1;
+    if constexpr (size <= 64)
+        bits =
+            std::accumulate(bytes.rbegin(), bytes.rend(), 0ULL,
+                            [](unsigned long long all, uint8_t byte) { return all << 8 | byte; });
+    else
+        for (size_t i = 0; i < size; i++)
+            bits[i] = bytes[i / 8] >> i % 8 & 1;
     if constexpr (size % 8 != 0)
         if (bytes.back() >> size % 8)
             return pass.fail(TL_ERR_RANGE, name,
@@ -122,8 +139,8 @@ bool visit_bitset(Pass &pass, const char *name, std::bitset<size> &bits)
 }
 
 /* Visits `copy`, and hands it to `assign` if it was loaded. */
-template <class Copy, class Assign>
-bool visit_copy(Pass &pass, const char *name, Copy copy, const How &how, const Assign &assign)
+template <class Copy, class Assign, class P>
+bool visit_copy(P &pass, const char *name, Copy copy, const How &how, const Assign &assign)
 {
     bool visited = visit_value(pass, name, copy, how);
     if (visited && pass.loads())
@@ -131,8 +148,8 @@ bool visit_copy(Pass &pass, const char *name, Copy copy, const How &how, const A
     return visited;
 }
 
-template <class T>
-bool visit_other(Pass &pass, const char *name, T &value, const How &how)
+template <class T, class P>
+bool visit_other(P &pass, const char *name, T &value, const How &how)
 {
     if constexpr (std::is_same_v<T, std::monostate>) {
         return pass.null(name);
@@ -169,6 +186,22 @@ bool visit_other(Pass &pass, const char *name, T &value, const How &how)
     }
 }
 
+template <class P, class T>
+bool visit_struct(P &pass, const char * /*name*/, T &value)
+{
+    if constexpr (has<Members, T>)
+        return std::apply(
+            [&](const auto &...each) {
+                return pass.begin_struct(sizeof...(each)) &&
+                       ((pass.key(each.name) &&
+                         visit_value(pass, nullptr, value.*each.pointer, plainly)) &&
+                        ...);
+            },
+            members_of<T>);
+    else
+        return pass.begin_struct(0);
+}
+
 template <class T>
 bool visit_struct(Pass &pass, const char *name, T &value)
 {
@@ -181,8 +214,8 @@ bool visit_struct(Pass &pass, const char *name, T &value)
     return pass.end();
 }
 
-template <class T>
-bool visit_form(Pass &pass, const char *name, T &value, [[maybe_unused]] const How &how)
+template <class T, class P>
+bool visit_form(P &pass, const char *name, T &value, [[maybe_unused]] const How &how)
 {
     constexpr Form form = form_of<T>;
     static_assert(
@@ -197,12 +230,17 @@ bool visit_form(Pass &pass, const char *name, T &value, [[maybe_unused]] const H
         return pass.number(name, value);
     } else if constexpr (form == Form::described) {
         return visit_struct(pass, name, value);
+    } else if constexpr (form == Form::converted && is_direct<P>) {
+        with_visitor(
+            pass.call, pass.state, pass.loads() ? Mode::load : Mode::save,
+            [&](Pass &outer) { convert_plain(pass, visitor_of(outer), name, value, how); });
+        return pass.end();
     } else if constexpr (form == Form::converted) {
         return visit_converted(pass, name, value, how);
     } else if constexpr (form == Form::named_enum || form == Form::enumeration) {
         return visit_enum(pass, name, value, how);
     } else if constexpr (form == Form::handle) {
-        const Type *target = pass.state.find_handle<T>();
+        const Type *target = pass.state.template find_handle<T>();
         return target ? visit_handle(pass, name, value, how, *target)
                       : fail_not_added<T>(pass.call, name);
     } else if constexpr (form == Form::pointer) {
@@ -296,7 +334,7 @@ bool visit_in_place(Pass &pass, const char *name, T &value, const Visit &visit)
 
 /* The parts of the first few forms lie in the value itself, and are dealt with one by one. */
 template <class T>
-bool visit_value(Pass &pass, const char *name, T &value, const How &how)
+bool visit_usually(Pass &pass, const char *name, T &value, const How &how)
 {
     constexpr Form form = form_of<T>;
     if constexpr (form == Form::described || form == Form::array || form == Form::optional ||
@@ -307,6 +345,8 @@ bool visit_value(Pass &pass, const char *name, T &value, const How &how)
         return visit_in_place(pass, name, value,
                               [&](T &at) { return visit_form(pass, name, at, how); });
 }
+
+/* ---- The direct way ---- */
 
 /* Whether a type that holds only plain values and enums has a handle among them. */
 template <class T>
@@ -325,6 +365,95 @@ bool has_handle(State &state)
         return state.find_handle<T>() != nullptr;
     else
         return any_handle(state, parts_of<T>());
+}
+
+/* Likewise a handle, or a registered class whose copies are watched for. */
+template <class T>
+bool needs_library(State &state);
+
+template <class... Parts>
+bool any_needs_library([[maybe_unused]] State &state, List<Parts...> /*parts*/)
+{
+    return (needs_library<Parts>(state) || ...);
+}
+
+template <class T>
+bool needs_library(State &state)
+{
+    if constexpr (form_of<T> == Form::enumeration)
+        return has_handle<T>(state);
+    else
+        return (form_of<T> == Form::described && state.guards_members && state.find<T>()) ||
+               any_needs_library(state, parts_of<T>());
+}
+
+/* It takes several steps, none of which is likely to be a reference. */
+template <class T>
+inline constexpr bool gains_directly =
+    is_plain_but_for_enums<T> &&form_of<T> != Form::number &&form_of<T> != Form::text &&
+    !std::is_enum_v<T>;
+
+/* The callbacks of a tl_adapter. Those for the direct way wait for the state to be there. */
+template <class T>
+struct Adapter {
+    static State *state_for(void *state, void *types)
+    {
+        auto *own = static_cast<State *>(state);
+        if (!own || (types && own->types != types))
+            return nullptr;
+        return (!is_plain<T> || own->guards_members) && needs_library<T>(*own) ? nullptr : own;
+    }
+
+    static uint8_t *put(tl_call *call, void *state, void *types, const void *value, uint8_t *at,
+                        const uint8_t *end) noexcept
+    {
+        return go<DirectWriter>(call, state_for(state, types), const_cast<void *>(value), at, end);
+    }
+
+    static const uint8_t *get(tl_call *call, void *state, void *types, void *value,
+                              const uint8_t *at, const tl_text *names) noexcept
+    {
+        return go<DirectReader>(call, state_for(state, types), value, at, names);
+    }
+
+    template <class P, class Byte, class More>
+    static Byte *go(tl_call *call, State *state, void *value, Byte *at, More more)
+    {
+        Byte *end = nullptr;
+        if (state)
+            guard(call, [&] {
+                P pass(call, *state, at, more);
+                visit_form(pass, nullptr, *static_cast<T *>(value), plainly);
+                end = pass.result();
+            });
+        return end;
+    }
+
+    static void visit(tl_call *call, void * /*types*/, void *value) noexcept
+    {
+        guard(call, [&] {
+            with_visitor(call, State::of(call, nullptr),
+                         tl_call_is_loading(call) ? Mode::load : Mode::save, [&](Pass &pass) {
+                             visit_usually(pass, nullptr, *static_cast<T *>(value), plainly);
+                         });
+        });
+    }
+
+    static constexpr tl_adapter adapter{{}, {}, {}, {}, {}, {}, visit, put, get};
+};
+
+template <class P, class T>
+bool visit_value(P &pass, const char *name, T &value, const How &how)
+{
+    if constexpr (is_direct<P>) {
+        return visit_form(pass, name, value, how);
+    } else {
+        if constexpr (gains_directly<T>)
+            if (!pass.orders() && !how.count && Adapter<T>::state_for(&pass.state, nullptr))
+                return tl_visit_adapted(pass.call, name, &Adapter<T>::adapter,
+                                        std::addressof(value));
+        return visit_usually(pass, name, value, how);
+    }
 }
 
 } // namespace treeline::detail

@@ -134,9 +134,9 @@ public:
         if (!detail::begin_member(*this, name))
             return true;
         if constexpr (std::is_integral_v<T> || std::is_enum_v<T>)
-            return detail::visit_named(*this, name, value, values, count);
+            return named(name, value, values, count);
         else
-            return detail::visit_value(*this, name, value,
+            return detail::visit_value(pass(), name, value,
                                        {TL_KIND_LINK, false, values, nullptr, count});
     }
 
@@ -145,7 +145,7 @@ public:
     bool field(const char *name, T &value, const char *const (&cases)[count])
     {
         return !detail::begin_member(*this, name) ||
-               detail::visit_value(*this, name, value,
+               detail::visit_value(pass(), name, value,
                                    {TL_KIND_LINK, false, nullptr, cases, count});
     }
 
@@ -156,7 +156,7 @@ public:
         if (!detail::begin_member(*this, name))
             return true;
         if (orders())
-            return detail::visit_text(*this, name, value);
+            return detail::visit_text(pass(), name, value);
         bool visited = tl_visit_bytes(call(), name, &bytes);
         if (visited && loading())
             value.assign(static_cast<const char *>(bytes.data), bytes.size);
@@ -241,8 +241,12 @@ inline Visitor &visitor_of(Pass &pass)
     return static_cast<Visitor &>(pass);
 }
 
-template <class T>
-inline constexpr auto members_of = treeline_members(For<T>{});
+template <class Action>
+void with_visitor(tl_call *call, State &state, Mode mode, const Action &action)
+{
+    Visitor visitor(call, state, mode);
+    action(pass_of(visitor));
+}
 
 template <class... Each>
 constexpr bool any_child(std::tuple<Each...> * /*members*/)
