@@ -8,7 +8,7 @@
     project_packages=("${library_packages[@]}" g++ libcmocka-dev libyajl-dev liblua5.4-dev
         libpng-dev)
     test_packages=("${project_packages[@]}" python3 python3-cbor2 python3-lz4 python3-xxhash lz4
-        graphviz jq groff-base git dpkg-dev file)
+        libglm-dev graphviz jq groff-base git dpkg-dev file)
 }
 
 package_is_installed() {

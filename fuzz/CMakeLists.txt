@@ -1,3 +1,4 @@
+enable_language(CXX)
 option(TREELINE_FUZZ "Build the libFuzzer programs too; needs clang" OFF)
 
 add_library(fuzz_harness STATIC harness/draft.c harness/reading.c harness/samples.c)
@@ -20,7 +21,7 @@ endif()
 
 # fuzz_target(NAME [DRAFTS] [SOURCES file...] [LIBRARIES target...])
 #
-# Makes bin/replay_NAME from targets/NAME.c, and the test fuzz_NAME, which replays its seeds and
+# Makes bin/replay_NAME from targets/NAME.c or .cpp, and the test fuzz_NAME, which replays its seeds and
 # findings/NAME/. With TREELINE_FUZZ it makes bin/fuzz_NAME too, which with DRAFTS mutates whole
 # items. A target is left out if the build lacks one of its libraries.
 function(fuzz_target name)
@@ -31,7 +32,8 @@ function(fuzz_target name)
             return()
         endif()
     endforeach()
-    add_library(target_${name} OBJECT targets/${name}.c ${FUZZ_SOURCES})
+    file(GLOB source targets/${name}.c targets/${name}.cpp)
+    add_library(target_${name} OBJECT ${source} ${FUZZ_SOURCES})
     target_link_libraries(target_${name} PUBLIC fuzz_harness ${FUZZ_LIBRARIES})
 
     add_executable(replay_${name})
@@ -58,3 +60,6 @@ fuzz_target(stencil DRAFTS SOURCES harness/alike.c)
 fuzz_target(loader DRAFTS SOURCES harness/scripts.c LIBRARIES town_world treeline_lua)
 fuzz_target(round_trip DRAFTS SOURCES harness/calls.c LIBRARIES treeline_text)
 fuzz_target(salvage DRAFTS)
+fuzz_target(cpp DRAFTS)
+target_compile_options(target_cpp PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-O1>
+                       $<$<BOOL:${TREELINE_FUZZ}>:-fsanitize=fuzzer-no-link>)

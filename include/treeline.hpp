@@ -58,7 +58,8 @@ public:
         options.first_automatic_id =
             std::max(options.first_automatic_id, classes.types().first_automatic_id);
         saver_ = tl_saver_open_sink(&sink, classes.get(), context.pointer, &options);
-        state_ = detail::State::join(std::move(state), tl_saver_layer(saver_));
+        state_ = detail::State::join(std::move(state),
+                                     saver_ ? tl_call_layer(tl_saver_call(saver_)) : nullptr);
     }
     Saver(const char *path, const Registry &classes, const tl_save_options &options = {},
           detail::AnyContext context = {})
@@ -122,9 +123,13 @@ private:
     template <class T>
     void add_object(const detail::Type *type, const T &root)
     {
-        tl_saver_add_tree(
-            saver_, type && type->locate ? "(a class of handles; add the handle)" : name_of(type),
-            std::addressof(root));
+        if (!type)
+            detail::fail_not_added<T>(tl_saver_call(saver_), nullptr);
+        else if (type->locate)
+            detail::fail(tl_saver_call(saver_), TL_ERR_USAGE, nullptr,
+                         type->name + " is a class of handles, so add the handle");
+        else
+            tl_saver_add_tree(saver_, type->name.c_str(), std::addressof(root));
     }
 
     template <class T>
@@ -167,7 +172,8 @@ public:
         options.attach_root = attach_root;
         loader_ = tl_loader_open_source(&source, classes.get(),
                                         context.pointer ? context.pointer : this, &options);
-        if ((state_ = detail::State::join(std::move(state), tl_loader_layer(loader_))))
+        if ((state_ = detail::State::join(
+                 std::move(state), loader_ ? tl_call_layer(tl_loader_call(loader_)) : nullptr)))
             state_->layer->on_loss = on_loss;
     }
     Loader(const char *path, const Registry &classes, const tl_load_options &options = {},
@@ -205,8 +211,7 @@ public:
         if (!loader_)
             return *this;
         if constexpr (detail::has<detail::IsWorld, Place>) {
-            if (!detail::World<Place>::load(*state_, place))
-                refuse("(the entities of a second EnTT registry)");
+            detail::World<Place>::load(tl_loader_call(loader_), *state_, place);
         } else if constexpr (is_holder<Place>()) {
             places_.push_back({&place, &detail::Holding<Place>::holder});
             if constexpr (!detail::Holding<Place>::is_many)
@@ -217,7 +222,7 @@ public:
                    type && !type->locate) {
             state_->bound.push_back({type, tl_object_of(std::addressof(place))});
         } else {
-            refuse(detail::not_added);
+            detail::fail_not_added<Place>(tl_loader_call(loader_), nullptr);
         }
         return *this;
     }
@@ -230,8 +235,8 @@ public:
             provide(id, *object);
             if (detail::Object whole = find_whole(*object); loader_ && whole.type) {
                 state_->shared.push_back(
-                    {std::shared_ptr<void>(object, tl_pointer(whole.object)), whole.type});
-                state_->shared_by_id.set(id, state_->shared.size());
+                    {std::shared_ptr<void>(object, tl_pointer(whole.object)), whole.type, true});
+                state_->shared_by_id.set(id, state_->shared.size(), 0);
             }
         } else {
             detail::Object whole = find_whole(object);
@@ -251,7 +256,8 @@ public:
     /** Ends the load; `get` is null afterwards, and `roots` stay. */
     bool close(tl_error *error)
     {
-        depth_ = loader_ ? state_->layer->depth : depth_;
+        if (loader_)
+            depth_ = state_->layer->depth + static_cast<uint32_t>(state_->shared.size());
         return tl_loader_close(std::exchange(loader_, nullptr), error);
     }
     tl_loader *get() const { return loader_; }
@@ -286,9 +292,6 @@ private:
         else
             return detail::is_pointer_like<Place> || std::is_enum_v<Place> || is_handle<Place>;
     }
-
-    /* No class has the name, so the library reports it. */
-    void refuse(const char *name) { tl_loader_provide(loader_, UINT64_MAX, name, 0); }
 
     template <class T>
     detail::Object find_whole(const T &object) const
@@ -340,7 +343,7 @@ private:
     tl_loader *loader_;
     detail::State *state_;
     std::vector<Destination> places_;
-    uint32_t depth_ = 0;
+    uint32_t depth_ = 0; /* Of the trees, at most. */
 };
 
 /** Saves each of `roots` as Saver::add_tree does. */

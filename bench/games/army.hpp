@@ -21,13 +21,13 @@
 
 #ifdef BARE
 #include <treeline.hpp>
-#define TYPE_KEY(type)                                                                             \
-    virtual treeline::TypeKey treeline_type() const                                                \
+#define TYPE_KEY(type, ...)                                                                        \
+    virtual treeline::TypeKey treeline_type() const __VA_ARGS__                                    \
     {                                                                                              \
         return treeline::type_key<type>();                                                         \
     }
 #else
-#define TYPE_KEY(type)
+#define TYPE_KEY(...)
 #endif
 
 enum class Faction : uint8_t {
@@ -70,21 +70,21 @@ struct Attack {
 struct Effect {
     virtual ~Effect() = default;
     virtual float power() const = 0;
-    TYPE_KEY(Effect)
+    TYPE_KEY(Effect, )
 
     std::chrono::milliseconds left{};
 };
 
 struct Poison : Effect {
     float power() const override { return -damage; }
-    TYPE_KEY(Poison)
+    TYPE_KEY(Poison, override)
 
     float damage = 0;
 };
 
 struct Shield : Effect {
     float power() const override { return float(charges); }
-    TYPE_KEY(Shield)
+    TYPE_KEY(Shield, override)
 
     int32_t charges = 0;
 };

@@ -27,6 +27,8 @@ Entities<World, std::remove_reference_t<Range>> entities(World &world, Range &&r
 namespace detail
 {
 
+inline constexpr const char *one_registry = "a save or load can have only one EnTT registry";
+
 /* One registry's part in a save or load. */
 template <class World>
 struct Ecs : Extension {
@@ -48,11 +50,13 @@ struct Ecs : Extension {
 
     static Ecs *of(tl_call *call, const State &state)
     {
-        if (state.extension && (address_of(*state.extension_key) == address_of(type_key<Ecs>()) || *state.extension_key == type_key<Ecs>()))
+        if (state.extension && (address_of(*state.extension_key) == address_of(type_key<Ecs>()) ||
+                                *state.extension_key == type_key<Ecs>()))
             return static_cast<Ecs *>(state.extension.get());
         if (call)
-            tl_call_fail_as(call, TL_ERR_USAGE, nullptr,
-             "an entity needs its EnTT registry; give that to `add_tree` or `into` first");
+            tl_call_fail_as(
+                call, TL_ERR_USAGE, nullptr,
+                "an entity needs its EnTT registry; give that to `add_tree` or `into` first");
         return nullptr;
     }
 
@@ -115,8 +119,6 @@ struct Component {
     using Pool = typename Ecs<World>::Pool;
     using Storage = entt::basic_storage<T, Entity>;
     static constexpr bool is_tag = entt::component_traits<T, Entity>::page_size == 0;
-
-    
 
     static void *items(void * /*data*/, void *list, size_t *count) noexcept
     {
@@ -201,12 +203,32 @@ struct World<entt::basic_registry<Entity, Allocator>> {
                           const Range &range)
     {
         const Type *type = types.find(type_key<Entity>());
-        const char *name = !Ecs<Registry>::join(state, unconst(world))
-                               ? "(the entities of a second EnTT registry)"
-                           : type ? type->name.c_str()
-                                  : "(entities, whose treeline::Components were not added)";
-        for (Entity entity : range)
-            tl_saver_add_handle(saver, name, bits_of(entity));
+        tl_call *call = tl_saver_call(saver);
+        if (!type)
+            fail(call, TL_ERR_USAGE, nullptr, "add the registry's treeline::Components first");
+        else if (!Ecs<Registry>::join(state, unconst(world)))
+            fail(call, TL_ERR_USAGE, nullptr, one_registry);
+        else if (check_pools(call, *type, world, range))
+            for (Entity entity : range)
+                tl_saver_add_handle(saver, type->name.c_str(), bits_of(entity));
+    }
+
+    template <class Range>
+    static bool check_pools(tl_call *call, const Type &type, const Registry &world,
+                            const Range &range)
+    {
+        for (const auto &each : world.storage()) {
+            const auto &pool = each.second;
+            if (!pool.empty() &&
+                !std::count(type.known_pools.begin(), type.known_pools.end(), each.first) &&
+                std::any_of(std::begin(range), std::end(range),
+                            [&](Entity entity) { return pool.contains(entity); }))
+                return fail(
+                    call, TL_ERR_USAGE, nullptr,
+                    "the component " + std::string(pool.info().name()) +
+                        " would be lost; list it in treeline::Components, or as `transient`");
+        }
+        return true;
     }
 
     /* By their indexes, so that the file does not depend on what has been destroyed. */
@@ -222,12 +244,13 @@ struct World<entt::basic_registry<Entity, Allocator>> {
         save_some(saver, state, types, world, all);
     }
 
-    static bool load(State &state, Registry &world, std::vector<Entity> *loaded = nullptr)
+    static void load(tl_call *call, State &state, Registry &world,
+                     std::vector<Entity> *loaded = nullptr)
     {
-        auto *ecs = Ecs<Registry>::join(state, world);
-        if (ecs)
+        if (auto *ecs = Ecs<Registry>::join(state, world))
             ecs->loaded = loaded;
-        return ecs != nullptr;
+        else
+            fail(call, TL_ERR_USAGE, nullptr, one_registry);
     }
 };
 
@@ -241,9 +264,9 @@ struct World<Entities<Registry, Range>> {
         Whole::save_some(saver, state, types, some.world, some.range);
     }
 
-    static bool load(State &state, const Entities<Registry, Range> &some)
+    static void load(tl_call *call, State &state, const Entities<Registry, Range> &some)
     {
-        return Whole::load(state, some.world, &some.range);
+        Whole::load(call, state, some.world, &some.range);
     }
 };
 
@@ -268,6 +291,15 @@ public:
         return *this;
     }
 
+    /** Components that are not saved. Any other that is not listed fails a save of an entity that
+     *  has it. */
+    template <class... Unsaved>
+    BasicComponents &transient()
+    {
+        (known_.push_back(entt::type_hash<Unsaved>::value()), ...);
+        return *this;
+    }
+
     /** Components and members of earlier releases to pass over, separated by '|'. */
     BasicComponents &retired(const char *names)
     {
@@ -285,6 +317,7 @@ public:
         type.made = detail::Made::by_engine;
         type.none = detail::bits_of(static_cast<Entity>(entt::null));
         type.stays_with_engine = true;
+        type.known_pools = known_;
         type.locate = [](tl_call *call, detail::State &state, tl_object) -> void * {
             return Ecs::of(call, state);
         };
@@ -365,6 +398,7 @@ private:
 
     std::string class_name_;
     std::string retired_;
+    std::vector<uint64_t> known_{entt::type_hash<Each>::value()...};
     std::array<std::pair<std::string, std::string>, sizeof...(Each)> names_{
         {{detail::name_of_type<Each>(), ""}...}};
 };

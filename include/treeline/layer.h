@@ -67,10 +67,11 @@ typedef struct tl_layer {
     uint32_t depth;
 } tl_layer;
 
-/** These give null only for a null handle. */
 TL_API tl_layer *tl_call_layer(tl_call *call);
-TL_API tl_layer *tl_saver_layer(tl_saver *saver);
-TL_API tl_layer *tl_loader_layer(tl_loader *loader);
+/** A call for use between callbacks, with tl_call_layer and tl_call_fail_as. The handle must not be
+ *  null. */
+TL_API tl_call *tl_saver_call(tl_saver *saver);
+TL_API tl_call *tl_loader_call(tl_loader *loader);
 
 /** As tl_saver_add_tree, for a root that references of TL_AS_SHARED may lead to. */
 TL_API void tl_saver_add_shared(tl_saver *saver, const char *class_name, const void *root);

@@ -8,14 +8,14 @@ tl_layer *tl_call_layer(tl_call *call)
     return &call->layer;
 }
 
-tl_layer *tl_saver_layer(tl_saver *saver)
+tl_call *tl_saver_call(tl_saver *saver)
 {
-    return saver ? &saver->call.layer : NULL;
+    return &saver->call;
 }
 
-tl_layer *tl_loader_layer(tl_loader *loader)
+tl_call *tl_loader_call(tl_loader *loader)
 {
-    return loader ? &loader->call.layer : NULL;
+    return &loader->call;
 }
 
 uint64_t tl_call_put_off(const tl_call *call)

@@ -21,6 +21,9 @@ def names_in(paths: Iterable[Path]) -> set[str]:
 class HeaderTest(unittest.TestCase):
     def test_each_header_compiles_alone_as_c11_and_cpp17(self) -> None:
         for path in sorted(INCLUDE.rglob("*.h*")):
+            # The first needs EnTT, and its own tests start with it. The rest are treeline.hpp's.
+            if path.name == "entt.hpp" or path.parent.name == "cpp":
+                continue
             source = f"#include <{path.relative_to(INCLUDE)}>\n" * 2
             for language in ("c11", "c++17") if path.suffix == ".h" else ("c++17",):
                 with self.subTest(header=path.name, language=language):
@@ -52,6 +55,8 @@ class HeaderTest(unittest.TestCase):
                         for path in (ROOT / folder).rglob("*.[ch]*")
                         if path.suffix in (".c", ".h", ".cpp") and
                         not (path.is_relative_to(PROMISES) and "include" in path.parts))
+        layer = names_in([INCLUDE / "treeline/layer.h"])
+        used |= layer & names_in(INCLUDE.rglob("*.hpp"))  # The C++ tests reach them.
         self.assertEqual({*TODAY.prototypes, *TODAY.inlines, *TODAY.macros} - used, {"TL_API"})
 
     def test_the_reference_has_every_public_name(self) -> None:

@@ -9,12 +9,6 @@ foreach(story actors behaviour_trees ecs inventory mods patching pointer_graph r
 endforeach()
 target_sources(test_story_actors PRIVATE actors_crowd.c)
 
-treeline_test(story_cpp SOURCES cpp_test.cpp)
-if(NOT MSVC)
-    treeline_test(story_cpp_bare SOURCES cpp_bare_test.cpp)
-    target_compile_options(test_story_cpp_bare PRIVATE -fno-exceptions -fno-rtti -fno-sanitize=vptr)
-endif()
-
 if(TARGET treeline::lua)
     treeline_test(story_lua SOURCES lua_test.c LIBRARIES treeline::lua treeline_rig)
 endif()

@@ -16,6 +16,9 @@ extern "C" {
 #include <cmocka.h>
 /* cmocka 2 takes this name for a macro. */
 #undef stop
+#ifdef __cplusplus /* And this one, which streams have. */
+#undef fail
+#endif
 
 /* `*error` has `status`, and its message holds each of the texts that follow (one at least):
  * assert_error(&error, TL_ERR_MISSING, "Person 7", "entity 4"). */

@@ -9,11 +9,13 @@ namespace treeline::detail
 
 using Look = std::function<void(const char *name, const char *was, void *member, const Holder *)>;
 
-/* Runs the object's `visit` functions only to be told of its members. `call` may be null. */
+/* Runs the object's `visit` functions only to be told of its members. Without a `call`, that
+ * is to destroy it. */
 inline void look_at(tl_call *call, State &state, const Type &type, void *at, Look look)
 {
     Visitor visitor(call, state, Mode::look);
     pass_of(visitor).look = &look;
+    pass_of(visitor).looks_inside = !call;
     for (const auto &[part, offset] : type.parts)
         if (part->visit_all)
             part->visit_all(static_cast<char *>(at) + offset, visitor);
@@ -45,6 +47,25 @@ inline void cut_down(State &state, std::vector<Object> level, uint32_t deepest) 
     });
     while (!cuts.empty())
         cuts.pop_back();
+}
+
+/* Empties the std::shared_ptrs in a tree, so that a failed load leaves no circle of owners. */
+inline void untie(State &state, Object root) noexcept
+{
+    guard(nullptr, [&] {
+        for (std::vector<Object> left{root}; !left.empty();) {
+            Object next = left.back();
+            left.pop_back();
+            if (next.type && !next.type->locate)
+                look_at(nullptr, state, *next.type, tl_pointer(next.object),
+                        [&](const char *, const char *, void *member, const Holder *holder) {
+                            if (holder && holder->shares)
+                                holder->cut(member);
+                            else if (holder)
+                                holder->list(state, member, left);
+                        });
+        }
+    });
 }
 
 /* Runs `action(state, type)` for the class whose callback is running. */

@@ -88,6 +88,7 @@ public:
         using detail::Callbacks;
         type_.name = name ? name : detail::name_of_type<T>();
         type_.size = sizeof(T);
+        type_.untie = detail::untie;
         describe();
         made_as<detail::Unique<T, detail::Delete<T>>>(detail::Made::by_new);
         if constexpr (detail::has<detail::Creates, T>)

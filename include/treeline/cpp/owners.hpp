@@ -153,6 +153,8 @@ struct Holding {
     static constexpr bool is_many = has<Resizes, Member>;
     using Owner = typename std::conditional_t<is_many, Member, std::optional<Member>>::value_type;
 
+    static constexpr bool is_smart = is_pointer_like<Owner> && !std::is_pointer_v<Owner>;
+
     static_assert(is_pointer_like<Owner> || std::is_enum_v<Owner> || is_handle<Owner>,
                   "children and roots go to a std::unique_ptr, a pointer or a handle, or to a "
                   "std::vector, std::deque or std::list of these");
@@ -202,8 +204,11 @@ struct Holding {
 
     static void list(State &state, void *at, std::vector<Object> &children)
     {
-        if constexpr (is_a<Owner, std::unique_ptr>)
+        if constexpr (is_smart)
             each(*static_cast<Member *>(at), [&](const Owner &owner) {
+                if constexpr (is_a<Owner, std::shared_ptr>)
+                    if (owner.use_count() > 1)
+                        return;
                 if (owner)
                     children.push_back(state.find_whole(*owner));
             });
@@ -211,12 +216,12 @@ struct Holding {
 
     static Cut cut([[maybe_unused]] void *at)
     {
-        if constexpr (is_a<Owner, std::unique_ptr>)
+        if constexpr (is_smart)
             return std::make_shared<Member>(std::move(*static_cast<Member *>(at)));
         return nullptr;
     }
 
-    static constexpr Holder holder{suits<Owner>, take, list, cut};
+    static constexpr Holder holder{suits<Owner>, take, list, cut, is_a<Owner, std::shared_ptr>};
 };
 
 /* Notes where the current object's slot lies, so that its children need not run `visit` to find it.

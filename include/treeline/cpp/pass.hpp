@@ -53,6 +53,8 @@ struct Pass {
     std::function<void(const char *name, const char *was, void *member, const Holder *)> *look =
         nullptr;
 
+    bool looks_inside = false; /* Of fields too, for the smart pointers there. */
+
     bool loads() const { return mode == Mode::load; }
     bool orders() const { return mode == Mode::order; }
 

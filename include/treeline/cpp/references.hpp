@@ -188,7 +188,7 @@ bool load_owned(Pass &pass, const char *name, Pointer &pointer)
                          "entity " + std::to_string(id) + " has two owners");
     if (id) {
         state.claims.push_back({Holding<Pointer>::take, &pointer, id, state.layer->node, {}});
-        state.claim_by_id.set(id, state.claims.size());
+        state.claim_by_id.set(id, state.claims.size(), state.layer->node);
     }
     return true;
 }

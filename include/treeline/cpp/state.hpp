@@ -2,56 +2,13 @@
 #ifndef TREELINE_CPP_STATE_HPP
 #define TREELINE_CPP_STATE_HPP
 
+#include "id_map.hpp"
 #include "types.hpp"
 
 #include <algorithm>
 
 namespace treeline::detail
 {
-
-/* From ids to numbers that are not zero. Neighbouring ids stay neighbours, and a file cannot choose
- * ids that collide. */
-class IdMap
-{
-public:
-    uint32_t find(uint64_t id) const { return entries_.empty() ? 0 : entries_[place(id)].second; }
-
-    void set(uint64_t id, size_t number)
-    {
-        if (2 * count_ >= entries_.size()) {
-            auto old = std::exchange(entries_, Entries(std::max<size_t>(64, 4 * entries_.size())));
-            for (const auto &entry : old)
-                if (entry.second)
-                    entries_[place(entry.first)] = entry;
-        }
-        auto &entry = entries_[place(id)];
-        count_ += entry.second == 0;
-        entry = {id, static_cast<uint32_t>(number)};
-    }
-
-private:
-    using Entries = std::vector<std::pair<uint64_t, uint32_t>>;
-
-    size_t place(uint64_t id) const
-    {
-        uint64_t hash = ((id >> 4) ^ tl_object_of(this)) * 0x9e3779b97f4a7c15U;
-        hash = (hash ^ hash >> 32) * 0xd6e8feb86659fd93U;
-        auto at = static_cast<size_t>((hash >> 32) + (id & 15));
-        for (size_t step = 17;; at += step, step += 16)
-            if (const auto &entry = entries_[at & (entries_.size() - 1)];
-                !entry.second || entry.first == id)
-                return at & (entries_.size() - 1);
-    }
-
-    Entries entries_;
-    size_t count_ = 0;
-};
-
-/* A loaded object and its class. */
-struct Object {
-    const Type *type = nullptr;
-    tl_object object = 0;
-};
 
 /* A reference that its member cannot take as the library gives it. */
 struct Wait {
@@ -94,6 +51,7 @@ struct Holder {
     bool (*take)(tl_call *, State &, void *member, Object, const char *slot);
     void (*list)(State &, void *member, std::vector<Object> &children);
     Cut (*cut)(void *member);
+    bool shares;
 };
 
 struct Slot {
@@ -117,6 +75,7 @@ struct Extension {
 struct Shared {
     std::shared_ptr<void> owner;
     const Type *type;
+    bool is_provided = false;
 };
 
 /* The number that a literal has in the file, and which of an enum's or a union's names it is. */
@@ -296,6 +255,8 @@ private:
     std::array<NameGuess, 512> guesses_{};
     size_t claims_done_ = 0;
     size_t shared_done_ = 0;
+    size_t untied_ = 0;
+    bool was_linked_ = false;
 
     std::pair<const void *, const Type *> &cached(const void *address)
     {
@@ -334,7 +295,7 @@ private:
         } else if (claim) {
             claim->child = {type, object};
         } else {
-            shared_by_id.set(id, shared.size() + 1);
+            shared_by_id.set(id, shared.size() + 1, layer->node);
             Shared &added = shared.emplace_back(Shared{nullptr, type});
 
             added.owner = share({type, object}, is_root);
@@ -354,6 +315,7 @@ private:
     /* Staged values come last, since the others may lie in them. */
     bool linked(tl_call *call)
     {
+        was_linked_ = true;
         for (size_t left = at_once; left > 0 && tl_call_ok(call); left--) {
             if (claims_done_ < claims.size()) {
                 Claim &claim = claims[claims_done_++];
@@ -386,6 +348,9 @@ private:
                 claims.pop_back();
                 if (child.type)
                     dispose(child);
+            } else if (was_linked_ && !tl_call_ok(call) && untied_ < shared.size()) {
+                if (const Shared &each = shared[untied_++]; each.owner && !each.is_provided)
+                    each.type->untie(*this, {each.type, tl_object_of(each.owner.get())});
             } else if (!owners.empty()) {
                 owners.erase(owners.begin());
             } else if (shared_done_ < shared.size()) {

@@ -148,7 +148,14 @@ namespace detail
 
 struct State;
 struct Types;
+struct Type;
 class Table;
+
+/* A loaded object and its class. */
+struct Object {
+    const Type *type = nullptr;
+    tl_object object = 0;
+};
 
 /* The engine's pointer for one save or load. */
 struct Context {
@@ -195,11 +202,13 @@ struct Type {
     void (*dispose)(State &, const Type &, tl_object) = nullptr;
     std::shared_ptr<void> (*share)(State &, const Type &, tl_object) = nullptr;
     std::function<void(const Context &, tl_object)> destroy;
+    void (*untie)(State &, Object) noexcept = nullptr;
 
     /* For a class of handles. */
     std::function<void *(tl_call *, State &, tl_object)> locate;
     uint64_t none = 0;
-    bool stays_with_engine = false; /* As a root, it needs no place. */
+    bool stays_with_engine = false;    /* As a root, it needs no place. */
+    std::vector<uint64_t> known_pools; /* Of an ECS. */
 
     std::function<void(void *, tl_call *, uint32_t)> migrate;
     std::function<void(tl_call *, State &, void *)> finish;

@@ -15,6 +15,27 @@ namespace detail
 
 inline Pass &pass_of(Visitor &visitor);
 
+template <class T>
+void look_inside(Pass &pass, T &value)
+{
+    constexpr Form form = form_of<T>;
+    auto look = [&](auto &...parts) { (look_inside(pass, unconst(parts)), ...); };
+    if constexpr (is_plain_but_for_enums<T>)
+        return;
+    else if constexpr (form == Form::unique || is_a<T, std::shared_ptr>)
+        (*pass.look)(nullptr, nullptr, &value, &Holding<T>::holder);
+    else if constexpr (form == Form::described)
+        visit_inside(pass, value);
+    else if constexpr (form >= Form::array && form <= Form::map)
+        std::for_each(std::begin(value), std::end(value), look);
+    else if constexpr (form == Form::optional)
+        value ? look(*value) : look();
+    else if constexpr (form == Form::variant)
+        value.valueless_by_exception() ? look() : std::visit(look, value);
+    else if constexpr (form == Form::tuple)
+        std::apply(look, value);
+}
+
 /* Whether there is a value to visit. */
 inline bool begin_member(Pass &pass, const char *name)
 {
@@ -63,8 +84,11 @@ bool visit_as(Pass &pass, const char *name, T &value)
                                 name_of_type<Target>() +
                                     " has not been added as a class of handles"));
     } else {
-        if (!begin_member(pass, name))
+        if (!begin_member(pass, name)) {
+            if (pass.looks_inside)
+                look_inside(pass, value);
             return true;
+        }
         if constexpr (role != Role::field && is_plain_but_for_enums<T>)
             if (!has_handle<T>(pass.state))
                 return pass.fail(TL_ERR_USAGE, name,

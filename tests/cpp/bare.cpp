@@ -1,7 +1,6 @@
 // treeline.hpp as many engines would compile it: without exceptions and without RTTI.
-#include <treeline.hpp>
-
-#include "support/check.h"
+#include "game.hpp"
+#include "plugin.hpp"
 
 namespace
 {
@@ -51,12 +50,22 @@ void a_class_that_gives_its_own_type_is_saved_through_a_base(void **)
     assert_int_equal(loader.roots[0]->area(), 9);
 }
 
+void a_type_is_the_same_in_a_shared_library(void **)
+{
+    Release<> game{Class<Spell>(), Class<Fireball, Spell>()};
+    Save file;
+    std::unique_ptr<Fireball> loaded;
+    assert_ok(game.save(file, cast_in_plugin(4)) && game.load(file, loaded), &game.error);
+    assert_int_equal(loaded->heat, 4);
+}
+
 } // namespace
 
 int main()
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_class_that_gives_its_own_type_is_saved_through_a_base),
+        cmocka_unit_test(a_type_is_the_same_in_a_shared_library),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,4 @@
-// treeline.hpp.
+// Classes, their constructors and their children.
 #include <treeline.hpp>
 
 #include <stdexcept>
@@ -326,8 +326,7 @@ void a_constructor_gets_its_needs_and_values(void **)
     assert_false(game.load());
     assert_error(&game.error, TL_ERR_RANGE, "Pet 1.age");
     pet.owner = nullptr;
-    assert_ok(game.save(pet), &game.error);
-    assert_false(game.load());
+    assert_false(game.save(pet));
     assert_error(&game.error, TL_ERR_MISSING, "Pet 1.owner");
 }
 
