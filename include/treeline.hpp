@@ -323,8 +323,13 @@ private:
 
     static void attach_root(tl_call *call, void * /*user*/, tl_object root) noexcept
     {
+        auto &self =
+            *static_cast<Loader *>(static_cast<detail::State *>(tl_call_layer(call)->state)->roots);
+        if (self.places_.empty() && self.state_->current.type &&
+            self.state_->current.type->stays_with_engine &&
+            tl_call_class(call)->data == self.state_->current.type)
+            return;
         detail::guard(call, [&] {
-            auto &self = *static_cast<Loader *>(detail::State::of(call, nullptr).roots);
             detail::State &state = detail::State::of(call, &self.classes_.types());
             if (!state.is_bound(root))
                 self.take(call, state, {state.class_at_work(call), root});

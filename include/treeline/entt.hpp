@@ -71,7 +71,7 @@ struct Ecs : Extension {
         return ecs && &ecs->world == &world ? ecs : nullptr;
     }
 
-    void open_pools(size_t count)
+    TREELINE_RARE_ void open_pools(size_t count)
     {
         pools.resize(count);
         for (Pool &pool : pools)
@@ -105,6 +105,7 @@ struct Ecs : Extension {
 
     World &world;
     State &state;
+    const Type *type = nullptr;
     Entity at{};
     std::vector<Pool> pools;
     std::vector<Entity> made;
@@ -120,14 +121,18 @@ struct Component {
     using Storage = entt::basic_storage<T, Entity>;
     static constexpr bool is_tag = entt::component_traits<T, Entity>::page_size == 0;
 
+    TREELINE_RARE_ static void open_to_save(Pool &pool)
+    {
+        const Storage *storage = std::as_const(pool.ecs->world).template storage<T>();
+        pool.set = const_cast<Storage *>(storage);
+        pool.is_open = true;
+    }
+
     static void *items(void * /*data*/, void *list, size_t *count) noexcept
     {
         auto &pool = *static_cast<Pool *>(list);
-        if (!pool.is_open) {
-            const Storage *storage = std::as_const(pool.ecs->world).template storage<T>();
-            pool.set = const_cast<Storage *>(storage);
-            pool.is_open = true;
-        }
+        if (!pool.is_open)
+            open_to_save(pool);
         *count = pool.set && pool.set->contains(pool.ecs->at);
         if constexpr (!is_tag)
             if (*count)
@@ -144,7 +149,7 @@ struct Component {
                 entity, std::move(static_cast<Storage &>(aside).get(entity)));
     }
 
-    static void open(Pool &pool)
+    TREELINE_RARE_ static void open(Pool &pool)
     {
         Ecs<World> &ecs = *pool.ecs;
         constexpr bool moves = std::is_move_constructible_v<T> && std::is_move_assignable_v<T>;
@@ -356,22 +361,32 @@ private:
     template <class Action>
     static void run(tl_call *call, const Action &action) noexcept
     {
-        detail::run(call, [&](detail::State &state, const detail::Type &type) {
-            if (Ecs *ecs = Ecs::of(call, state))
-                action(*ecs, type);
-        });
+        auto *known = static_cast<detail::State *>(tl_call_layer(call)->state);
+        Ecs *ecs = known && known->types && known->extension_key ? Ecs::of(call, *known) : nullptr;
+        if (!ecs)
+            detail::run(call, [&](detail::State &state, const detail::Type &) {
+                ecs = Ecs::of(call, state);
+            });
+        if (ecs)
+            detail::guard(call, [&] { action(*ecs); });
+    }
+
+    TREELINE_RARE_ static void begin_load(tl_call *call, Ecs &ecs)
+    {
+        ecs.type = static_cast<const detail::Type *>(tl_call_data(call));
+        ecs.is_watched =
+            ecs.state.in_slices || (!ecs.world.template on_construct<Each>().empty() || ...);
     }
 
     static tl_object create(tl_call *call, void * /*user*/) noexcept
     {
         tl_object object = 0;
-        run(call, [&](Ecs &ecs, const detail::Type &type) {
+        run(call, [&](Ecs &ecs) {
             if (ecs.made.empty())
-                ecs.is_watched = ecs.state.in_slices ||
-                                 (!ecs.world.template on_construct<Each>().empty() || ...);
+                begin_load(call, ecs);
             Entity &made = ecs.made.emplace_back(entt::null);
             object = detail::bits_of(made = ecs.world.create());
-            ecs.state.current = {&type, object};
+            ecs.state.current = {ecs.type, object};
         });
         return object;
     }
@@ -379,7 +394,7 @@ private:
     static void *locate(tl_call *call, void * /*user*/, tl_object object) noexcept
     {
         void *pools = nullptr;
-        run(call, [&](Ecs &ecs, const detail::Type &) {
+        run(call, [&](Ecs &ecs) {
             if (ecs.pools.empty())
                 ecs.open_pools(sizeof...(Each) + 1);
             ecs.at = entity_of(object);
@@ -390,7 +405,7 @@ private:
 
     static void identify(tl_call *call, void * /*user*/, tl_identity *identity) noexcept
     {
-        run(call, [&](Ecs &ecs, const detail::Type &) {
+        run(call, [&](Ecs &ecs) {
             identity->dead = !ecs.world.valid(entity_of(identity->object));
             identity->id = uint64_t{entt::to_entity(entity_of(identity->object))} + 1;
         });

@@ -110,7 +110,12 @@ static void bind_list(binder *bind, const tli_token *token, tli_move move)
         if (field->count_type == TL_ADAPTED && tli_adapter(field)->starts_empty)
             move.hole = TLI_LIST << 5;
         size_t first = add_move(bind, move);
+        bool may_keep = bind->may_keep;
+        bind->may_keep = false;
         bind_value(bind, item, each);
+        if (move.hole && !bind->may_keep && !tli_failed(bind->binding->memory->error))
+            bind->plan->moves.items[first - 1].shift = TLI_LIST << 5 | 1;
+        bind->may_keep |= may_keep;
         add_move(bind, (tli_move){.code = TLI_MOVE_END});
         close_moves(bind, first);
     }

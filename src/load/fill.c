@@ -95,17 +95,39 @@ static const uint8_t *fill_union(tl_loader *loader, const tli_move *move, const 
     return make_move(loader, move, at, base);
 }
 
-TLI_INLINE const uint8_t *make_moves(tl_loader *loader, const tli_move *move, const uint8_t *at,
-                                     char *base)
+static const uint8_t *fail_to_begin(tl_loader *loader, const tli_move *move, const uint8_t *list)
 {
-    for (;; move++) {
+    loader->asker.field = move->field;
+    loader->node.failed_at = list;
+    tli_blame_current_field(loader);
+    return NULL;
+}
+
+TLI_INLINE const uint8_t *make_moves(tl_loader *loader, const tli_move *move, const uint8_t *at,
+                                     char *whole)
+{
+    bool in_item = false;
+    for (char *base = whole;; move++) {
         if (move->code > TLI_MOVE_END && !(move = fill_holes(loader, move, at, base)))
             return NULL;
         at += move->start;
-        if (move->code == TLI_MOVE_END)
-            return at;
+        if (move->code == TLI_MOVE_END) {
+            if (TLI_LIKELY(!in_item))
+                return at;
+            base = whole;
+            in_item = false;
+            continue;
+        }
         const uint8_t *end = NULL;
         if (move->code == TLI_MOVE_LIST) {
+            if (*at == move->shift && !in_item) {
+                in_item = true;
+                base = tli_begin_adapted(loader, move->op->field, whole + move->offset, 1);
+                if (TLI_UNLIKELY(!base))
+                    return fail_to_begin(loader, move, at);
+                at++;
+                continue;
+            }
             end = *at == move->hole ? at + 1 : fill_list(loader, move, at, base + move->offset);
             move += move->size;
         } else if (move->code == TLI_MOVE_UNION) {
@@ -135,12 +157,8 @@ static const uint8_t *fill_list(tl_loader *loader, const tli_move *move, const u
     size_t count = (size_t)tli_argument_read(&at);
     char *items = field->count_type == TL_ADAPTED ? tli_begin_adapted(loader, field, to, count)
                                                   : tli_begin_array(loader, move->op, to, count);
-    if (TLI_UNLIKELY(!items)) {
-        loader->asker.field = move->field;
-        loader->node.failed_at = start;
-        tli_blame_current_field(loader);
-        return NULL;
-    }
+    if (TLI_UNLIKELY(!items))
+        return fail_to_begin(loader, move, start);
     if (field->kind == TL_KIND_BOOL && move[1].code == TLI_MOVE_BOOL) {
         for (size_t i = 0; i < count; i++)
             ((bool *)items)[i] = at[i] & 1;

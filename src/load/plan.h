@@ -10,9 +10,12 @@
  * So do the first six here. The rest take holes from the run that lies before the next of those,
  * and are sorted in this order. */
 enum {
-    TLI_MOVE_LIST = TLI_CODE_ARRAY + 1, /* The `size` moves after it load each item. A list whose head is `hole` needs nothing done. */
-    TLI_MOVE_UNION,                     /* Likewise its cases. Its key is `hole` bytes in. */
-    TLI_MOVE_CASE,                      /* Likewise its value. `hole` is its key. */
+    TLI_MOVE_LIST =
+        TLI_CODE_ARRAY +
+        1, /* The `size` moves after it load each item. A list whose head is `hole` needs nothing
+              done, and one whose head is `shift` has one item, with no reference in it. */
+    TLI_MOVE_UNION, /* Likewise its cases. Its key is `hole` bytes in. */
+    TLI_MOVE_CASE,  /* Likewise its value. `hole` is its key. */
     TLI_MOVE_SKIP,
     TLI_MOVE_MARK, /* Here is the first field that the table leaves to `visit`. */
     TLI_MOVE_END,

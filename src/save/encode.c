@@ -147,17 +147,6 @@ TLI_INLINE const tli_fill *fill_holes(tl_saver *saver, const tli_fill *fill, uin
 static uint8_t *fill_items(tl_saver *saver, const uint8_t *bytes, const tli_fill *fill, uint8_t *at,
                            const char *from, size_t count);
 
-TLI_INLINE uint8_t *fill_list(tl_saver *saver, const uint8_t *bytes, const tli_fill *fill,
-                              uint8_t *at, const char *from)
-{
-    size_t count;
-    if (!tli_array_items(saver->call.error, fill->op->field, &from, &count) ||
-        !(at = tli_room_at(&saver->writer->out, at, 0)))
-        return NULL;
-    at = tli_head_write(at, TLI_LIST, count);
-    return count ? fill_items(saver, bytes, fill, at, from, count) : at;
-}
-
 static uint8_t *fill_union(tl_saver *saver, const uint8_t *bytes, const tli_fill *fill, uint8_t *at,
                            const char *base)
 {
@@ -175,7 +164,8 @@ TLI_INLINE uint8_t *make_fills(tl_saver *saver, const uint8_t *bytes, const tli_
                                uint8_t *at, const char *base)
 {
     tl_out *out = &saver->writer->out;
-    while (TLI_LIKELY(at) && fill->code < TLI_FILL_END) {
+    const char *whole = NULL; /* While `base` is a list's only item. */
+    while (TLI_LIKELY(at) && fill->code < TLI_FILL_END + (whole != NULL)) {
         const tli_fill *next = fill + 1;
         if (TLI_LIKELY(fill->code == TLI_FILL_RUN)) {
             uint8_t *run = tli_room_at(out, at, fill->size);
@@ -186,10 +176,25 @@ TLI_INLINE uint8_t *make_fills(tl_saver *saver, const uint8_t *bytes, const tli_
                 memcpy(run, bytes + fill->offset, fill->size);
             at = run + fill->size;
             next = fill_holes(saver, next, run, base);
-        } else if (fill->code > TLI_FILL_RUN) {
-            at = fill->code == TLI_FILL_LIST
-                     ? fill_list(saver, bytes, fill, at, base + fill->offset)
-                     : fill_union(saver, bytes, fill, at, base);
+        } else if (fill->code == TLI_FILL_LIST) {
+            const char *items = base + fill->offset;
+            size_t count;
+            if (!tli_array_items(saver->call.error, fill->op->field, &items, &count) ||
+                !(at = tli_room_at(out, at, 0)))
+                break;
+            at = tli_head_write(at, TLI_LIST, count);
+            if (count == 1 && !whole) { /* As if it were part of the struct. */
+                whole = base;
+                base = items;
+            } else {
+                at = count ? fill_items(saver, bytes, fill, at, items, count) : at;
+                next += fill->size;
+            }
+        } else if (fill->code == TLI_FILL_END) {
+            base = whole;
+            whole = NULL;
+        } else if (fill->code == TLI_FILL_UNION) {
+            at = fill_union(saver, bytes, fill, at, base);
             next += fill->size;
         } else if (fill->code == TLI_CODE_CUSTOM) {
             out->field = fill->logged.field;
@@ -213,7 +218,7 @@ static uint8_t *fill_items(tl_saver *saver, const uint8_t *bytes, const tli_fill
     if (field->kind == TL_KIND_BOOL && (at = tli_room_at(&saver->writer->out, at, count)))
         for (; count > 0; count--, from += sizeof(bool))
             at = tli_number_write(at, TLI_CODE_BOOL, from);
-for (; at && count > 0; count--, from += field->size)
+    for (; at && count > 0; count--, from += field->size)
         at = make_fills(saver, bytes, fill + 1, at, from);
     return at;
 }
