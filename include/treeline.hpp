@@ -7,7 +7,7 @@
 #define TREELINE_HPP
 
 #include "treeline.h"
-#include "treeline/cpp/class.hpp"
+#include "treeline/cpp/registry.hpp"
 
 namespace treeline
 {

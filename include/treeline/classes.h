@@ -167,7 +167,21 @@ typedef struct tl_child {
     tl_object object;       /**< Set it to the next child; on entry it is the last one. */
     const char *slot;       /**< Optional: the slot that the child fills. */
     const char *class_name; /**< Optional: the child's class or a base, if not `child_class`. */
+    /** The class's `iterator_size` bytes, aligned for any type. They start zeroed, and stay in
+     * place until `end_children`. Since 1.1. */
+    void *iterator;
 } tl_child;
+
+/** How an object differs from the one that was saved; `changed` gets a sum of these. */
+typedef enum tl_change {
+    TL_CHANGE_NEW = 1,            /**< It got no saved state. This comes alone. */
+    TL_CHANGE_NEW_CHILD = 2,      /**< One of its children is new. */
+    TL_CHANGE_LOST_CHILD = 4,     /**< One of its saved children was dropped. */
+    TL_CHANGE_ORDER = 8,          /**< Its children have another order. */
+    TL_CHANGE_LOST_POSITION = 16, /**< The child at one of its saved positions is gone. */
+    /** The load has failed, and the tree from here down is partly filled. This comes alone. */
+    TL_CHANGE_FAILED = 32
+} tl_change;
 
 /** A further base class, and where it lies in the derived object. It never changes size. */
 typedef struct tl_base {
@@ -236,6 +250,19 @@ typedef struct tl_class {
      * zero. If not, the child is not created: it is passed over if the slot is `retired`, and is
      * otherwise unknown. */
     bool (*has_slot)(tl_call *call, void *user, tl_object parent, const char *slot, uint64_t id);
+    /** These go with this class's `next_child`: room for an iterator, and a call that follows its
+     *  last, also after a failure. */
+    size_t iterator_size;
+    void (*end_children)(tl_call *call, void *user, tl_object parent, tl_child *child);
+    /** Makes it a class that the engine builds, and gives the object's name among its siblings,
+     *  which need only last until the next callback. As a child, such an object is not created,
+     *  attached or discarded. A load finds it with its parent's `next_child`, `identify` and this,
+     *  and drops a saved one that has no counterpart. */
+    const char *(*key)(tl_call *call, void *user, tl_object object);
+    /** Told of each object with a key, and of each parent of one, that differs from what was saved:
+     *  children first, once links are filled and before any `finish`. It must destroy nothing that
+     *  was loaded. `changes` is a sum of tl_change. */
+    void (*changed)(tl_call *call, void *user, tl_object object, uint32_t changes);
 } tl_class;
 
 /** Starts a tl_class named after its struct: `&(tl_class){TL_CLASS(Eat, eat_fields), ...}`. */

@@ -386,7 +386,7 @@ private:
                 begin_load(call, ecs);
             Entity &made = ecs.made.emplace_back(entt::null);
             object = detail::bits_of(made = ecs.world.create());
-            ecs.state.current = {ecs.type, object};
+            ecs.state.set_current({ecs.type, object});
         });
         return object;
     }

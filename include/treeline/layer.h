@@ -61,9 +61,10 @@ typedef struct tl_layer {
     void (*on_loss)(void *state, tl_loss loss, const tl_error *cause);
     /** Runs when the saver or loader is freed; after a load that has kept data, when that is. */
     void (*release)(void *state);
-    /** Set by a load: the number of the last node that was created, and the depth of the deepest
-     *  whose parent has `has_slot`. */
+    /** Set by a load: the number of the last node that was created or found, its object, and the
+     *  depth of the deepest whose parent has `has_slot`. */
     uint64_t node;
+    tl_object object;
     uint32_t depth;
 } tl_layer;
 
@@ -99,9 +100,10 @@ TL_API tl_type tl_visit_type(tl_call *call, const char *name);
 TL_API bool tl_visit_null(tl_call *call, const char *name);
 /** Opens a union as TL_UNION stores it. Each of `cases` is a name, and any earlier ones after '|'.
  *  `*index` is read when saving and set when loading. Only on true, visit one value with a null
- *  name and call tl_visit_end. */
+ *  name and call tl_visit_end. An unknown case follows the load's `unknown_fields`, if that is no
+ *  more than `most`. One that is kept comes back in place of null, or of a case that holds null. */
 TL_API bool tl_visit_begin_case(tl_call *call, const char *name, const char *const *cases,
-                                size_t count, size_t *index);
+                                size_t count, size_t *index, tl_unknown most);
 /** When loading: says that the open list or map will lack each item whose key stays null. Kept data
  *  then has those back in a save. */
 TL_API void tl_visit_sparse(tl_call *call);

@@ -30,6 +30,18 @@ const tli_class *tli_call_find_class(tl_call *call, const char *name)
     return NULL;
 }
 
+bool tli_identity_class(tl_call *call, const tl_identity *identity, uint32_t declared,
+                        uint32_t *number)
+{
+    *number = identity->class_number ? identity->class_number : declared;
+    if (!identity->class_number && identity->class_name)
+        return tli_call_class_number(call, identity->class_name, number);
+    if (*number > call->registry->classes.count)
+        return tli_fail(call->error, TL_ERR_USAGE, "no class has the number %" PRIu32, *number);
+    return *number || tli_fail(call->error, TL_ERR_USAGE,
+                               "an object's class is not declared, and no `identify` names it");
+}
+
 bool tli_call_check(tl_call *call, const char *problem)
 {
     return !problem || tli_fail(call->error, TL_ERR_USAGE, "a tl_field is wrong: %s", problem);

@@ -86,6 +86,10 @@ TLI_INLINE bool tli_call_class_number(tl_call *call, const char *name, uint32_t 
     return true;
 }
 
+/* The class that an identity names, or else `declared`. */
+bool tli_identity_class(tl_call *call, const tl_identity *identity, uint32_t declared,
+                        uint32_t *number);
+
 /* Makes an op of a descriptor that no registry has checked, unless it is unsound. */
 bool tli_call_compile(tl_call *call, const tl_field *field, tli_op *op);
 

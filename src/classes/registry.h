@@ -58,15 +58,18 @@ struct tli_class {
     size_t id_offset;
     size_t id_size; /* Zero without a TL_ID field. */
     /* Whose callback serves. */
-    tli_part create, attach, finish, discard, locate, identify, next_child, parent, has_slot;
+    tli_part create, attach, finish, discard, locate, identify, next_child, parent, has_slot, key,
+        changed;
     uint32_t child_class;
     int32_t phase;
     bool ready_after_children;
     bool is_target; /* A table refers to this very class. */
     bool referable;
     const tli_part
-        *visitors;     /* The parts that have a `visit`, and then one without a class; or null. */
-    bool has_plain_id; /* A pointer to one leads straight to its id. */
+        *visitors;      /* The parts that have a `visit`, and then one without a class; or null. */
+    bool may_have_keys; /* Its children may. */
+    bool prepares_children; /* That, or its `next_child` has an iterator or an end. */
+    bool has_plain_id;      /* A pointer to one leads straight to its id. */
 };
 
 struct tl_registry {
@@ -80,6 +83,8 @@ struct tl_registry {
     TLI_ARRAY(uint32_t) class_by_name;
     TLI_ARRAY(tl_catalog) catalogs;
     TLI_ARRAY(tli_enum) enums;
+    size_t iterator_size; /* The largest. */
+    bool has_keys;
     bool checked;
 };
 

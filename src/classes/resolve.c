@@ -79,7 +79,9 @@ static void inherit(const tl_registry *registry, tli_class *of)
                  {offsetof(tli_class, identify), own->identify != NULL},
                  {offsetof(tli_class, next_child), own->next_child != NULL},
                  {offsetof(tli_class, parent), own->parent != NULL},
-                 {offsetof(tli_class, has_slot), own->has_slot != NULL}};
+                 {offsetof(tli_class, has_slot), own->has_slot != NULL},
+                 {offsetof(tli_class, key), own->key != NULL},
+                 {offsetof(tli_class, changed), own->changed != NULL}};
     for (size_t h = 0; h < TL_COUNT(hooks); h++) {
         tli_part *hook = (tli_part *)((char *)of + hooks[h].at);
         if (hooks[h].is_set)
@@ -210,6 +212,33 @@ static bool resolve(tl_registry *registry, tli_class *of)
     return find_child_class(registry, of) && compile_program(registry, of);
 }
 
+static void note_keys(tl_registry *registry, const tli_class *keyed)
+{
+    registry->has_keys = true;
+    for (size_t i = 0; i < registry->classes.count; i++) {
+        tli_class *of = registry->classes.items[i];
+        of->may_have_keys |=
+            of->next_child.of && (!of->child_class || tli_class_part(keyed, of->child_class));
+        of->prepares_children |= of->may_have_keys;
+    }
+}
+
+static bool check_iteration(tl_registry *registry, tli_class *of)
+{
+    enum {
+        LARGEST = 1 << 20
+    };
+    const tl_class *own = &of->description;
+    const tl_class *lister = of->next_child.of ? &of->next_child.of->description : own;
+    of->prepares_children = lister->iterator_size || lister->end_children;
+    registry->iterator_size = TLI_MAX(registry->iterator_size, own->iterator_size);
+    if (own->iterator_size > LARGEST)
+        return mistake(registry, of, NULL, "over a mebibyte is too much for", "iterator_size");
+    return own->next_child || !(own->iterator_size || own->end_children) ||
+           mistake(registry, of, NULL, "it needs a `next_child` of its own for",
+                   own->end_children ? "end_children" : "iterator_size");
+}
+
 static bool resolve_all(tl_registry *registry)
 {
     tli_class **classes = registry->classes.items;
@@ -218,8 +247,11 @@ static bool resolve_all(tl_registry *registry)
         *classes[i] = (tli_class){.description = classes[i]->description,
                                   .class_number = classes[i]->class_number};
     for (size_t i = 0; i < registry->classes.count; i++)
-        if (!resolve(registry, classes[i]))
+        if (!resolve(registry, classes[i]) || !check_iteration(registry, classes[i]))
             return false;
+    for (size_t i = 0; i < registry->classes.count; i++)
+        if (classes[i]->key.of)
+            note_keys(registry, classes[i]);
     for (size_t i = 0; i < registry->classes.count; i++)
         for (size_t j = 0; j < classes[i]->part_count; j++)
             classes[i]->referable |= classes[i]->parts[j].of->is_target ||

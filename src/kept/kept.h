@@ -18,7 +18,8 @@
 enum {
     TLI_MARK_UNKNOWN, /* A member to keep. */
     TLI_MARK_PASSED,  /* Given up on purpose, or in the game's own care. */
-    TLI_MARK_SPARSE,  /* On the last byte of the head of a container that lacks its kept keys. */
+    TLI_MARK_SPARSE,  /* On the last byte of the head of a container that lacks its kept keys, or of
+                         the key of a union's unknown case. */
     TLI_MARK_NONE     /* Beyond this, a member that is now called word number `meaning` - this. */
 };
 

@@ -351,6 +351,28 @@ static bool is_struct(tli_head head)
     return head.major == TLI_TAG && head.argument == TLI_TAG_STRUCT;
 }
 
+/* The value of a struct's only member, or of a map's only pair; null if it is neither. */
+static const uint8_t *only_value(const uint8_t *at)
+{
+    tli_head head = tli_head_at(at);
+    head = is_struct(head) ? tli_head_at(head.next) : head;
+    return head.major == TLI_MAP && head.argument == 1 ? tli_item_end(head.next) : NULL;
+}
+
+/* It returns only in place of the empty case that has stood for it. */
+static void merge_unknown_case(merger *merge, const uint8_t *loaded, const uint8_t *today)
+{
+    bool is_empty = *today == TLI_NULL || (only_value(today) && *only_value(today) == TLI_NULL);
+    if (!is_empty)
+        lose(merge, "the game has replaced a value of an unknown type", false);
+    if (!is_empty || !may_return(merge, loaded, false)) {
+        copy(merge, today, tli_item_end(today));
+    } else if (descend(merge)) { /* So that the out does not count it as a whole field. */
+        put_unknown(merge, loaded, TL_TYPE_ABSENT);
+        merge->out->open.count--;
+    }
+}
+
 /* `loaded` may be null. */
 static void merge_value(merger *merge, const uint8_t *loaded, const uint8_t *today,
                         tl_type declared)
@@ -364,6 +386,8 @@ static void merge_value(merger *merge, const uint8_t *loaded, const uint8_t *tod
     uint64_t target = tli_kept_target(merge->restorer->kept, loaded);
     if (target) {
         merge_reference(merge, target, today, declared);
+    } else if (only_value(loaded) && tli_kept_is_sparse(merge->field, only_value(loaded))) {
+        merge_unknown_case(merge, loaded, today);
     } else if (is_struct(is) && (is_struct(was) || was.major == TLI_MAP)) {
         merge_struct(merge, loaded, today);
     } else if (is.major == was.major && (is.major == TLI_LIST || is.major == TLI_MAP)) {

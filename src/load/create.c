@@ -10,6 +10,13 @@
 
 /* ---- Whether the node can be created ---- */
 
+static bool fail_without_create(tl_loader *loader, const tli_class *of)
+{
+    return tli_fail(loader->call.error, TL_ERR_UNKNOWN,
+                    "class %s has no `create`, so it cannot be loaded%s", of->description.name,
+                    of->key.of ? " but under a parent that lists it by its key" : "");
+}
+
 static tli_plan *plan_for(tl_loader *loader, const tli_layout *layout)
 {
     tl_call *call = &loader->call;
@@ -22,9 +29,8 @@ static tli_plan *plan_for(tl_loader *loader, const tli_layout *layout)
     uint32_t number = tl_registry_find(call->registry, name);
     const tli_class *of = number ? tli_registry_class(call->registry, number) : NULL;
     tl_unknown policy = loader->options.unknown_classes;
-    if (of && !of->create.of)
-        tli_fail(call->error, TL_ERR_UNKNOWN, "class %s has no `create`, so it cannot be loaded",
-                 name);
+    if (of && !of->create.of && !of->key.of)
+        fail_without_create(loader, of);
     else if (!of && call->registry && policy != TL_UNKNOWN_SKIP && policy != TL_UNKNOWN_KEEP)
         tli_fail(call->error, TL_ERR_UNKNOWN, "the game does not know class \"%.63s\"", name);
     tli_plan *plan =
@@ -108,16 +114,20 @@ static TLI_NOINLINE bool turn_back(tl_loader *loader, tli_cell cell)
     if (loader->attacher.unattached_class)
         tli_discard_newest(&loader->attacher);
     if (!schedule->waits.count) {
+        if (node->is_built)
+            tli_lose_built(loader);
         tli_leave_out_node(loader, cell);
     } else {
         uint32_t turn = tli_schedule_turn(schedule, node->parent);
-        if (turn || !tli_wants_children(&loader->attacher, node->parent, node->above) ||
+        if (turn || node->is_built ||
+            !tli_wants_children(&loader->attacher, node->parent, node->above) ||
             tli_skips_attach(loader, tli_loader_head(loader)->slot) ||
             (turn =
                  tli_reserve_turn(&loader->attacher, node->parent, tli_loader_head(loader)->slot)))
             tli_schedule_hold(schedule, node->parent, turn, was_unseen);
     }
-    node->left_out = 0;
+    node->left_out = loader->built.found = 0;
+    node->is_loss = node->is_built = false;
     loader->browser.level = NULL;
     tli_keeper_end_node(&loader->keeper);
     call->interrupted = call->has_blame = false;
@@ -225,21 +235,23 @@ TLI_INLINE bool read_table(tl_loader *loader, const tli_plan *plan, tl_object ob
 /* A parent that lists its children but has no `attach` leaves it to them to join it. */
 static TLI_NOINLINE bool has_joined(tl_loader *loader, const tli_cursor *cursor)
 {
-    return loader->node.asked_for_parent == cursor->number ||
+    return loader->node.asked_for_parent == cursor->number || loader->node.is_built ||
            tli_fail(loader->call.error, TL_ERR_USAGE,
                     "class %s has `next_child` but no `attach`, so this child would be lost; add "
                     "`attach`, or have `create` join tl_call_parent",
                     loader->node.above->description.name);
 }
 
-TLI_INLINE bool make_object(tl_loader *loader, const tli_plan *plan, const tli_cursor *cursor)
+TLI_INLINE void begin_object(tl_loader *loader, const tli_plan *plan, const tli_cursor *cursor)
+{
+    loader->node.finish_phase = plan->of->phase;
+    loader->call.layer.node = cursor->number;
+    loader->asker.next = plan->questions.list.items;
+}
+
+TLI_INLINE bool create_object(tl_loader *loader, const tli_class *of)
 {
     tl_call *call = &loader->call;
-    const tli_class *of = plan->of;
-    loader->node.finish_phase = of->phase;
-    call->layer.node = cursor->number;
-    loader->asker.next = plan->questions.list.items;
-
     tli_call_begin(call, TLI_IN_CREATE, of, of->create.of);
     tl_object object = loader->attacher.unattached =
         of->create.of->description.create(call, call->user);
@@ -249,26 +261,53 @@ TLI_INLINE bool make_object(tl_loader *loader, const tli_plan *plan, const tli_c
     TLI_PREFETCH(tl_pointer(object + 512));
     TLI_PREFETCH(tl_pointer(object + 576));
     loader->attacher.unattached_class = of;
-    if (TLI_UNLIKELY(!tli_call_ok(call))) {
-        loader->attacher.unattached_class = object ? of : NULL;
+    if (TLI_LIKELY(tli_call_ok(call)))
+        return true;
+    loader->attacher.unattached_class = object ? of : NULL;
+    return false;
+}
+
+static TLI_NOINLINE bool take_back(tl_loader *loader)
+{
+    tli_take_back_links(loader);
+    if (loader->call.layer.take_back)
+        loader->call.layer.take_back(loader->call.layer.state);
+    return false;
+}
+
+/* A need that `visit` or `migrate` reveals can still turn the object back. */
+TLI_INLINE bool fill_object(tl_loader *loader, const tli_plan *plan, const tli_cursor *cursor)
+{
+    const uint8_t *fields = cursor->batch->bytes.items + cursor->head->fields;
+    const tli_class *above = loader->node.above;
+    return TLI_LIKELY((!plan->has_table || read_table(loader, plan, loader->attacher.unattached,
+                                                      fields, cursor->head->id)) &&
+                      (!plan->browses || read_the_rest(loader, plan, fields)) &&
+                      (!above || above->attach.of || !above->next_child.of ||
+                       has_joined(loader, cursor)) &&
+                      (TLI_LIKELY(!loader->options.kept) || tli_keep_fields(loader))) ||
+           take_back(loader);
+}
+
+/* For a class that has a key, or whose children may. An object that is found is never discarded. */
+static TLI_NOINLINE bool make_with_keys(tl_loader *loader, const tli_plan *plan,
+                                        const tli_cursor *cursor)
+{
+    const tli_class *of = plan->of;
+    const tli_built *built = &loader->built;
+    if (built->found) {
+        loader->attacher.unattached = built->siblings.all.items[built->found - 1].object;
+        loader->attacher.unattached_class = of;
+    } else if (!(of->create.of ? create_object(loader, of) : fail_without_create(loader, of))) {
         return false;
     }
-    /* A need that `visit` or `migrate` reveals can still turn the object back. */
-
-    const tli_node_head *head = cursor->head;
-    const tli_class *above = loader->node.above;
-    if (TLI_LIKELY(
-            (!plan->has_table || read_table(loader, plan, object,
-                                            cursor->batch->bytes.items + head->fields, head->id)) &&
-            (!plan->browses ||
-             read_the_rest(loader, plan, cursor->batch->bytes.items + head->fields)) &&
-            (!above || above->attach.of || !above->next_child.of || has_joined(loader, cursor)) &&
-            (TLI_LIKELY(!loader->options.kept) || tli_keep_fields(loader))))
-        return true;
-    tli_take_back_links(loader);
-    if (call->layer.take_back)
-        call->layer.take_back(call->layer.state);
-    return false;
+    loader->call.layer.object = loader->attacher.unattached;
+    bool is_filled = tli_end_built(loader, of,
+                                   (!of->key.of || tli_begin_built(loader, of)) &&
+                                       fill_object(loader, plan, cursor));
+    if (built->found)
+        loader->attacher.unattached_class = NULL;
+    return is_filled;
 }
 
 /* ---- The node ---- */
@@ -281,6 +320,12 @@ TLI_INLINE bool hand_over(tl_loader *loader, const tli_plan *plan, const tli_anc
     tli_attacher *attacher = &loader->attacher;
     tli_schedule *schedule = &loader->schedule;
     const tli_class *above = loader->node.above;
+    if (slot && loader->node.is_built) {
+        loader->node.is_built = false;
+        loader->built.found = 0;
+        tli_abandon_turn(attacher, parent, 0);
+        return true;
+    }
     if (slot && loader->call.layer.adopt && !tli_offer_to_layer(loader, slot))
         return !attacher->line && !tli_failed(loader->call.error);
     if (!tli_wants_children(attacher, parent, above)) {
@@ -307,6 +352,15 @@ TLI_INLINE bool hand_over(tl_loader *loader, const tli_plan *plan, const tli_anc
     return true;
 }
 
+/* False if the parent has no place for the node. */
+static TLI_NOINLINE bool find_place(tl_loader *loader)
+{
+    const tli_class *above = loader->node.above;
+    loader->node.is_built = above->may_have_keys && tli_is_built(loader);
+    return loader->node.is_built ? tli_find_built(loader)
+                                 : !above->has_slot.of || tli_check_slot(loader);
+}
+
 /* Returns likewise. */
 TLI_INLINE bool load_node(tl_loader *loader, const tli_cursor *cursor, tli_ancestor *parent,
                           bool may_attach)
@@ -326,7 +380,9 @@ TLI_INLINE bool load_node(tl_loader *loader, const tli_cursor *cursor, tli_ances
     if (head->id &&
         TLI_UNLIKELY(!(cell = tli_schedule_claim(schedule, head->id, cursor->number)).tag))
         return refuse_duplicate(loader, head->id);
-    if (loader->node.above && loader->node.above->has_slot.of && !tli_check_slot(loader))
+    if (loader->node.above &&
+        (loader->node.above->has_slot.of || loader->node.above->may_have_keys) &&
+        !find_place(loader))
         return turn_back(loader, cell);
     if (TLI_UNLIKELY(!plan || (wanted && plan->child_class != wanted) ||
                      schedule->stage == TLI_DOOMED)) {
@@ -339,7 +395,10 @@ TLI_INLINE bool load_node(tl_loader *loader, const tli_cursor *cursor, tli_ances
     const tli_class *of = plan->of;
     if (TLI_UNLIKELY(!of))
         return verify_node(loader, cursor);
-    if (TLI_UNLIKELY(!make_object(loader, plan, cursor))) {
+    begin_object(loader, plan, cursor);
+    if (TLI_UNLIKELY(plan->deals_in_keys
+                         ? !make_with_keys(loader, plan, cursor)
+                         : !create_object(loader, of) || !fill_object(loader, plan, cursor))) {
         loader->node.was_seen = true;
         return turn_back(loader, cell);
     }

@@ -278,14 +278,38 @@ const uint8_t *tli_open_union(tl_loader *loader, tli_item item, tl_text *name)
     return tli_failed(loader->call.error) ? NULL : tli_next(&items).private_data;
 }
 
-const uint8_t *tli_pass_unknown_case(tl_loader *loader, tl_text name, const uint8_t *value)
+const uint8_t *tli_pass_unknown_case(tl_loader *loader, tl_text name, const uint8_t *value,
+                                     tl_unknown most)
 {
-    if (tli_class_retired(loader->node.plan->of, name))
+    tl_unknown policy = loader->options.unknown_fields;
+    if (tli_class_retired(loader->node.plan->of, name) || (policy == TL_UNKNOWN_SKIP && most))
         return pass_over(loader, value);
+    if (policy == TL_UNKNOWN_KEEP && most == TL_UNKNOWN_KEEP) {
+        tli_keep_mark(&loader->keeper, value - 1, TLI_MARK_SPARSE);
+        tli_keep_mark(&loader->keeper, value, TLI_MARK_UNKNOWN);
+        return tli_item_end(value);
+    }
     tli_fail(loader->call.error, TL_ERR_UNKNOWN,
-             "the game does not know the union's case \"%.*s\"; list it as `retired`",
-             (int)TLI_MIN(name.size, 63), name.data);
+             "the game does not know the union's case \"%.*s\"; list it as `retired`%s",
+             (int)TLI_MIN(name.size, 63), name.data,
+             !most    ? ""
+             : policy ? ", or give the union an empty case, to stand for one that is kept"
+                      : ", or set unknown_fields");
     return NULL;
+}
+
+static const uint8_t *get_unknown_case(tl_loader *loader, const tl_field *field, tl_text name,
+                                       const uint8_t *value, char *tag)
+{
+    const tl_field *empty = field->fields;
+    while (empty < field->fields + field->field_count && empty->kind != TL_KIND_EMPTY)
+        empty++;
+    if (empty == field->fields + field->field_count)
+        return tli_pass_unknown_case(loader, name, value, TL_UNKNOWN_SKIP);
+    if (loader->options.unknown_fields == TL_UNKNOWN_KEEP &&
+        !tli_class_retired(loader->node.plan->of, name))
+        tli_choose_case(field, empty, tag);
+    return tli_pass_unknown_case(loader, name, value, TL_UNKNOWN_KEEP);
 }
 
 static const uint8_t *get_union(tl_loader *loader, tli_item item, const tli_op *op, char *tag)
@@ -296,7 +320,7 @@ static const uint8_t *get_union(tl_loader *loader, tli_item item, const tli_op *
         return NULL;
     size_t index = tli_find_field(field->fields, field->field_count, name);
     if (index == field->field_count)
-        return tli_pass_unknown_case(loader, name, item.at);
+        return get_unknown_case(loader, field, name, item.at, tag);
     tli_op room;
     const tli_op *chosen = tli_call_member(&loader->call, op, index, &room);
     if (!chosen)
@@ -323,9 +347,9 @@ char *tli_begin_array(tl_loader *loader, const tli_op *op, char *to, size_t coun
     tli_memory *memory = loader->call.memory;
     char *holder = to - field->offset;
     char *items = to;
-        if (field->count_type == TL_ADAPTED)
+    if (field->count_type == TL_ADAPTED)
         return tli_begin_adapted(loader, field, to, count);
-uint64_t most = TLI_MIN(tli_most_of(field->count_type),
+    uint64_t most = TLI_MIN(tli_most_of(field->count_type),
                             field->count ? field->count : tli_most_of(field->capacity_type));
     if (count > most) {
         tli_fail(memory->error, TL_ERR_RANGE, "%zu %s do not fit %s of %" PRIu64, count,

@@ -29,8 +29,10 @@ void tli_get_the_unread(tl_loader *loader);
 
 /* Gives the name of a union's case, and returns its value; null on failure. */
 const uint8_t *tli_open_union(tl_loader *loader, tli_item item, tl_text *name);
-/* Returns the end of its value if the case is retired, and otherwise fails. */
-const uint8_t *tli_pass_unknown_case(tl_loader *loader, tl_text name, const uint8_t *value);
+/* Returns the end of its value if the case is retired, or if `unknown_fields` lets it pass and is
+ * no more than `most`. Otherwise it fails. */
+const uint8_t *tli_pass_unknown_case(tl_loader *loader, tl_text name, const uint8_t *value,
+                                     tl_unknown most);
 /* Sets a union's tag. The defaults that `create` gave to another case mean nothing in this one. */
 void tli_choose_case(const tl_field *field, const tl_field *chosen, char *tag);
 

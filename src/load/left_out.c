@@ -14,7 +14,7 @@ void tli_leave_out_node(tl_loader *loader, tli_cell cell)
     tli_schedule *schedule = &loader->schedule;
     tli_ancestor *parent = loader->node.parent;
     uint32_t how = loader->node.left_out;
-    if (how == TLI_DROPPED && parent->class_number != TLI_DROPPED) {
+    if (loader->node.is_loss || (how == TLI_DROPPED && parent->class_number != TLI_DROPPED)) {
         tli_schedule_place_error(schedule, &loader->fault, tli_blamed(&loader->call));
         tli_report_loss(loader, TL_LOSS_SUBTREE);
     }

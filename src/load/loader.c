@@ -111,6 +111,7 @@ static bool release_some(tl_loader *loader)
 
         tli_pool_release_page(memory, &loader->attacher.turns) ||
         tli_map_release_some(memory, &loader->answers.all) ||
+        tli_built_release_some(memory, &loader->built) ||
         tli_keeper_release_some(&loader->keeper) || tli_schedule_release_block(&loader->schedule) ||
         release_plans(loader) || tli_arena_release_block(memory, &loader->arena) ||
         tli_reader_release_some(loader->reader))
@@ -174,12 +175,17 @@ static tl_status work(tl_loader *loader, size_t most)
         more = run_layer(loader, loader->phase == TLI_LAYER_LINKED ? loader->call.layer.linked
                                                                    : loader->call.layer.end);
         break;
+    case TLI_COMPARING:
+        for (; more && most > 0 && !tli_failed(error); most--)
+            more = tli_report_changes(loader);
+        break;
     case TLI_FINISHING:
         for (; more && most > 0 && !tli_failed(error); most--)
             more = tli_finish_next(&loader->finishes, &loader->call);
         break;
     case TLI_DISCARDING:
-        more = tli_schedule_explain_some(&loader->schedule) || tli_discard_some(&loader->attacher);
+        more = tli_schedule_explain_some(&loader->schedule) || tli_report_failure(loader) ||
+               tli_discard_some(&loader->attacher);
         break;
     case TLI_RELEASING:
         more = release_some(loader);
@@ -273,8 +279,8 @@ double tl_loader_progress(tl_loader *loader)
         progress = 0.9 * creating_progress(loader);
     else if (loader->phase == TLI_LINKING)
         progress = 0.9 + 0.06 * share(loader->links.read, loader->schedule.store.spool.end);
-    else if (loader->phase == TLI_FINISHING)
-        progress = 0.96 + 0.03 * share(loader->finishes.done, loader->finishes.pool.last);
+    else if (loader->phase <= TLI_FINISHING)
+        progress = 0.96 + 0.03 * share(loader->finishes.done, loader->finishes.pool.last + 1U);
     loader->progress = TLI_MAX(loader->progress, progress);
     return loader->progress;
 }

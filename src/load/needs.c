@@ -9,6 +9,13 @@ bool tli_interrupt_with_fault(tl_loader *loader)
     return false;
 }
 
+bool tli_drop_with_fault(tl_loader *loader)
+{
+    loader->node.left_out = TLI_SKIPPED;
+    loader->call.interrupted = loader->node.is_loss = loader->has_dropped = true;
+    return false;
+}
+
 static bool wait_for(tl_loader *loader, uint64_t id)
 {
     tl_call *call = &loader->call;
@@ -37,6 +44,13 @@ bool tli_require(tl_loader *loader, uint64_t id, uint32_t target, bool weak, tl_
     if (weak && !exists)
         return false;
     if (answer == TLI_FOUND && !exists) {
+        loader->fault.status = TL_OK;
+        tli_fail(&loader->fault, TL_ERR_MISSING, "it needs entity %" PRIu64 ", which is left out",
+                 id);
+        loader->fault.target = id;
+        /* The engine's own object would be saved beside a kept one. */
+        if (loader->built.found || (loader->has_dropped && class_number == TLI_SKIPPED))
+            return tli_drop_with_fault(loader);
         loader->node.left_out = class_number;
         loader->call.interrupted = true;
         return false;

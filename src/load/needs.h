@@ -55,5 +55,7 @@ TLI_INLINE bool tli_require_needs(tl_loader *loader, tli_plan *plan, const tli_b
 bool tli_await_kept_needs(tl_loader *loader);
 /* The node is dropped, or the load fails, with what has just been recorded in `fault`. */
 bool tli_interrupt_with_fault(tl_loader *loader);
+/* Likewise, but it is skipped and reported, whether the load is lenient or not. */
+bool tli_drop_with_fault(tl_loader *loader);
 
 #endif

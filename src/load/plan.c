@@ -91,6 +91,7 @@ tli_plan *tli_plan_make(tli_memory *memory, tli_arena *arena, const tl_registry 
                        .class_number = of ? of->class_number : 0,
                        .matches = matches,
 
+                       .deals_in_keys = of && (of->key.of || of->may_have_keys),
                        .has_table = of && (of->op_count || of->id_size)};
     if (of && !compare_versions(memory, arena, registry, plan, layout))
         return NULL;

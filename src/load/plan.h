@@ -83,7 +83,8 @@ typedef struct tli_plan {
     bool has_table;
     bool migrates;
     bool lists_slots;
-    bool browses; /* It visits or migrates, or has unknown fields. */
+    bool deals_in_keys; /* Its class has one, or its children may. */
+    bool browses;       /* It visits or migrates, or has unknown fields. */
     /* The last `child_class` that it was found to be, and where that lies in it. */
     uint32_t child_class;
     size_t child_shift;

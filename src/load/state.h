@@ -9,6 +9,7 @@
  *     asking.c    finding fields by name, and browse.c: the values inside them
  *     left_out.c  what is skipped, kept or dropped, and keeping.c: the fields that are kept
  *     attach.c    attaching in saved order, and discarding, and slots.c: the exceptions
+ *     built.c     objects that the engine has built
  *     links.c     links that are filled at the end
  *     finish.c    finish callbacks */
 #ifndef TLI_LOAD_STATE_H
@@ -17,6 +18,7 @@
 #include "kept/keeper.h"
 #include "load/attach.h"
 #include "load/browse.h"
+#include "load/built.h"
 #include "load/finish.h"
 #include "load/links.h"
 #include "load/names.h"
@@ -30,10 +32,12 @@ typedef struct tli_current {
     tli_inside inside;
     uint64_t asked_for_parent; /* The last node whose callbacks asked for an ancestor. */
     int32_t finish_phase;
+    bool is_built; /* By the engine, so it is to be found. */
     bool was_seen; /* By a callback, before it was turned back. */
     bool shown;    /* The reader's node is this one. */
 
     uint32_t left_out;        /* TLI_SKIPPED, TLI_KEPT or TLI_DROPPED, if it cannot be created. */
+    bool is_loss;             /* It is skipped, and the loader's `fault` says why. */
     size_t item;              /* The index in its array of the value at hand. */
     const uint8_t *failed_at; /* The innermost value that could not be loaded. */
 } tli_current;
@@ -42,6 +46,7 @@ typedef enum tli_phase {
     TLI_CREATING,
     TLI_LINKING,
     TLI_LAYER_LINKED,
+    TLI_COMPARING,
     TLI_FINISHING,
     TLI_DISCARDING,
     TLI_LAYER_ENDING,
@@ -62,6 +67,7 @@ struct tl_loader {
     tl_load_options options;
     tli_keeper keeper;
     tli_finishes finishes;
+    tli_built built;
     tli_arena arena;
 
     tli_phase phase;
@@ -69,6 +75,7 @@ struct tl_loader {
     bool in_step;
     bool waiting;
     bool declines_all;
+    bool has_dropped; /* So a node that is skipped for its need is a loss too. */
 
     double progress;
 

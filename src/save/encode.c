@@ -9,7 +9,8 @@
 static bool could_be_loaded(const tl_saver *saver, const tli_class *of)
 {
     const tl_registry *registry = saver->call.registry;
-    for (size_t i = 0; !of->create.of && !saver->options.unchecked && i < registry->classes.count;
+    for (size_t i = 0;
+         !of->create.of && !of->key.of && !saver->options.unchecked && i < registry->classes.count;
          i++)
         if (registry->classes.items[i]->create.of)
             return tli_fail(saver->call.error, TL_ERR_USAGE,

@@ -197,19 +197,6 @@ bool tli_find_id(tl_saver *saver, tli_known *known, bool referred)
     return !tli_failed(call->error);
 }
 
-/* The class that an identity names, or else `declared`. */
-static bool class_of(tl_call *call, const tl_identity *identity, uint32_t declared,
-                     uint32_t *number)
-{
-    *number = identity->class_number ? identity->class_number : declared;
-    if (!identity->class_number && identity->class_name)
-        return tli_call_class_number(call, identity->class_name, number);
-    if (*number > call->registry->classes.count)
-        return tli_fail(call->error, TL_ERR_USAGE, "no class has the number %" PRIu32, *number);
-    return *number || tli_fail(call->error, TL_ERR_USAGE,
-                               "an object's class is not declared, and no `identify` names it");
-}
-
 bool tli_take_identity(tl_saver *saver, uint32_t declared, tl_object object, size_t shift,
                        const tl_identity *identity, bool referred, tli_known *known)
 {
@@ -223,7 +210,7 @@ bool tli_take_identity(tl_saver *saver, uint32_t declared, tl_object object, siz
         return !tli_failed(call->error);
     }
     uint32_t number;
-    if (!class_of(call, identity, declared, &number))
+    if (!tli_identity_class(call, identity, declared, &number))
         return false;
     /* An object that `identify` left alone is where it was. */
     bool unmoved = identity->object == object + shift && number == declared;
@@ -303,7 +290,8 @@ bool tli_find_root(tl_saver *saver, tli_known *known)
             break;
         if (depth == saver->writer->limits.depth)
             tli_fail_limit(call->error, "a chain of parents", "depth", depth);
-        if (tli_failed(call->error) || !class_of(call, &parent, by->class_number, &number) ||
+        if (tli_failed(call->error) ||
+            !tli_identity_class(call, &parent, by->class_number, &number) ||
             !tli_identify(saver, number, parent.object, false, &above) || !above.of)
             break;
         *known = above;

@@ -52,7 +52,8 @@ static void prepare(tl_saver *saver, tl_registry *registry)
     saver->options.first_automatic_id = TLI_MAX(options->first_automatic_id, 1);
     saver->identities.last_id = options->first_automatic_id - 1;
     saver->identities.least_own = options->automatic_ids ? 0 - options->first_automatic_id : 0;
-    saver->has_extras = saver->restorer.kept || options->automatic_ids || options->reachable;
+    saver->has_extras =
+        saver->restorer.kept || options->automatic_ids || options->reachable || registry->has_keys;
 }
 
 tl_saver *tl_saver_open_sink(const tl_sink *sink, tl_registry *registry, void *user,
@@ -337,6 +338,8 @@ static tl_writer *destroy(tl_saver *saver)
     TLI_ARRAY_RELEASE(memory, &saver->identities.needed);
     TLI_ARRAY_RELEASE(memory, &saver->identities.shared);
     TLI_ARRAY_RELEASE(memory, &saver->given);
+    TLI_ARRAY_RELEASE(memory, &saver->iterators);
+    tli_siblings_release(memory, &saver->siblings);
     TLI_ARRAY_RELEASE(memory, &saver->open);
     if (saver->call.layer.release)
         saver->call.layer.release(saver->call.layer.state);

@@ -9,7 +9,7 @@
 #ifndef TLI_SAVE_STATE_H
 #define TLI_SAVE_STATE_H
 
-#include "classes/call.h"
+#include "classes/siblings.h"
 #include "kept/restore.h"
 #include "save/names.h"
 #include "save/stencil.h"
@@ -45,6 +45,7 @@ typedef struct tli_open_object {
     size_t first_given; /* Its children from `visit`, */
     size_t next_given;  /* and how far they are saved; SIZE_MAX while `next_child` may have more. */
     tl_child child;
+    bool iterates; /* Its `end_children` is due. */
     tli_kept_range kept;
 } tli_open_object;
 
@@ -86,6 +87,9 @@ struct tl_saver {
     tli_arena arena;
     TLI_ARRAY(tli_open_object) open;
     TLI_ARRAY(tli_given_child) given; /* To the open objects. */
+    tli_siblings siblings;            /* The children of the current object, */
+    bool has_listed;                  /* if this is set. */
+    TLI_ARRAY(void *) iterators;      /* By depth. */
     const char *root_slot;            /* For a shared root; otherwise null. */
     tli_names names_so_far;           /* For values that tl_call_field gives, */
     tli_scope scope;                  /* like this. */

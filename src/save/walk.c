@@ -33,6 +33,12 @@ static void place_error(tl_saver *saver)
 static TLI_NOINLINE bool open_extras(tl_saver *saver, tli_open_object *open)
 {
     tli_known known = open->known;
+    const char *slot = open > saver->open.items ? open[-1].child.slot : NULL;
+    saver->has_listed = false;
+    if (known.of->key.of && !known.of->create.of && !(slot && *slot == TLI_KEY_MARK))
+        return tli_fail(saver->call.error, TL_ERR_USAGE,
+                        "a load could not find it, as no `next_child` gives it with a declared "
+                        "class; save it under its owner, or give it a `create`");
     if (saver->options.reachable && (known.id || open == saver->open.items))
         tli_mark(saver, known, saver->writer->dry ? TLI_PROBED : TLI_WRITTEN);
     if (saver->restorer.kept)
@@ -41,33 +47,70 @@ static TLI_NOINLINE bool open_extras(tl_saver *saver, tli_open_object *open)
     return !tli_failed(saver->call.error);
 }
 
+bool tli_list_own_children(tl_saver *saver)
+{
+    const tli_known *own = &saver->open.items[saver->open.count - 1].known;
+    if (saver->has_listed)
+        return true;
+    saver->has_listed = true;
+    saver->siblings.all.count = 0;
+    return tli_list_siblings(&saver->call, &saver->siblings, own->of, own->object);
+}
+
+/* Prepares for the children of an object that has just been written. Those that may have keys are
+ * all needed at once, and then go the way of those that `visit` gave. */
+static TLI_NOINLINE bool begin_children(tl_saver *saver, tli_open_object *open)
+{
+    tl_call *call = &saver->call;
+    const tli_class *of = open->known.of;
+    const tli_siblings *siblings = &saver->siblings;
+    if (of->may_have_keys) {
+        open->next_given = open->first_given;
+        for (size_t i = 0; tli_list_own_children(saver) && i < siblings->all.count; i++) {
+            const tli_sibling *each = &siblings->all.items[i];
+            if (each->class_number != TLI_SKIPPED &&
+                !TLI_PUSH(call->memory, &saver->given,
+                          (tli_given_child){each->object, tli_sibling_slot(siblings, each),
+                                            each->class_number}))
+                break;
+        }
+        return !tli_failed(call->error);
+    }
+    size_t size = of->next_child.of->description.iterator_size;
+    while (size && saver->iterators.count < saver->open.count)
+        if (!TLI_PUSH(call->memory, &saver->iterators, NULL))
+            return false;
+    void **room = size ? &saver->iterators.items[saver->open.count - 1] : NULL;
+    if (room && !*room && !(*room = tli_allocate_iterator(call, &saver->arena)))
+        return false;
+    open->child.iterator = room ? memset(*room, 0, size) : NULL;
+    return open->iterates = true;
+}
+
+static TLI_NOINLINE void end_children(tl_saver *saver, tli_open_object *open)
+{
+    open->iterates = false;
+    tli_end_children(&saver->call, open->known.of, open->known.object, &open->child);
+}
+
 /* Gives the next child that is alive. False after the last, and on failure. */
 TLI_INLINE bool next_child(tl_saver *saver, tli_open_object *open, tli_known *child)
 {
     tl_call *call = &saver->call;
     tl_child *at = &open->child;
-    for (const tli_class *of = open->known.of; of->next_child.of;) {
-        at->slot = at->class_name = NULL;
-        call->of = of;
-        call->by = of->next_child.of;
-        if (!call->by->description.next_child(call, call->user,
-                                              open->known.object + of->next_child.shift, at))
-            return false;
+    const tli_class *of = open->known.of;
+    while (of->next_child.of && tli_step_to_child(call, of, open->known.object, at)) {
         uint32_t declared = of->child_class;
         if (TLI_UNLIKELY(tli_failed(call->error)) ||
             (at->class_name && !tli_call_class_number(call, at->class_name, &declared)) ||
             !tli_identify(saver, declared, at->object, false, child))
             return false;
         at->index++;
-        if (!child->of)
-            continue;
-        return declared == of->child_class || !of->child_class ||
-               tli_class_part(child->of, of->child_class) ||
-               tli_fail(call->error, TL_ERR_WRONG_CLASS,
-                        "its children must be of class %s, but one is of class %s",
-                        tli_class_name(call->registry, of->child_class),
-                        child->of->description.name);
+        if (child->of)
+            return declared == of->child_class || tli_check_child_class(call, of, child->of);
     }
+    if (TLI_UNLIKELY(open->iterates))
+        end_children(saver, open);
     return false;
 }
 
@@ -143,6 +186,7 @@ bool tli_save_tree(tl_saver *saver, tli_known root)
         open->number = saver->writer->nodes + 1;
         open->children = 0;
         open->child = (tl_child){0};
+        open->iterates = false;
         open->first_given = saver->given.count;
         open->next_given = SIZE_MAX;
         if (TLI_UNLIKELY(saver->open.count == saver->open.capacity) && !deepen(saver))
@@ -150,6 +194,7 @@ bool tli_save_tree(tl_saver *saver, tli_known root)
         open = &saver->open.items[depth];
         if ((TLI_UNLIKELY(saver->has_extras) && !open_extras(saver, open)) ||
             !tli_encode(saver, &open->known, (uint32_t)depth, slot) ||
+            (TLI_UNLIKELY(open->known.of->prepares_children) && !begin_children(saver, open)) ||
             !(open = next_object(saver, open)))
             break;
         if (open->known.id)
@@ -165,5 +210,8 @@ bool tli_save_tree(tl_saver *saver, tli_known root)
     if (TLI_LIKELY(!tli_failed(saver->call.error)))
         return true;
     place_error(saver);
+    for (size_t depth = saver->open.count; depth-- > 0;)
+        if (saver->open.items[depth].iterates)
+            end_children(saver, &saver->open.items[depth]);
     return false;
 }

@@ -10,4 +10,7 @@ bool tli_save_tree(tl_saver *saver, tli_known root);
 /* Puts the path down to `field` of the innermost open object before the error's message. */
 void tli_place_in_save(tl_saver *saver, tl_error *error, const char *field);
 
+/* Puts those of the current object in `siblings`, unless they are there. */
+bool tli_list_own_children(tl_saver *saver);
+
 #endif

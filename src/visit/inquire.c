@@ -120,12 +120,37 @@ void *tl_call_need(tl_call *call, const char *name, const char *target)
     return pointer;
 }
 
+void tl_call_drop(tl_call *call, const char *reason)
+{
+    tl_loader *loader = loader_of(call, "tl_call_drop");
+    if (!loader || !tli_may_go_on(loader))
+        return;
+    loader->fault.status = TL_OK;
+    tli_fail(&loader->fault, TL_ERR_CALLBACK, "%s", reason ? reason : "the game has dropped it");
+    tli_drop_with_fault(loader);
+}
+
+static bool find_saved_ancestor(tl_saver *saver, uint32_t number, size_t levels, tl_object *object)
+{
+    for (size_t depth = saver->open.count - 1; depth-- > 0 && levels-- > 0;) {
+        tli_known above = saver->open.items[depth].known;
+        if (tli_cast(saver->call.registry, above.of->class_number, number, &above.object)) {
+            *object = above.object;
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool find_ancestor(tl_call *call, const char *function, const char *class_name,
                           size_t levels, tl_object *object)
 {
-    tl_loader *loader = loader_of(call, function);
     uint32_t number;
     *object = 0;
+    if (call->saver && call->callback == TLI_IN_VISIT)
+        return tli_call_class_number(call, class_name, &number) &&
+               find_saved_ancestor(call->saver, number, levels, object);
+    tl_loader *loader = loader_of(call, function);
     if (!loader || !tli_call_class_number(call, class_name, &number))
         return false;
     loader->node.asked_for_parent = loader->schedule.cursor->number;

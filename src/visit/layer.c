@@ -150,7 +150,7 @@ static size_t find_case(tl_loader *loader, const char *const *cases, size_t coun
 }
 
 static bool load_case(tl_loader *loader, const char *name, const char *const *cases, size_t count,
-                      size_t *index)
+                      size_t *index, tl_unknown most)
 {
     tli_item item = tli_take(loader, name, NULL);
     if (!tli_is_there(loader, item))
@@ -159,7 +159,7 @@ static bool load_case(tl_loader *loader, const char *name, const char *const *ca
     const uint8_t *value = tli_open_union(loader, item, &found);
     size_t chosen = value ? find_case(loader, cases, count, found, value) : count;
     if (chosen == count) {
-        tli_loaded(loader, value ? tli_pass_unknown_case(loader, found, value) : NULL);
+        tli_loaded(loader, value ? tli_pass_unknown_case(loader, found, value, most) : NULL);
         return false;
     }
     *index = chosen;
@@ -167,12 +167,12 @@ static bool load_case(tl_loader *loader, const char *name, const char *const *ca
 }
 
 bool tl_visit_begin_case(tl_call *call, const char *name, const char *const *cases, size_t count,
-                         size_t *index)
+                         size_t *index, tl_unknown most)
 {
     return tli_may_visit(call) &&
            (call->saver ? save_case(call->saver, name, cases, count, *index) ||
                               tli_fail_to_save(call->saver, name)
-                        : load_case(call->loader, name, cases, count, index));
+                        : load_case(call->loader, name, cases, count, index, most));
 }
 
 void tl_visit_sparse(tl_call *call)

@@ -135,7 +135,7 @@ struct Callbacks {
                 object = type.create(call, state, type);
             else if (!object)
                 fail_to_construct(call);
-            state.current = {&type, object};
+            state.set_current({&type, object});
         });
         return object;
     }
@@ -172,13 +172,14 @@ struct Callbacks {
     {
         run_at(call, object, [&](State &state, const Type &type, void *at) {
             Visitor visitor(call, state);
+            state.follow(call);
             if (type.locate && visitor.loading())
                 pass_of(visitor).moving = static_cast<const char *>(at);
             if (type.visit)
                 type.visit(at, visitor);
             if (visitor.saving() && (!type.create || !type.parameters.empty()) &&
                 tl_call_class(call)->data == &type) {
-                if (!type.create)
+                if (!type.create && !(type.has_key() && tl_call_parent(call, nullptr, &object)))
                     fail_to_construct(call);
                 check_parameters(call, type);
             }

@@ -49,7 +49,7 @@ constexpr bool may_be_null()
         return may_be_null<SavedAs<T>>();
     else
         return form_of<T> == Form::optional || form_of<T> == Form::unique ||
-               std::is_same_v<T, std::monostate>;
+               form_of<T> == Form::any || std::is_same_v<T, std::monostate>;
 }
 
 template <class T, class P>
@@ -179,9 +179,42 @@ bool visit_variant(P &pass, const char *name, std::variant<Cases...> &value, How
         names = cases.names.data();
     }
     size_t index = value.index();
-    if (!pass.begin_case(name, names, sizeof...(Cases), index))
+    constexpr bool may_be_empty = (size_t{std::is_same_v<Cases, std::monostate>} + ...) == 1;
+    [[maybe_unused]] bool is_there =
+        may_be_empty && !is_direct<P> && pass.loads() && pass.peek(name);
+    if (!pass.begin_case(name, names, sizeof...(Cases), index,
+                         may_be_empty ? TL_UNKNOWN_KEEP : TL_UNKNOWN_SKIP)) {
+        if constexpr (may_be_empty)
+            if (is_there)
+                value.template emplace<std::monostate>();
         return false;
+    }
     (void)((index == indexes && (visit_case<indexes>(pass, value, how), true)) || ...);
+    return pass.end();
+}
+
+/* ---- std::any: null, or a union of the registry's types ---- */
+
+inline bool visit_any(Pass &pass, const char *name, std::any &value, const How &how)
+{
+    static const Types none;
+    const Types &types = pass.state.types ? *pass.state.types : none;
+    tl_type saved = pass.peek(name);
+    if (pass.loads() && saved != TL_TYPE_ABSENT)
+        value.reset();
+    if (pass.loads() ? saved == TL_TYPE_NULL : !value.has_value())
+        return pass.null(name);
+    size_t index = 0;
+    while (!pass.loads() && index < types.any_types.size() && !types.any_types[index].is_in(value))
+        index++;
+    if (!pass.loads() && index == types.any_types.size())
+        return pass.fail(TL_ERR_USAGE, name,
+                         "a std::any holds a type that was not given to Registry::any" +
+                             hint_at_type(value));
+    if (!pass.begin_case(name, types.any_names.data(), types.any_names.size(), index,
+                         TL_UNKNOWN_KEEP))
+        return false;
+    types.any_types[index].visit(pass, value, how);
     return pass.end();
 }
 
@@ -249,7 +282,7 @@ bool visit_duration(P &pass, const char *name, std::chrono::duration<Rep, Period
     constexpr size_t own = Units<Period>::index();
     size_t index = own;
     Rep count = value.count();
-    if (!pass.begin_case(name, known.names.data(), known.names.size(), index))
+    if (!pass.begin_case(name, known.names.data(), known.names.size(), index, TL_UNKNOWN_REFUSE))
         return false;
     if (index == own || index == std::size(units))
         pass.number(nullptr, count);

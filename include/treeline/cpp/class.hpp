@@ -1,7 +1,8 @@
-/** Part of treeline.hpp: describing a class, and the registry. */
+/** Part of treeline.hpp: describing a class. */
 #ifndef TREELINE_CPP_CLASS_HPP
 #define TREELINE_CPP_CLASS_HPP
 
+#include "built.hpp"
 #include "making.hpp"
 
 namespace treeline
@@ -73,8 +74,6 @@ class Class
         !is_described &&
         (std::is_empty_v<T> || (std::is_polymorphic_v<T> && sizeof(T) == sizeof(void *)));
 
-    static_assert(is_described || is_bare || sizeof...(Bases) == 0,
-                  "each class needs a `visit` or TREELINE_MEMBERS of its own, even an empty one");
     static_assert(detail::has_rtti || !std::is_polymorphic_v<T> || std::is_abstract_v<T> ||
                       detail::has<detail::OwnKey, T>,
                   "without RTTI, each polymorphic class needs its own `treeline::TypeKey "
@@ -83,7 +82,15 @@ class Class
 
 public:
     /** Without a name, it has that of the type. */
-    explicit Class(const char *name = nullptr)
+    explicit Class(const char *name = nullptr) : Class(name, detail::Nothing{})
+    {
+        static_assert(is_described || is_bare || sizeof...(Bases) == 0,
+                      "each class needs a `visit` or TREELINE_MEMBERS of its own; add one that has "
+                      "nothing more to save with treeline::Stateless");
+    }
+
+    /* For Stateless. */
+    Class(const char *name, detail::Nothing /*unchecked*/)
     {
         using detail::Callbacks;
         type_.name = name ? name : detail::name_of_type<T>();
@@ -245,6 +252,42 @@ public:
         return *this;
     }
 
+    /** Makes it a class that the engine builds, as tl_class.key does. `name_of(object)` gives text.
+     */
+    template <class NameOf>
+    Class &key(NameOf name_of)
+    {
+        type_.key = [name_of](tl_call *call, detail::State &state, void *at) {
+            detail::invoke(
+                name_of, call, state.context, [&](const auto &text) { state.key = text; },
+                as_t(at));
+        };
+        return set(&tl_class::key, &detail::BuiltCallbacks::key);
+    }
+
+    /** `list(object)` gives those of its children that the engine builds: a pointer of any kind, a
+     * handle, or a range of these. Null ones do not count. */
+    template <class List>
+    Class &children(List list)
+    {
+        type_.children = [list](tl_call *call, detail::State &state, void *at) {
+            detail::invoke(
+                list, call, state.context,
+                [&](const auto &given) { detail::gather(call, state, given); }, as_t(at));
+        };
+        return set(&tl_class::next_child, &detail::BuiltCallbacks::next_child);
+    }
+
+    /** Runs `action(object, changes)` as tl_class.changed does. */
+    template <class Action>
+    Class &changed(Action action)
+    {
+        type_.changed = [action](tl_call *call, detail::State &state, void *at, uint32_t changes) {
+            detail::invoke(action, call, state.context, nullptr, as_t(at), changes);
+        };
+        return set(&tl_class::changed, &detail::BuiltCallbacks::changed);
+    }
+
     /** These set the members of tl_class with the same names. */
     Class &version(uint32_t number) { return set(&tl_class::version, number); }
     Class &was(const char *names) { return set(&tl_class::was, names); }
@@ -265,7 +308,7 @@ public:
             types.file(*handle_, type);
         types.has_handles |= type.locate != nullptr;
         types.has_identify |= type.identify != nullptr;
-        types.has_factories |= type.made != detail::Made::by_new;
+        types.has_factories |= type.made != detail::Made::by_new || type.key;
         tl_class description = description_;
         if (type.visit || !type.create || !type.parameters.empty())
             description.visit = detail::Callbacks::visit;
@@ -355,8 +398,8 @@ private:
             type.parts.emplace_back(base->parts[i].first, offset + base->parts[i].second);
     }
 
-    template <class Value>
-    Class &set(Value tl_class::*member, Value value)
+    template <class Member, class Value>
+    Class &set(Member tl_class::*member, Value value)
     {
         description_.*member = value;
         return *this;
@@ -367,86 +410,14 @@ private:
     tl_class description_{};
 };
 
-/** Owns a tl_registry. It must outlive its savers and loaders. */
-class Registry
-{
-public:
-    explicit Registry(const tl_allocator *allocator = nullptr)
+/** For Registry::add: classes derived from `Base` that have nothing more to save than it has. */
+template <class Base, class... Derived>
+struct Stateless {
+    void add_to(detail::Types &types) const
     {
-        types_.registry = tl_registry_create(allocator);
+        (Class<Derived, Base>(nullptr, detail::Nothing{}).add_to(types), ...);
     }
-    Registry(const Registry &) = delete;
-    Registry &operator=(const Registry &) = delete;
-    ~Registry() { tl_registry_destroy(types_.registry); }
-
-    /** Adds each Class. Bases come before the classes derived from them. */
-    template <class... Classes>
-    Registry &add(const Classes &...added)
-    {
-        (added.add_to(types_), ...);
-        return *this;
-    }
-
-    /** Saves every pointer to an Entry by its name in a catalog. `find(name)` takes a
-     * std::string_view and gives a pointer or null, and `name_of(entry)` gives the name of a `const
-     * Entry &`. Neither may throw. */
-    template <class Entry, class Find, class NameOf>
-    Registry &catalog(const char *name, Find find, NameOf name_of,
-                      tl_missing missing = TL_MISSING_REFUSE, const char *fallback = nullptr)
-    {
-        auto both = std::make_shared<std::pair<Find, NameOf>>(std::move(find), std::move(name_of));
-        types_.owned.push_back(both);
-        tl_catalog catalog{sizeof catalog, name, nullptr, nullptr, both.get(), missing, fallback};
-        catalog.find = [](void *data, const char *wanted, tl_object *entry) noexcept {
-            const Entry *found = std::invoke(static_cast<std::pair<Find, NameOf> *>(data)->first,
-                                             std::string_view(wanted));
-            *entry = tl_object_of(found);
-            return found != nullptr;
-        };
-        catalog.name_of = [](void *data, tl_object entry) noexcept {
-            thread_local std::string text;
-            text = std::invoke(static_cast<std::pair<Find, NameOf> *>(data)->second,
-                               *detail::as<const Entry>(entry));
-            return text.c_str();
-        };
-        tl_registry_add_catalog(types_.registry, &catalog);
-        detail::Type &type = types_.storage.emplace_back();
-        type.name = name;
-        type.is_catalog = true;
-        types_.file(type_key<Entry>(), type);
-        return *this;
-    }
-
-    /** The name that T was added under. */
-    template <class T>
-    const char *name_of() const
-    {
-        const detail::Type *type = types_.find(type_key<T>());
-        return type ? type->name.c_str() : detail::not_added;
-    }
-
-    /** To share the registry among threads, call tl_registry_check on this first. */
-    tl_registry *get() const
-    {
-        if (!types_.in_use) {
-            for (const auto &add : std::exchange(types_.waiting, {}))
-                add();
-            types_.in_use = true;
-        }
-        return types_.registry;
-    }
-
-    /* For the layer's own use. */
-    const detail::Types &types() const { return get(), types_; }
-
-private:
-    mutable detail::Types types_;
 };
-
-inline Visitor::Visitor(tl_call *call, const Registry &classes)
-    : Visitor(call, detail::State::of(call, &classes.types()))
-{
-}
 
 } // namespace treeline
 

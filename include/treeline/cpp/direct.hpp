@@ -123,7 +123,8 @@ public:
         return has_room() && tag(wire::structure) && head(wire::map, size);
     }
 
-    bool begin_case(const char * /*name*/, const char *const *cases, size_t size, size_t index)
+    bool begin_case(const char * /*name*/, const char *const *cases, size_t size, size_t index,
+                    tl_unknown /*most*/)
     {
         return index < size ? begin_struct(1) && key(cases[index]) : fail();
     }
@@ -299,7 +300,8 @@ public:
     bool begin_map(const char * /*name*/, size_t &size) { return count_of(wire::map, size); }
     bool begin_struct(size_t size) { return tag(wire::structure) && exactly(wire::map, size); }
 
-    bool begin_case(const char * /*name*/, const char *const *cases, size_t size, size_t &index)
+    bool begin_case(const char * /*name*/, const char *const *cases, size_t size, size_t &index,
+                    tl_unknown /*most*/)
     {
         return begin_struct(1) && find(size, index, [=](size_t i) { return cases[i]; });
     }
@@ -371,7 +373,8 @@ private:
         return (guess.name == name && guess.number == number) || learn(names_, guess, number, name);
     }
 
-    TREELINE_RARE_ static bool learn(const tl_text *names, NameGuess &guess, uint64_t number, const char *name)
+    TREELINE_RARE_ static bool learn(const tl_text *names, NameGuess &guess, uint64_t number,
+                                     const char *name)
     {
         if (std::string_view(names[number].data, names[number].size) !=
             std::string_view(name, std::strcspn(name, "|")))

@@ -92,6 +92,10 @@ bool may_save(tl_call *call, State &state, const Type &wanted, const Owner &owne
                            std::unique_ptr<typename std::pointer_traits<Owner>::element_type>>;
         const Type *actual =
             is_usual && !state.types->has_factories ? nullptr : state.find_whole(*owner).type;
+        if (actual && !actual->create && actual->has_key())
+            return fail(call, TL_ERR_USAGE, slot,
+                        "a " + actual->name +
+                            " has no constructor to load it with; list it with Class::children");
         return !actual || can_own<Owner>(wanted, *actual) ||
                fail_to_own<Owner>(call, slot, *actual);
     }

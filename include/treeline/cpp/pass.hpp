@@ -130,9 +130,10 @@ struct Pass {
     {
         return orders() || tl_visit_begin_struct(call, name);
     }
-    bool begin_case(const char *name, const char *const *cases, size_t size, size_t &index) const
+    bool begin_case(const char *name, const char *const *cases, size_t size, size_t &index,
+                    tl_unknown most) const
     {
-        return orders() ? note(index) : tl_visit_begin_case(call, name, cases, size, &index);
+        return orders() ? note(index) : tl_visit_begin_case(call, name, cases, size, &index, most);
     }
     bool end() const
     {

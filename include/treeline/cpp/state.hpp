@@ -5,8 +5,6 @@
 #include "id_map.hpp"
 #include "types.hpp"
 
-#include <algorithm>
-
 namespace treeline::detail
 {
 
@@ -100,8 +98,12 @@ struct State {
     bool guards_members = false;
     std::vector<std::pair<tl_object, const Type *>> by_value, by_pointer;
 
+    std::vector<Object> listed; /* The children that the engine has built for one object. */
+    std::string key;
+
     /* Loading. */
     Object current;
+    uint64_t current_node = 0;
     std::vector<std::vector<Slot>> slots; /* By class number, as far as `visit` has shown them. */
     std::unordered_map<const char *, std::string> earlier_names; /* Of constructors' parameters. */
     std::deque<Wait> waits;
@@ -190,6 +192,19 @@ struct State {
             entry = {description, found == types->by_address.end() ? nullptr : found->second};
         }
         return entry.second;
+    }
+
+    void set_current(Object made)
+    {
+        current = made;
+        current_node = layer->node;
+    }
+
+    /* An object that the engine has built comes by no `create`. */
+    void follow(tl_call *call)
+    {
+        if (current_node != layer->node)
+            set_current({class_at_work(call), layer->object});
     }
 
     void *locate(tl_call *call, Object at)

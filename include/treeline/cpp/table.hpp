@@ -15,6 +15,7 @@ void visit_custom(tl_call *call, void *types, void *value) noexcept
         State &state = State::of(call, static_cast<Types *>(types));
         Visitor visitor(call, state);
         Pass &pass = pass_of(visitor);
+        state.follow(call);
         if constexpr (!is_plain<T>)
             if (state.types->has_handles && pass.loads() && state.current.type &&
                 state.current.type->locate && state.current.type->size)

@@ -4,6 +4,7 @@
 
 #include "../layer.h"
 
+#include <any>
 #include <array>
 #include <atomic>
 #include <bitset>
@@ -203,6 +204,7 @@ enum class Form {
     optional,
     variant,
     tuple,
+    any,
     other /* A wrapper around plain values. */
 };
 
@@ -254,6 +256,8 @@ constexpr Form find_form()
         return Form::variant;
     else if constexpr (is_a<T, std::pair> || is_a<T, std::tuple>)
         return Form::tuple;
+    else if constexpr (std::is_same_v<T, std::any>)
+        return Form::any;
     else if constexpr (is_bitset<T> || is_a<T, std::chrono::duration> ||
                        is_a<T, std::chrono::time_point> || is_a<T, std::atomic> || has<Adapts, T> ||
                        has<IsPath, T> || has<IsComplex, T> || has<IsValarray, T> ||

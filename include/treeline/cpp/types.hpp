@@ -4,6 +4,7 @@
 
 #include "traits.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <deque>
 #include <exception>
@@ -88,6 +89,11 @@ TypeKey key_of_object(const T &object)
 {
     return typeid(object);
 }
+
+inline std::string hint_at_type(const std::any &value)
+{
+    return std::string(": ") + value.type().name();
+}
 } // namespace detail
 #else
 class TypeKey
@@ -139,6 +145,11 @@ template <class T>
 TypeKey key_of_object(const T &object)
 {
     return Access::key(object);
+}
+
+inline std::string hint_at_type(const std::any & /*value*/)
+{
+    return "";
 }
 } // namespace detail
 #endif
@@ -214,6 +225,16 @@ struct Type {
     std::function<void(tl_call *, State &, void *)> finish;
     std::function<void(const void *, tl_identity &)> identify;
 
+    /* For objects that the engine builds. */
+    std::function<void(tl_call *, State &, void *)> key, children;
+    std::function<void(tl_call *, State &, void *, uint32_t)> changed;
+
+    bool has_key() const
+    {
+        return std::any_of(parts.begin(), parts.end(),
+                           [](auto part) { return part.first->key != nullptr; });
+    }
+
     /* Makes `object`, of this class, a pointer to its `base`. */
     bool cast(const Type *base, tl_object &object) const
     {
@@ -229,6 +250,15 @@ struct Type {
 
 struct KeyHash {
     size_t operator()(TypeKey key) const { return key.hash_code(); }
+};
+
+struct Pass;
+struct How;
+
+/* A type that a std::any may hold. */
+struct AnyType {
+    bool (*is_in)(const std::any &);
+    void (*visit)(Pass &, std::any &, const How &);
 };
 
 struct Types {
@@ -249,6 +279,8 @@ struct Types {
     std::vector<TypeKey> plain_enums; /* Those that a table has as numbers. */
     std::deque<tl_adapter> adapters;
     std::vector<std::shared_ptr<void>> owned;
+    std::vector<AnyType> any_types;
+    std::vector<const char *> any_names;
 
     const Type *find(TypeKey key) const
     {

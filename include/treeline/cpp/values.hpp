@@ -265,6 +265,8 @@ bool visit_form(P &pass, const char *name, T &value, [[maybe_unused]] const How 
     } else if constexpr (form == Form::tuple) {
         return visit_tuple(pass, name, value, how,
                            std::make_index_sequence<std::tuple_size_v<T>>());
+    } else if constexpr (form == Form::any) {
+        return visit_any(pass, name, value, how);
     } else if constexpr (form == Form::other) {
         return visit_other(pass, name, value, how);
     } else {

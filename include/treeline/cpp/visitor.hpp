@@ -34,6 +34,9 @@ void look_inside(Pass &pass, T &value)
         value.valueless_by_exception() ? look() : std::visit(look, value);
     else if constexpr (form == Form::tuple)
         std::apply(look, value);
+    else if constexpr (form == Form::any)
+        for (const AnyType &type : pass.state.types->any_types)
+            type.is_in(value) ? type.visit(pass, value, plainly) : look();
 }
 
 /* Whether there is a value to visit. */
@@ -137,6 +140,17 @@ public:
         return state.context.as<T>();
     }
 
+    /** The object's parent, if that is a T; otherwise null. */
+    template <class T>
+    T *parent() const
+    {
+        const detail::Type *type = mode <= detail::Mode::load ? state.find<T>() : nullptr;
+        tl_object object = 0;
+        return type && tl_call_parent(call(), type->name.c_str(), &object)
+                   ? static_cast<T *>(state.locate(call(), {type, object}))
+                   : nullptr;
+    }
+
     /** Gives the next field or slot earlier names, separated by '|'. */
     Visitor &was(const char *names)
     {
@@ -196,6 +210,38 @@ public:
         field.target = catalog;
         return !detail::begin_member(*this, name) || orders() ||
                tl_visit_field(call(), &field, static_cast<void *>(&entry));
+    }
+
+    /** The index of one of the children that the engine has built, as tl_visit_position has it. */
+    template <class Integer>
+    bool position(const char *name, Integer &index, bool has_begun)
+    {
+        auto wide = static_cast<int64_t>(index);
+        if (!detail::begin_member(*this, name) || orders())
+            return true;
+        bool visited = tl_visit_position(call(), name, &wide, has_begun);
+        if (loading())
+            index = static_cast<Integer>(wide);
+        return visited;
+    }
+
+    /** A set or a sequence of them. Those whose children are gone are left out. */
+    template <class Indexes>
+    bool positions(const char *name, Indexes &indexes)
+    {
+        size_t count = indexes.size();
+        if (!detail::begin_member(*this, name) || orders())
+            return true;
+        if (!begin_list(name, count))
+            return false;
+        if (loading())
+            indexes.clear();
+        for (auto index : std::as_const(indexes))
+            position(nullptr, index, true);
+        for (typename Indexes::value_type index{}; loading() && count > 0; count--)
+            if (position(nullptr, index, true))
+                indexes.insert(indexes.end(), index);
+        return end();
     }
 
     /** Pointers and handles, alone or anywhere in a container. Name the `Target` class if they are
