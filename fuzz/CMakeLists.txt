@@ -63,3 +63,4 @@ fuzz_target(salvage DRAFTS)
 fuzz_target(cpp DRAFTS)
 target_compile_options(target_cpp PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-O1>
                        $<$<BOOL:${TREELINE_FUZZ}>:-fsanitize=fuzzer-no-link>)
+fuzz_target(built DRAFTS LIBRARIES treeline_grove)

@@ -24,6 +24,30 @@ SourceOrSink at_path(const char *path)
     return place;
 }
 
+/* A sink or a source as it is, or the text of a path. */
+template <class Given>
+decltype(auto) end_of(const Given &given)
+{
+    if constexpr (has<IsPath, Given>) {
+        auto text = given.u8string();
+        return std::string(text.begin(), text.end());
+    } else {
+        return (given);
+    }
+}
+
+/* For a handle that has ended. */
+inline bool fail_ended(tl_error *error)
+{
+    constexpr std::string_view message = "the save or load has ended already";
+    if (error) {
+        *error = {};
+        error->status = TL_ERR_USAGE;
+        message.copy(error->message, message.size());
+    }
+    return false;
+}
+
 /* Another header specialises it, with a `save` and a `load`, for a type that holds many roots. */
 template <class T>
 struct World {
@@ -53,7 +77,7 @@ public:
     {
         auto state = std::make_unique<detail::State>();
         state->context = context;
-        state->guards_members = options.reachable;
+
         options.automatic_ids = true;
         options.first_automatic_id =
             std::max(options.first_automatic_id, classes.types().first_automatic_id);
@@ -64,6 +88,11 @@ public:
     Saver(const char *path, const Registry &classes, const tl_save_options &options = {},
           detail::AnyContext context = {})
         : Saver(detail::at_path<tl_sink>(path), classes, options, context)
+    {
+    }
+    Saver(const std::string &path, const Registry &classes, const tl_save_options &options = {},
+          detail::AnyContext context = {})
+        : Saver(path.c_str(), classes, options, context)
     {
     }
     Saver(const Saver &) = delete;
@@ -82,8 +111,10 @@ public:
         if constexpr (detail::has<detail::IsWorld, T>) {
             detail::World<T>::save(saver_, *state_, classes_.types(), root);
         } else if constexpr (std::is_enum_v<T> || is_handle<T>) {
-            if (!type || detail::bits_of(root) != type->none)
-                tl_saver_add_handle(saver_, name_of(type), detail::bits_of(root));
+            if (type && detail::bits_of(root) == type->none)
+                detail::check_none(tl_saver_call(saver_), type, nullptr);
+            else
+                tl_saver_add_root(saver_, name_of(type), detail::bits_of(root), slot(false), false);
         } else if constexpr (detail::is_a<T, std::shared_ptr>) {
             if (root)
                 add_shared(root);
@@ -102,14 +133,33 @@ public:
         }
     }
 
+    /** The same, for the place that a load has under this name. */
+    template <class T>
+    void add_tree(const std::string &name, const T &root)
+    {
+        slots_ = {TL_SLOT_ROOT ":" + name, TL_SLOT_SHARED_ROOT ":" + name};
+        add_tree(root);
+        slots_ = {"", TL_SLOT_SHARED_ROOT};
+    }
+
     /** Ends the save; `get` is null afterwards. */
-    bool commit(tl_error *error) { return tl_saver_commit(std::exchange(saver_, nullptr), error); }
+    bool commit(tl_error *error)
+    {
+        return std::exchange(has_ended_, true)
+                   ? detail::fail_ended(error)
+                   : tl_saver_commit(std::exchange(saver_, nullptr), error);
+    }
     tl_saver *get() const { return saver_; }
 
 private:
     static const char *name_of(const detail::Type *type)
     {
         return type ? type->name.c_str() : detail::not_added;
+    }
+
+    const char *slot(bool is_shared) const
+    {
+        return slots_[is_shared].empty() ? nullptr : slots_[is_shared].c_str();
     }
 
     template <class T>
@@ -129,13 +179,14 @@ private:
             detail::fail(tl_saver_call(saver_), TL_ERR_USAGE, nullptr,
                          type->name + " is a class of handles, so add the handle");
         else
-            tl_saver_add_tree(saver_, type->name.c_str(), std::addressof(root));
+            tl_saver_add_root(saver_, type->name.c_str(), tl_object_of(std::addressof(root)),
+                              slot(false), false);
     }
 
     template <class T>
     void add_shared(const std::shared_ptr<T> &root)
     {
-        tl_saver_add_shared(saver_, name_of(find<T>()), root.get());
+        tl_saver_add_root(saver_, name_of(find<T>()), tl_object_of(root.get()), slot(true), true);
         if (state_->types)
             detail::note_sharing(*state_, root);
     }
@@ -144,6 +195,8 @@ private:
     tl_saver *saver_;
     detail::State *state_;
     std::pair<const void *, const detail::Type *> last_;
+    std::array<std::string, 2> slots_{"", TL_SLOT_SHARED_ROOT};
+    bool has_ended_ = false;
 };
 
 /** Owns a tl_loader, and the roots that it has loaded. Each root goes to the first place given to
@@ -181,12 +234,18 @@ public:
         : Loader(detail::at_path<tl_source>(path), classes, options, context)
     {
     }
+    Loader(const std::string &path, const Registry &classes, const tl_load_options &options = {},
+           detail::AnyContext context = {})
+        : Loader(path.c_str(), classes, options, context)
+    {
+    }
     Loader(const Loader &) = delete;
     Loader &operator=(const Loader &) = delete;
 
     ~Loader()
     {
-        close(nullptr);
+        if (loader_)
+            close(nullptr);
         if constexpr (!std::is_void_v<Root>) {
             detail::guard(nullptr, [&] {
                 detail::State state;
@@ -203,24 +262,38 @@ public:
      * pointer, a pointer or a handle, which takes one in place of what it has; a sequence of these,
      * which gets them at its end; or an object of a registered class, into which the file's first
      * root of that class is loaded. */
-    template <class Given, class Place = std::remove_reference_t<Given>>
+    template <class Given>
     Loader &into(Given &&place)
+    {
+        return into("", std::forward<Given>(place));
+    }
+
+    /** The same, first of all for the roots that were added under this name. */
+    template <class Given, class Place = std::remove_reference_t<Given>>
+    Loader &into(const std::string &name, Given &&place)
     {
         static_assert(std::is_lvalue_reference_v<Given> || detail::has<detail::IsWorld, Place>,
                       "a temporary cannot take roots");
         if (!loader_)
             return *this;
+        detail::State &state = detail::State::of(tl_loader_call(loader_), &classes_.types());
         if constexpr (detail::has<detail::IsWorld, Place>) {
-            detail::World<Place>::load(tl_loader_call(loader_), *state_, place);
+            detail::World<Place>::load(tl_loader_call(loader_), state, place);
         } else if constexpr (is_holder<Place>()) {
-            places_.push_back({&place, &detail::Holding<Place>::holder});
-            if constexpr (!detail::Holding<Place>::is_many)
-                places_.back().clear = [](detail::State &state, void *at) {
-                    detail::Holding<Place>::clear(state, *static_cast<Place *>(at));
+            using Held = detail::Holding<Place>;
+            state.places.push_back(
+                {name, &place, detail::class_of_owner<typename Held::Owner>(state), &Held::holder});
+            if constexpr (!Held::is_many)
+                state.places.back().clear = [](detail::State &its_state, void *at) {
+                    Held::clear(its_state, *static_cast<Place *>(at));
                 };
-        } else if (const detail::Type *type = classes_.types().find(type_key<Place>());
-                   type && !type->locate) {
-            state_->bound.push_back({type, tl_object_of(std::addressof(place))});
+        } else if (const detail::Type *type = state.find<Place>(); type && !type->locate) {
+            state.places.push_back({name, std::addressof(place), type});
+            state.objects_to_fill++;
+        } else if (detail::form_of<Place> == detail::Form::sequence) {
+            detail::fail(tl_loader_call(loader_), TL_ERR_USAGE, nullptr,
+                         "roots cannot go to a sequence of values, where they would move; hold "
+                         "them by std::unique_ptr, or add the sequence as a Class");
         } else {
             detail::fail_not_added<Place>(tl_loader_call(loader_), nullptr);
         }
@@ -256,6 +329,8 @@ public:
     /** Ends the load; `get` is null afterwards, and `roots` stay. */
     bool close(tl_error *error)
     {
+        if (std::exchange(has_ended_, true))
+            return detail::fail_ended(error);
         if (loader_)
             depth_ = state_->layer->depth + static_cast<uint32_t>(state_->shared.size());
         return tl_loader_close(std::exchange(loader_, nullptr), error);
@@ -277,13 +352,6 @@ public:
     }
 
 private:
-    struct Destination {
-        void *member;
-        const detail::Holder *holder;
-        void (*clear)(detail::State &, void *) = nullptr; /* For one that takes a single root. */
-        bool is_full = false;
-    };
-
     template <class Place>
     static constexpr bool is_holder()
     {
@@ -303,16 +371,7 @@ private:
 
     void take(tl_call *call, detail::State &state, detail::Object root)
     {
-        for (Destination &place : places_) {
-            if (root.type && !place.is_full && place.holder->suits(state, *root.type)) {
-                if (place.clear)
-                    place.clear(state, place.member);
-                place.holder->take(call, state, place.member, root, nullptr);
-                place.is_full = place.clear != nullptr;
-                return;
-            }
-        }
-        if (root.type && root.type->stays_with_engine)
+        if (detail::place_root(call, state, root) || (root.type && root.type->stays_with_engine))
             return;
         if constexpr (!std::is_void_v<Root>)
             detail::Holding<Roots>::take(call, state, &roots, root, nullptr);
@@ -325,7 +384,7 @@ private:
     {
         auto &self =
             *static_cast<Loader *>(static_cast<detail::State *>(tl_call_layer(call)->state)->roots);
-        if (self.places_.empty() && self.state_->current.type &&
+        if (self.state_->places.empty() && self.state_->current.type &&
             self.state_->current.type->stays_with_engine &&
             tl_call_class(call)->data == self.state_->current.type)
             return;
@@ -347,7 +406,7 @@ private:
 
     tl_loader *loader_;
     detail::State *state_;
-    std::vector<Destination> places_;
+    bool has_ended_ = false;
     uint32_t depth_ = 0; /* Of the trees, at most. */
 };
 
@@ -355,17 +414,22 @@ private:
 template <class PathOrSink, class... Roots>
 bool save(const PathOrSink &to, const Registry &classes, tl_error *error, const Roots &...roots)
 {
-    Saver saver(to, classes);
-    (saver.add_tree(roots), ...);
+    Saver saver(detail::end_of(to), classes);
+    [[maybe_unused]] int place = 0;
+    ((sizeof...(Roots) > 1 ? saver.add_tree(std::to_string(++place), roots)
+                           : saver.add_tree(roots)),
+     ...);
     return saver.commit(error);
 }
 
-/** Loads the roots into `places`, as Loader::into takes them. */
+/** Loads the roots into `places`, as Loader::into takes them. What was one argument of `save` goes
+ * to the same argument here, if that suits it. */
 template <class PathOrSource, class... Places>
 bool load(const PathOrSource &from, const Registry &classes, tl_error *error, Places &&...places)
 {
-    Loader<> loader(from, classes);
-    (loader.into(std::forward<Places>(places)), ...);
+    Loader<> loader(detail::end_of(from), classes);
+    [[maybe_unused]] int place = 0;
+    (loader.into(std::to_string(++place), std::forward<Places>(places)), ...);
     return loader.run(error);
 }
 

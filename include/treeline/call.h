@@ -47,7 +47,8 @@ TL_API uint64_t tl_call_id(tl_call *call);
 TL_API tl_value tl_call_field(tl_call *call, const char *name);
 /** The target of the reference field `name` as a pointer to `target` (null for any class), or null
  *  for a null reference. It waits as tl_call_await does, whatever the file says of the field. For a
- *  handle, use tl_call_get, or tl_call_await with the field's id. */
+ *  handle, use tl_call_get, or tl_call_await with the field's id. In `visit` when saving, it
+ *  gives null, and has the links in that field checked as needs. */
 TL_API void *tl_call_need(tl_call *call, const char *name, const char *target);
 /** Gives entity `id` as a `target` (null for any class), if it is ready. If not, it returns false,
  *  and `create` must return without making anything: it is called again once all the ids that it
@@ -74,7 +75,7 @@ TL_API bool tl_call_get(tl_call *call, tl_value value, const tl_field *field, vo
  *  Since 1.1, like tl_call_redeem. */
 TL_API uint64_t tl_call_ticket(tl_call *call, tl_value reference);
 
-/* ---- In `visit` ----
+/* ---- In `visit`, and since 1.1 in `migrate` ----
  *
  * Each call saves or loads one value, and returns true if it did. It returns false, and leaves the
  * memory alone, when the field is absent or anything failed. `name` is the field's, or the struct

@@ -210,7 +210,9 @@ struct World<entt::basic_registry<Entity, Allocator>> {
         const Type *type = types.find(type_key<Entity>());
         tl_call *call = tl_saver_call(saver);
         if (!type)
-            fail(call, TL_ERR_USAGE, nullptr, "add the registry's treeline::Components first");
+            fail(call, TL_ERR_USAGE, nullptr,
+                 "add the registry's treeline::Components first, or its BasicComponents if it is "
+                 "no entt::registry");
         else if (!Ecs<Registry>::join(state, unconst(world)))
             fail(call, TL_ERR_USAGE, nullptr, one_registry);
         else if (check_pools(call, *type, world, range))
@@ -231,7 +233,10 @@ struct World<entt::basic_registry<Entity, Allocator>> {
                 return fail(
                     call, TL_ERR_USAGE, nullptr,
                     "the component " + std::string(pool.info().name()) +
-                        " would be lost; list it in treeline::Components, or as `transient`");
+                        (each.first == pool.info().hash()
+                             ? " would be lost; list it in treeline::Components, or as `transient`"
+                             : " has a named storage, which would be lost; pass its name to "
+                               "`transient`"));
         }
         return true;
     }
@@ -299,8 +304,9 @@ public:
     /** Components that are not saved. Any other that is not listed fails a save of an entity that
      *  has it. */
     template <class... Unsaved>
-    BasicComponents &transient()
+    BasicComponents &transient(std::initializer_list<entt::id_type> named_storages = {})
     {
+        known_.insert(known_.end(), named_storages.begin(), named_storages.end());
         (known_.push_back(entt::type_hash<Unsaved>::value()), ...);
         return *this;
     }
@@ -308,13 +314,15 @@ public:
     /** Components and members of earlier releases to pass over, separated by '|'. */
     BasicComponents &retired(const char *names)
     {
-        retired_ = names;
+        detail::add_names(retired_, names);
         return *this;
     }
 
     /* For Registry::add. */
     void add_to(detail::Types &types) const
     {
+        if (types.find(type_key<Entity>()))
+            types.mistake = "list all the components in one treeline::Components";
         detail::Type &type = types.storage.emplace_back();
         type.name = class_name_;
         type.all = &types;
@@ -415,7 +423,7 @@ private:
     std::string retired_;
     std::vector<uint64_t> known_{entt::type_hash<Each>::value()...};
     std::array<std::pair<std::string, std::string>, sizeof...(Each)> names_{
-        {{detail::name_of_type<Each>(), ""}...}};
+        {{detail::default_name<Each>(), ""}...}};
 };
 
 template <class... Each>

@@ -42,13 +42,16 @@ enum {
 
 /** The slot of a child that one of its parent's fields owns, and links to. */
 #define TL_SLOT_OWNED "treeline.owned"
+/** Those of a root and of a shared root, after which may come a colon and a name. */
+#define TL_SLOT_ROOT "treeline.root"
+#define TL_SLOT_SHARED_ROOT "treeline.shared_root"
 
 /** It starts zeroed, and each callback is optional. The library owns the struct, and may add
  *  members at its end. */
 typedef struct tl_layer {
     void *state;
     /** Takes an object in TL_SLOT_OWNED or a shared one, as soon as its fields are read, unless the
-     *  call fails. Neither is attached then, but for a root of tl_saver_add_shared. */
+     *  call fails. Neither is attached then, but for a shared root. */
     void (*adopt)(tl_call *call, void *state, uint64_t id, tl_object object, tl_storage as,
                   bool is_root);
     /** The object of the current node is discarded, and its links are taken back. */
@@ -66,6 +69,7 @@ typedef struct tl_layer {
     uint64_t node;
     tl_object object;
     uint32_t depth;
+    const char *slot; /**< In `attach_root`: that of the root, or null. */
 } tl_layer;
 
 TL_API tl_layer *tl_call_layer(tl_call *call);
@@ -74,8 +78,10 @@ TL_API tl_layer *tl_call_layer(tl_call *call);
 TL_API tl_call *tl_saver_call(tl_saver *saver);
 TL_API tl_call *tl_loader_call(tl_loader *loader);
 
-/** As tl_saver_add_tree, for a root that references of TL_AS_SHARED may lead to. */
-TL_API void tl_saver_add_shared(tl_saver *saver, const char *class_name, const void *root);
+/** As tl_saver_add_handle, in a `slot` that is null or one of the two for roots. With `is_shared`,
+ *  references of TL_AS_SHARED may lead to it. */
+TL_API void tl_saver_add_root(tl_saver *saver, const char *class_name, tl_object root,
+                              const char *slot, bool is_shared);
 
 /** Grows with each link that a load leaves for the end, and with each child or shared object that a
  *  save is to read after the running callback. */

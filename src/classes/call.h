@@ -5,10 +5,8 @@
 #include "classes/registry.h"
 #include "treeline/layer.h"
 
-/* The slots of roots that references share: one that is saved for their sake, and one that was
- * added. */
+/* The slot of a root that is saved only because references share it. */
 #define TLI_SLOT_SHARED "treeline.shared"
-#define TLI_SLOT_SHARED_ROOT "treeline.shared_root"
 /* Among a layout's bases, it says that the layout has a field for each slot. */
 #define TLI_LISTS_SLOTS "#slots"
 

@@ -47,12 +47,14 @@ TLI_INLINE void tli_attach(tli_attacher *attacher, const tli_class *above, tl_ob
 {
     tl_call *call = attacher->call;
     tli_call_begin(call, TLI_IN_OTHER, of, above ? above->attach.of : NULL);
-    if (above)
-        above->attach.of->description.attach(
-            call, call->user, parent + above->attach.shift, child,
-            slot ? attacher->schedule->reader->schema.names.items[slot - 1].data : NULL);
-    else
+    const char *name = slot ? attacher->schedule->reader->schema.names.items[slot - 1].data : NULL;
+    if (above) {
+        above->attach.of->description.attach(call, call->user, parent + above->attach.shift, child,
+                                             name);
+    } else {
+        call->layer.slot = name;
         attacher->options->attach_root(call, call->user, child);
+    }
 }
 
 /* The newest object, that of `child`, has been offered to its parent. */

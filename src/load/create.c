@@ -206,6 +206,9 @@ static bool read_the_rest(tl_loader *loader, const tli_plan *plan, const uint8_t
         if (part->migrate && plan->saved_versions[i] < part->version)
             part->migrate(call, call->user, loader->attacher.unattached + of->parts[i].shift,
                           plan->saved_versions[i]);
+        call->was = NULL;
+        if (loader->browser.level)
+            return fail_unclosed(loader);
     }
     call->callback = TLI_IN_OTHER;
     return tli_call_ok(call) &&

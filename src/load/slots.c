@@ -59,7 +59,8 @@ bool tli_offer_to_layer(tl_loader *loader, uint32_t slot)
     tl_call *call = &loader->call;
     tli_attacher *attacher = &loader->attacher;
     const tli_ancestor *parent = loader->node.parent;
-    bool is_root = !loader->node.above && is(slot_name(loader, slot), TLI_SLOT_SHARED_ROOT);
+    bool is_root = !loader->node.above && strncmp(slot_name(loader, slot), TL_SLOT_SHARED_ROOT,
+                                                  strlen(TL_SLOT_SHARED_ROOT)) == 0;
     if (!is_root && !tli_skips_attach(loader, slot))
         return true;
     if (!loader->node.above)

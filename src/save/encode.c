@@ -341,5 +341,6 @@ bool tli_encode(tl_saver *saver, const tli_known *known, uint32_t depth, const c
     return at && (!base || write_table(saver, of, saved, at, base)) &&
            (!(of->visitors || saver->restorer.first) || write_the_rest(saver, known)) &&
            tli_writer_end(saver->writer,
-                          of->class_number | (slot && !depth ? TLI_SHARED_CLASS : 0U));
+                          of->class_number |
+                              (slot && !depth && saver->root_is_shared ? TLI_SHARED_CLASS : 0U));
 }

@@ -242,28 +242,35 @@ void tl_saver_add_tree(tl_saver *saver, const char *class_name, const void *root
     tl_saver_add_trees(saver, class_name, (const void *)&root, 1);
 }
 
-static bool write_shared(tl_saver *saver, tli_known root, const char *slot)
+static bool write_in_slot(tl_saver *saver, tli_known root, const char *slot, bool is_shared)
 {
-    if (tli_mark(saver, root, TLI_WRITTEN) & TLI_WRITTEN && slot == shared_slot)
+    if (is_shared && tli_mark(saver, root, TLI_WRITTEN) & TLI_WRITTEN && slot == shared_slot)
         return true;
     saver->root_slot = slot;
+    saver->root_is_shared = is_shared;
     bool good = write_root(saver, root);
     saver->root_slot = NULL;
+    saver->root_is_shared = false;
     return good;
 }
 
-void tl_saver_add_shared(tl_saver *saver, const char *class_name, const void *root)
+void tl_saver_add_root(tl_saver *saver, const char *class_name, tl_object root, const char *slot,
+                       bool is_shared)
 {
     uint32_t number;
     tli_known known;
     if (!enter(saver))
         return;
-    if (!root)
-        tli_fail(saver->call.error, TL_ERR_USAGE, "the root of a tree is a null pointer");
-    else if (tli_call_class_number(&saver->call, class_name, &number) &&
-             tli_identify(saver, number, tl_object_of(root), true, &known) && known.of) {
-        tli_mark(saver, known, TLI_SHARED);
-        write_shared(saver, known, TLI_SLOT_SHARED_ROOT);
+    if (!slot) {
+        add_object(saver, class_name, root);
+    } else if (tli_call_class_number(&saver->call, class_name, &number) &&
+               tli_identify(saver, number, root, is_shared, &known) && known.of) {
+        if (is_shared)
+            tli_mark(saver, known, TLI_SHARED);
+        if (!is_shared && tli_has_mark(saver, known, TLI_EARLY))
+            tli_redeem_early(saver, known);
+        else
+            write_in_slot(saver, known, slot, is_shared);
     }
     leave(saver);
 }
@@ -293,7 +300,7 @@ static void conclude(tl_saver *saver)
     for (size_t shared = 0, reached = 0;
          good && shared + reached < met->shared.count + met->reached.count;)
         good = shared < met->shared.count
-                   ? write_shared(saver, met->shared.items[shared++], shared_slot)
+                   ? write_in_slot(saver, met->shared.items[shared++], shared_slot, true)
                    : write_reached(saver, met->reached.items[reached++]);
     tli_call_begin(&saver->call, TLI_IN_OTHER, NULL, NULL);
     while (good && layer->end && layer->end(&saver->call, layer->state))

@@ -90,9 +90,10 @@ struct tl_saver {
     tli_siblings siblings;            /* The children of the current object, */
     bool has_listed;                  /* if this is set. */
     TLI_ARRAY(void *) iterators;      /* By depth. */
-    const char *root_slot;            /* For a shared root; otherwise null. */
-    tli_names names_so_far;           /* For values that tl_call_field gives, */
-    tli_scope scope;                  /* like this. */
+    const char *root_slot;            /* Of the root being written, or null. */
+    bool root_is_shared;
+    tli_names names_so_far; /* For values that tl_call_field gives, */
+    tli_scope scope;        /* like this. */
     uint64_t roots;
     TLI_ARRAY(tli_waiting_tree) waiting;
     tli_identities identities;

@@ -26,13 +26,14 @@ static tl_value saved_field(tl_saver *saver, const char *name)
         !tli_writer_read_late_ids(writer))
         return (tl_value){0};
     const uint8_t *at = writer->out.bytes.items + writer->out.start;
+    uint32_t field = (uint32_t)index - 1;
     while (--index > 0)
         at = tli_item_end(at);
     if (writer->dry && (branch->type == TL_TYPE_NAME || branch->type == TL_TYPE_ANY))
         return (tl_value){.type = TL_TYPE_NULL, .private_data = at}; /* No names are declared. */
     saver->names_so_far = (tli_names){writer->names.texts.items, writer->names.texts.count, 0};
     saver->scope = (tli_scope){.error = &writer->error, .names = &saver->names_so_far};
-    return tli_value_make(&saver->scope, 0, branch->type, at, tli_item_end(at));
+    return tli_value_make(&saver->scope, field, branch->type, at, tli_item_end(at));
 }
 
 tl_value tl_call_field(tl_call *call, const char *name)
@@ -106,8 +107,34 @@ uint64_t tl_call_ticket(tl_call *call, tl_value reference)
                : 0;
 }
 
+static void log_need(tl_writer *writer, tl_reference reference)
+{
+    if (reference.type == TL_TYPE_LINK || reference.type == TL_TYPE_WEAK_LINK)
+        tli_writer_log(writer,
+                       tli_logged(reference.id, reference.field,
+                                  reference.type == TL_TYPE_LINK ? TL_TYPE_NEED : TL_TYPE_WEAK_NEED,
+                                  0));
+}
+
+/* So that the save's checks find a circle that `create` would wait in. */
+static void log_as_needs(tl_saver *saver, const char *name)
+{
+    tl_value value = tl_call_field(&saver->call, name);
+    const uint8_t *at = value.private_data;
+    tl_reference reference = {value.private_bits, value.private_field, value.type};
+    log_need(saver->writer, reference);
+    while (at && !tli_is_reference(value.type) &&
+           tli_next_reference(&at, (const uint8_t *)value.private_data + value.private_size,
+                              &reference))
+        log_need(saver->writer, (tl_reference){reference.id, value.private_field, reference.type});
+}
+
 void *tl_call_need(tl_call *call, const char *name, const char *target)
 {
+    if (call->saver && call->callback == TLI_IN_VISIT) {
+        log_as_needs(call->saver, name);
+        return NULL;
+    }
     if (!loader_of(call, "tl_call_need"))
         return NULL;
     tl_value value = tl_call_field(call, name);

@@ -7,8 +7,8 @@
 
 TLI_INLINE bool tli_may_visit(tl_call *call)
 {
-    return (TLI_LIKELY(call->callback == TLI_IN_VISIT) ||
-            tli_call_misplaced(call, "every tl_visit call", "`visit`")) &&
+    return (TLI_LIKELY(call->callback >= TLI_IN_VISIT) ||
+            tli_call_misplaced(call, "every tl_visit call", "`visit` or `migrate`")) &&
            TLI_LIKELY(tli_call_ok(call));
 }
 

@@ -159,14 +159,33 @@ static void a_name_belongs_to_the_case_that_has_it_now(void **state)
     assert_true(root(r, 0)->kind == 41 && root(r, 1)->kind == 41);
 }
 
-static void an_unknown_case_is_refused_even_if_unknown_fields_are_skipped(void **state)
+static void an_unknown_case_is_refused_skipped_or_kept(void **state)
 {
     rig *r = *state;
     save_every_case(r);
     describe(r, cases, SAY);
     assert_load_fails(r, TL_ERR_UNKNOWN, "Order", "kind", "\"say\"");
     r->load.unknown_fields = TL_UNKNOWN_SKIP;
-    assert_load_fails(r, TL_ERR_UNKNOWN, "Order", "kind", "\"say\"");
+    assert_loads(r);
+    assert_true(root(r, WAIT)->kind == WAIT && root(r, SAY)->kind == IDLE);
+
+    DESCRIBE(r, cases);
+    assert_saves(r, "Order", &(Order){SAY, .as.words = "hi"}, &(Order){SAY, .as.words = "ho"});
+    r->load.unknown_fields = TL_UNKNOWN_KEEP;
+    describe(r, cases + WAIT, 1);
+    r->load.kept = tl_kept_create(NULL);
+    assert_load_fails(r, TL_ERR_UNKNOWN, "Order", "\"say\"", "an empty case");
+    describe(r, cases, SAY);
+    r->save.kept = r->load.kept = tl_kept_create(NULL);
+    assert_loads(r);
+    *(Order *)r->roots[1] = (Order){WAIT, .as.ticks = 3};
+    assert_saves(r, "Order", r->roots[0], r->roots[1]);
+    assert_non_null(strstr(r->error.message, "replaced a value of an unknown type"));
+    DESCRIBE(r, cases);
+    r->load.unknown_fields = TL_UNKNOWN_REFUSE;
+    assert_loads(r);
+    assert_string_equal(root(r, 0)->as.words, "hi");
+    assert_int_equal(root(r, 1)->as.ticks, 3);
 }
 
 static void a_tag_without_a_case_is_not_saved(void **state)
@@ -389,7 +408,7 @@ int main(void)
         RIG_TEST(a_file_holds_a_struct_of_one_member_with_the_name_of_the_case),
         RIG_TEST(cases_can_be_renumbered_reordered_renamed_and_merged),
         RIG_TEST(a_name_belongs_to_the_case_that_has_it_now),
-        RIG_TEST(an_unknown_case_is_refused_even_if_unknown_fields_are_skipped),
+        RIG_TEST(an_unknown_case_is_refused_skipped_or_kept),
         RIG_TEST(a_tag_without_a_case_is_not_saved),
         RIG_TEST(all_the_bits_of_a_wide_tag_count),
         RIG_TEST(a_union_must_have_exactly_one_member_of_the_type_of_its_case),

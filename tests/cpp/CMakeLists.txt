@@ -5,7 +5,7 @@ if(NOT MSVC)
 endif()
 
 foreach(name changes classes engine ownership sweep values)
-    treeline_test(cpp_${name} SOURCES ${name}.cpp LIBRARIES Threads::Threads)
+    treeline_test(cpp_${name} SOURCES ${name}.cpp )
 endforeach()
 
 if(NOT MSVC)

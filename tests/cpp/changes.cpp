@@ -190,6 +190,64 @@ void what_a_release_does_not_know_is_kept_for_one_that_does(void **)
     assert_int_equal(back.trips.at(0).steps, 4);
 }
 
+struct Axle : Part {
+    int length = 0;
+};
+TREELINE_MEMBERS(Axle, length)
+
+void a_value_is_saved_with_its_bases_or_refused(void **)
+{
+    std::vector<Axle> axles{{{3}, 4}};
+    std::vector<Axle> loaded;
+    Scripts unaware;
+    assert_false(unaware.save(unaware.file, field(axles)));
+    assert_error(&unaware.error, TL_ERR_USAGE, "the base of Axle would be lost");
+    Scripts game;
+    game.classes.add(Class<Part>(), Class<Axle, Part>());
+    assert_ok(game.convert(field(axles), field(loaded)), &game.error);
+    assert_true(loaded.at(0).wear == 3 && loaded[0].length == 4);
+
+    Axle *first = axles.data();
+    assert_false(game.save(game.file, field(axles),
+                           Script{[&](Visitor &v) { v.weak_link("first", first); }}));
+    assert_error(&game.error, TL_ERR_USAGE, "Axle", "holds by value");
+}
+
+void a_migration_reads_old_fields_with_a_visitor_and_only_for_a_node(void **)
+{
+    Scripts old;
+    std::list<std::string> scratches{"a", "b"};
+    assert_ok(old.save(old.file, field(scratches)), &old.error);
+    auto count_scratches = [](Part &part, Visitor &v, uint32_t) {
+        std::vector<std::string> saved;
+        v.field("value", saved);
+        part.wear = static_cast<int>(saved.size());
+    };
+    Release<> game{Class<Part>("Script").version(1).migrate(count_scratches),
+                   Class<Script>("Other")};
+    Part part;
+    assert_ok(game.load(old.file, part), &game.error);
+    assert_int_equal(part.wear, 2);
+    assert_false(game.save(old.file, field(part)));
+    assert_error(&game.error, TL_ERR_USAGE, "held by value", "`migrate`");
+}
+
+template <class T, int count>
+struct Sized {
+};
+template <class T>
+struct Tag {
+};
+
+void a_default_name_is_the_same_under_every_compiler(void **)
+{
+    Release<> game{Class<Tag<uint64_t>>(), Class<Sized<unsigned long, 3>>(),
+                   Class<Sized<float, 2>>()};
+    assert_string_equal(game.classes.name_of<Tag<uint64_t>>(), "Tag<u64>");
+    assert_string_equal((game.classes.name_of<Sized<unsigned long, 3>>()), "Sized<3>");
+    assert_string_equal((game.classes.name_of<Sized<float, 2>>()), "Sized<float,2>");
+}
+
 } // namespace
 
 int main()
@@ -203,6 +261,9 @@ int main()
         cmocka_unit_test(enums_in_containers_go_by_name),
         cmocka_unit_test(an_owning_member_that_has_gone_is_refused_or_retired),
         cmocka_unit_test(what_a_release_does_not_know_is_kept_for_one_that_does),
+        cmocka_unit_test(a_value_is_saved_with_its_bases_or_refused),
+        cmocka_unit_test(a_migration_reads_old_fields_with_a_visitor_and_only_for_a_node),
+        cmocka_unit_test(a_default_name_is_the_same_under_every_compiler),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -19,7 +19,8 @@ class CompileErrors(unittest.TestCase):
     def test_each_unsupported_member_gives_one_static_assert(self) -> None:
         for member, advice in (("Odd", "treeline_visit"),
                                ("std::map<int, std::optional<Odd>>", "treeline_save_as"),
-                               ("const int", "`constructor`")):
+                               ("const int", "`constructor`"),
+                               ("std::shared_ptr<struct Later>", "the definition")):
             with self.subTest(member):
                 said = subprocess.run(
                     [os.environ["CXX"], "-std=c++17", "-fsyntax-only", "-x", "c++", "-",

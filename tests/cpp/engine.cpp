@@ -226,6 +226,60 @@ void integers_can_be_handles_and_catalog_entries(void **)
     assert_true(tiles.at(21).north == 22 && tiles[21].kind == 2 && tiles.at(22).north == 0);
 }
 
+void handle_zero_is_not_taken_for_none_on_a_guess(void **)
+{
+    Release<World> game{Class<Beast>().handle<Handle>(&World::spawn, &World::find)};
+    World world;
+    game.context = &world;
+    Save file;
+    assert_false(game.save(file, std::vector{world.spawn()}));
+    assert_error(&game.error, TL_ERR_USAGE, "handle 0 of Beast");
+}
+
+void each_argument_of_a_save_goes_to_the_same_argument_of_the_load(void **)
+{
+    Release<> game{Class<Bullet>()};
+    using Bullets = std::vector<std::shared_ptr<Bullet>>;
+    std::unique_ptr<Bullet> none;
+    Bullets flying{std::make_shared<Bullet>(Bullet{1})};
+    Bullets spent{std::make_shared<Bullet>(Bullet{2})};
+    Bullet held{3};
+    Save file;
+    assert_ok(treeline::save(file.sink(), game.classes, &game.error, none, flying, Bullet{4}, spent,
+                             held),
+              &game.error);
+    flying = spent = {};
+    held = {};
+    std::unique_ptr<Bullet> fourth;
+    assert_ok(
+        treeline::load(file.source(), game.classes, &game.error, none, flying, fourth, spent, held),
+        &game.error);
+    assert_true(!none && flying.size() == 1 && spent.at(0)->speed == 2);
+    assert_true(fourth->speed == 4 && held.speed == 3);
+
+    assert_ok(game.save(file, flying, spent), &game.error);
+    assert_false(game.load(file, flying, spent));
+    assert_error(&game.error, TL_ERR_USAGE, "two places", "names");
+}
+
+struct Twin {
+    explicit Twin(Twin *its_other) : other(its_other) {}
+    Twin *other;
+};
+TREELINE_MEMBERS(Twin, other)
+
+void constructors_that_need_each_other_fail_the_save(void **)
+{
+    Release<> game{Class<Twin>().constructor<Twin *>("other")};
+    Twin first(nullptr);
+    Twin second(&first);
+    Save file;
+    assert_ok(game.save(file, first, second), &game.error);
+    first.other = &second;
+    assert_false(game.save(file, first, second));
+    assert_error(&game.error, TL_ERR_CIRCLE, "Twin");
+}
+
 } // namespace
 
 int main()
@@ -236,6 +290,9 @@ int main()
         cmocka_unit_test(plain_pointers_go_back_through_destroy),
         cmocka_unit_test(roots_need_no_common_base_and_constructors_may_be_private),
         cmocka_unit_test(integers_can_be_handles_and_catalog_entries),
+        cmocka_unit_test(handle_zero_is_not_taken_for_none_on_a_guess),
+        cmocka_unit_test(each_argument_of_a_save_goes_to_the_same_argument_of_the_load),
+        cmocka_unit_test(constructors_that_need_each_other_fail_the_save),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

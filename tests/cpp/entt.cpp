@@ -171,7 +171,7 @@ void components_are_added_changed_and_removed(void **)
     assert_ok(game.save(game.file, game.world), &game.error);
     auto next = Components<Hunger, Title, Asleep, Follows>().name<Title>("Title", "Name");
     Release<> strict{next};
-    Release<> patched{next.retired("Plan|int")};
+    Release<> patched{next.retired("Plan").retired("i32")};
     entt::registry world;
     assert_false(strict.load(game.file, world));
     assert_error(&strict.error, TL_ERR_UNKNOWN, "Plan", "retired");

@@ -1,9 +1,10 @@
 // Smart pointers, children, and references in containers.
 #include "game.hpp"
+#include "support/small_stack.h"
 
 #include <list>
 #include <map>
-#include <pthread.h>
+
 #include <set>
 #include <unordered_set>
 
@@ -48,18 +49,6 @@ std::shared_ptr<Node> node(int number)
     auto made = std::make_shared<Node>();
     made->number = number;
     return made;
-}
-
-void on_a_small_stack(void (*test)())
-{
-    pthread_attr_t attributes;
-    pthread_t thread;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, 512 << 10);
-    auto run = [](void *each) -> void * { return (*static_cast<void (**)()>(each))(), nullptr; };
-    assert_int_equal(pthread_create(&thread, &attributes, run, &test), 0);
-    pthread_join(thread, nullptr);
-    pthread_attr_destroy(&attributes);
 }
 
 void sharing_cycles_and_derived_classes_survive(void **)

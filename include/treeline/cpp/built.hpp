@@ -49,7 +49,7 @@ struct BuiltCallbacks {
         const char *text = nullptr;
         Callbacks::run_at(call, object, [&](State &state, const Type &type, void *address) {
             type.key(call, state, address);
-            text = state.key.c_str();
+            text = state.last_key.c_str();
         });
         return text;
     }

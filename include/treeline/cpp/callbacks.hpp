@@ -2,6 +2,7 @@
 #ifndef TREELINE_CPP_CALLBACKS_HPP
 #define TREELINE_CPP_CALLBACKS_HPP
 
+#include "roots.hpp"
 #include "table.hpp"
 
 namespace treeline::detail
@@ -81,20 +82,6 @@ inline bool fail_to_construct(tl_call *call)
     return fail(call, TL_ERR_USAGE, nullptr, "the class has no constructor to load it with");
 }
 
-/* The game's own object for the current node, if it is a root that one waits for. */
-inline tl_object find_bound(tl_call *call, State &state, const Type &type)
-{
-    tl_object parent;
-    auto first = state.bound.begin() + static_cast<ptrdiff_t>(state.bound_count);
-    auto found =
-        std::find_if(first, state.bound.end(), [&](Object each) { return each.type == &type; });
-    if (found == state.bound.end() || tl_call_parent(call, nullptr, &parent) ||
-        tl_call_node(call)->slot)
-        return 0;
-    std::rotate(first, found, found + 1);
-    return state.bound[state.bound_count++].object;
-}
-
 /* Refuses a save that the class's constructor could not be given again. */
 inline void check_parameters(tl_call *call, const Type &type)
 {
@@ -108,6 +95,8 @@ inline void check_parameters(tl_call *call, const Type &type)
         else if (!parameter.takes_null && (!refers || !tl_value_id(saved)))
             fail(call, TL_ERR_MISSING, name.c_str(),
                  "the constructor cannot take null, so the save could not be loaded");
+        else
+            tl_call_need(call, name.c_str(), nullptr);
     }
 }
 
@@ -129,8 +118,8 @@ struct Callbacks {
     {
         tl_object object = 0;
         run(call, [&](State &state, const Type &type) {
-            if (state.bound_count < state.bound.size())
-                object = find_bound(call, state, type);
+            if (state.objects_to_fill > 0)
+                object = find_object_for_root(call, state, type);
             if (!object && type.create)
                 object = type.create(call, state, type);
             else if (!object)
@@ -188,8 +177,11 @@ struct Callbacks {
 
     static void migrate(tl_call *call, void * /*user*/, tl_object object, uint32_t saved) noexcept
     {
-        run_at(call, object,
-               [&](State &, const Type &type, void *at) { type.migrate(at, call, saved); });
+        run_at(call, object, [&](State &state, const Type &type, void *at) {
+            Visitor visitor(call, state);
+            pass_of(visitor).moving = type.locate ? static_cast<const char *>(at) : nullptr;
+            type.migrate(at, visitor, saved);
+        });
     }
 
     static void finish(tl_call *call, void * /*user*/, tl_object object) noexcept
@@ -257,8 +249,15 @@ struct Callbacks {
                 return;
             if (!actual.type)
                 fail(call, TL_ERR_USAGE, nullptr,
-                     "the object is of a derived C++ class that has not been added");
-            if (state.guards_members)
+                     "the object is of a class that is derived from " + declared.name +
+                         " and has not been added" +
+                         hint_at_class(*static_cast<const T *>(tl_pointer(identity->object))));
+            else if (tl_object part = 0; !actual.type->cast(&declared, part))
+                fail(call, TL_ERR_WRONG_CLASS, nullptr,
+                     "an object is of class " + actual.type->name + ", not " + declared.name +
+                         "; list its bases, as in Class<Derived, Base>");
+            if (whole.type->is_held_by_value && *whole.type->is_held_by_value &&
+                !tl_call_is_loading(call))
                 state.by_pointer.emplace_back(whole.object, whole.type);
         });
     }

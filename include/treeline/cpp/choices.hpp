@@ -85,11 +85,39 @@ std::string default_names(const char *start, List<Parts...> /*parts*/)
     return start + ('<' + names + '>');
 }
 
+template <class T>
+using ArgumentsOf = decltype(arguments_of(static_cast<T *>(nullptr)));
+
+/* Of a template's arguments, it keeps those that every compiler spells alike. */
+inline std::string without_spellings(const std::string &name)
+{
+    size_t at = name.find('<');
+    if (at == std::string::npos)
+        return name;
+    std::string kept = name.substr(0, at + 1);
+    for (size_t end; (end = name.find_first_of("<,>", ++at)) != std::string::npos; at = end) {
+        std::string word = name.substr(at, end - at);
+        if (word != "float" && word != "double")
+            word.erase(std::min(word.find_first_not_of("0123456789"), word.size()));
+        kept += word.empty() || kept.back() == '<' ? word : ',' + word;
+    }
+    return kept + '>';
+}
+
+template <class T>
+constexpr Form form_if_complete()
+{
+    if constexpr (has<Complete, T>)
+        return form_of<T>;
+    else
+        return Form::unsupported;
+}
+
 /* Types that load each other's saves have one name, and it is the same under every compiler. */
 template <class T>
 std::string default_name()
 {
-    constexpr Form form = form_of<T>;
+    constexpr Form form = form_if_complete<T>();
     if constexpr (std::is_same_v<T, bool> || std::is_same_v<T, char>)
         return name_of_type<T>();
     else if constexpr (form == Form::number)
@@ -109,7 +137,7 @@ std::string default_name()
     else if constexpr (form == Form::optional)
         return default_name<Item<T>>();
     else if constexpr (form == Form::pointer)
-        return name_of_type<Pointee<T>>() + '*';
+        return default_name<Pointee<T>>() + '*';
     else if constexpr (form == Form::unique || form == Form::shared)
         return (form == Form::unique     ? "unique<"
                 : is_a<T, std::weak_ptr> ? "weak<"
@@ -117,8 +145,11 @@ std::string default_name()
                default_name<std::remove_cv_t<typename T::element_type>>() + '>';
     else if constexpr (is_a<T, std::chrono::duration> || is_a<T, std::chrono::time_point>)
         return is_a<T, std::chrono::duration> ? "duration" : "time";
+    else if constexpr (has<ArgumentsOf, T>)
+        return default_names(name_of_type<T>().substr(0, name_of_type<T>().find('<')).c_str(),
+                             ArgumentsOf<T>{});
     else
-        return name_of_type<T>();
+        return without_spellings(name_of_type<T>());
 }
 
 template <class... Cases>

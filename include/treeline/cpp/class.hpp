@@ -87,13 +87,17 @@ public:
         static_assert(is_described || is_bare || sizeof...(Bases) == 0,
                       "each class needs a `visit` or TREELINE_MEMBERS of its own; add one that has "
                       "nothing more to save with treeline::Stateless");
+        static_assert(
+            sizeof...(Bases) > 0 || !detail::hides_base<T>(),
+            "the members of its base would be lost; list that, as in Class<Derived, Base>");
     }
 
     /* For Stateless. */
     Class(const char *name, detail::Nothing /*unchecked*/)
     {
         using detail::Callbacks;
-        type_.name = name ? name : detail::name_of_type<T>();
+        type_.name = name ? name : detail::default_name<T>();
+        type_.is_held_by_value = &detail::is_held_by_value<T>;
         type_.size = sizeof(T);
         type_.untie = detail::untie;
         describe();
@@ -167,7 +171,7 @@ public:
      * and `locate(handle)` a pointer to its T, or null if it is stale. `none` is the handle of no
      * object. */
     template <class Handle, class Make, class Locate>
-    Class &handle(Make make, Locate locate, Handle none = {})
+    Class &handle(Make make, Locate locate, Handle none)
     {
         static_assert(sizeof...(Bases) == 0,
                       "a class of handles has no bases; visit them in its own `visit`");
@@ -194,6 +198,14 @@ public:
             handle_ = type_key<Handle>();
         description_.locate = detail::Callbacks::locate;
         return *this;
+    }
+
+    /** The same where no object has the handle zero. */
+    template <class Handle, class Make, class Locate>
+    Class &handle(Make make, Locate locate)
+    {
+        type_.none_is_assumed = true;
+        return handle<Handle>(make, locate, Handle{});
     }
 
     /** The same, with `destroy(handle)` for an object that nothing has taken. */
@@ -231,12 +243,23 @@ public:
         return *this;
     }
 
-    /** Runs `action(object, call, saved_version)` after loading an older version. */
+    /** Runs `action(object, visitor, saved_version)` after loading an older version. The Visitor
+     * reads the old fields; a `tl_call *` will do in its place. */
     template <class Action>
     Class &migrate(Action action)
     {
-        type_.migrate = [action](void *at, tl_call *call, uint32_t saved_version) {
-            std::invoke(action, as_t(at), call, saved_version);
+        constexpr bool takes_call = std::is_invocable_v<const Action &, T &, tl_call *, uint32_t>;
+        constexpr bool takes_visitor =
+            std::disjunction_v<std::bool_constant<takes_call>,
+                               std::is_invocable<const Action &, T &, Visitor &, uint32_t>>;
+        static_assert(
+            takes_visitor,
+            "`migrate` takes (T &object, treeline::Visitor &old, uint32_t saved_version)");
+        type_.migrate = [action](void *at, Visitor &visitor, uint32_t saved_version) {
+            if constexpr (takes_call)
+                std::invoke(action, as_t(at), visitor.call(), saved_version);
+            else if constexpr (takes_visitor)
+                std::invoke(action, as_t(at), visitor, saved_version);
         };
         description_.migrate = detail::Callbacks::migrate;
         return *this;
@@ -259,7 +282,7 @@ public:
     {
         type_.key = [name_of](tl_call *call, detail::State &state, void *at) {
             detail::invoke(
-                name_of, call, state.context, [&](const auto &text) { state.key = text; },
+                name_of, call, state.context, [&](const auto &text) { state.last_key = text; },
                 as_t(at));
         };
         return set(&tl_class::key, &detail::BuiltCallbacks::key);
@@ -290,8 +313,8 @@ public:
 
     /** These set the members of tl_class with the same names. */
     Class &version(uint32_t number) { return set(&tl_class::version, number); }
-    Class &was(const char *names) { return set(&tl_class::was, names); }
-    Class &retired(const char *names) { return set(&tl_class::retired, names); }
+    Class &was(const char *names) { return detail::add_names(was_, names), *this; }
+    Class &retired(const char *names) { return detail::add_names(retired_, names), *this; }
     Class &ready_after_children() { return set(&tl_class::ready_after_children, true); }
 
     /* For Registry::add. */
@@ -312,20 +335,12 @@ public:
         tl_class description = description_;
         if (type.visit || !type.create || !type.parameters.empty())
             description.visit = detail::Callbacks::visit;
-        if (!type.describe) {
+        auto add = [&types, &type, description, bases, was = was_, retired = retired_]() mutable {
+            description.was = was.empty() ? nullptr : was.c_str();
+            description.retired = retired.empty() ? nullptr : retired.c_str();
             detail::add_class(types, type, description, bases);
-            return;
-        }
-        auto copy = [](const char *names) {
-            return names ? std::optional<std::string>(names) : std::nullopt;
         };
-        detail::add_when_used(types,
-                              [&types, &type, description, bases, was = copy(description.was),
-                               retired = copy(description.retired)]() mutable {
-                                  description.was = was ? was->c_str() : nullptr;
-                                  description.retired = retired ? retired->c_str() : nullptr;
-                                  detail::add_class(types, type, description, bases);
-                              });
+        type.describe ? detail::add_when_used(types, add) : add();
     }
 
 private:
@@ -407,6 +422,7 @@ private:
 
     detail::Type type_;
     std::optional<TypeKey> handle_;
+    std::string was_, retired_;
     tl_class description_{};
 };
 

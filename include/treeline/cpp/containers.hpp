@@ -314,25 +314,32 @@ struct Keys {
             bool was_null = false;
         };
 
-        Waiting(Container &to, size_t count) : container(to), pairs(count) {}
+        Waiting(Container &to, size_t count, const Type *its_owner)
+            : container(to), pairs(count), owner(its_owner)
+        {
+        }
 
         void land(tl_call *call, State &state) override
         {
             for (Pair &pair : pairs)
                 if ((pair.was_null || !is_null_key(state, pair.key)) &&
                     !insert(container, std::move(pair.key), std::move(pair.value)))
-                    fail(call, TL_ERR_DUPLICATE, nullptr, comes_twice);
+                    fail(call, TL_ERR_DUPLICATE, nullptr,
+                         std::string(comes_twice) + " in the " + name_of_type<Container>() +
+                             " of a " + (owner ? owner->name : "node") +
+                             ", or its comparator reads a set or map that is not filled yet");
         }
 
         Container &container;
         std::vector<Pair> pairs;
+        const Type *owner;
     };
 
     /* A key cannot change once it is in, so those that hold links wait outside. */
     static void load_aside(Pass &pass, Container &container, const How &how, size_t count,
                            bool as_lists)
     {
-        auto waiting = std::make_unique<Waiting>(container, count);
+        auto waiting = std::make_unique<Waiting>(container, count, pass.state.current.type);
         uint64_t before = pass.state.put_off(pass.call);
         if (key_refers && !as_lists)
             tl_visit_sparse(pass.call);

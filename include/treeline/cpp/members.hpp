@@ -11,6 +11,7 @@ namespace treeline
  * its name does. Names must be string literals. */
 template <class Owner, class T, detail::Role how>
 struct Member {
+    using Class = Owner;
     using Value = T;
     static constexpr detail::Role role = how;
     static constexpr bool is_field = how == detail::Role::field;

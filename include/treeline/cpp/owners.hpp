@@ -47,6 +47,15 @@ bool is_null(State &state, const Owner &owner)
     }
 }
 
+/* Among roots or children, a handle that is only assumed to mean none may well be an object. */
+inline void check_none(tl_call *call, const Type *type, const char *slot)
+{
+    if (type && type->none_is_assumed)
+        fail(call, TL_ERR_USAGE, slot,
+             "handle 0 of " + type->name +
+                 " may be an object or none; pass the handle for none to Class::handle");
+}
+
 /* Whether the owner could destroy what the class makes. */
 template <class Owner>
 bool can_own(const Type &wanted, const Type &actual)
@@ -60,9 +69,8 @@ bool can_own(const Type &wanted, const Type &actual)
                    (std::has_virtual_destructor_v<Pointee<Owner>> || &actual == &wanted);
         if (actual.made == Made::with_deleter && *actual.deleter == type_key<Deleter>())
             return true;
-        return actual.made != Made::shared && std::is_class_v<Deleter> &&
-               std::is_default_constructible_v<Deleter> &&
-               (std::is_empty_v<Deleter> || actual.made != Made::with_deleter);
+        return actual.made != Made::shared && std::is_empty_v<Deleter> &&
+               std::is_default_constructible_v<Deleter>;
     }
     return is_a<Owner, std::shared_ptr> || actual.made != Made::shared;
 }
@@ -274,7 +282,7 @@ void visit_slot(Pass &pass, const char *slot, Member &member)
     const Type *wanted = class_of_owner<Owner>(pass.state);
     Held::each(member, [&](const Owner &owner) {
         if (is_null(pass.state, owner))
-            return;
+            return check_none(pass.call, Held::is_many ? wanted : nullptr, slot);
         if (!wanted)
             fail_not_added<Owner>(pass.call, slot);
         else if (may_save(pass.call, pass.state, *wanted, owner, slot))

@@ -45,9 +45,9 @@ public:
         };
         catalog.name_of = [](void *data, tl_object entry) noexcept {
             thread_local std::string text;
-            text = std::invoke(static_cast<std::pair<Find, NameOf> *>(data)->second,
-                               *detail::as<const Entry>(entry));
-            return text.c_str();
+            const auto &[its_find, its_name_of] = *static_cast<std::pair<Find, NameOf> *>(data);
+            text = std::invoke(its_name_of, *detail::as<const Entry>(entry));
+            return std::invoke(its_find, std::string_view(text)) ? text.c_str() : nullptr;
         };
         tl_registry_add_catalog(types_.registry, &catalog);
         detail::Type &type = types_.storage.emplace_back();

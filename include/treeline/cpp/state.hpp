@@ -59,6 +59,16 @@ struct Slot {
     size_t offset; /* In the object; SIZE_MAX if `visit` has to be asked each time. */
 };
 
+/* Where roots go: to a holder, or else into one of the game's own objects. */
+struct Place {
+    std::string name;
+    void *at;
+    const Type *type;
+    const Holder *holder = nullptr;
+    void (*clear)(State &, void *) = nullptr; /* For a holder of one. */
+    bool is_full = false;
+};
+
 /* What another header adds to a save or load. */
 struct Extension {
     Extension() = default;
@@ -94,12 +104,11 @@ struct State {
     std::vector<std::shared_ptr<const void>> sharing; /* Each points to its whole object. */
     std::vector<std::shared_ptr<void>> temporaries;   /* Whose children are still to be read. */
 
-    /* With `reachable`, an object that another holds by value must not be saved by itself too. */
-    bool guards_members = false;
+    /* An object that another holds by value is no node, so nothing can link to it. */
     std::vector<std::pair<tl_object, const Type *>> by_value, by_pointer;
 
     std::vector<Object> listed; /* The children that the engine has built for one object. */
-    std::string key;
+    std::string last_key;
 
     /* Loading. */
     Object current;
@@ -115,12 +124,11 @@ struct State {
     std::unordered_map<tl_object, std::shared_ptr<void>>
         deleters; /* That `create` gave with its objects. */
     std::unordered_map<tl_object, std::shared_ptr<void>>
-        owners;                /* Of objects that are shared but not yet attached. */
-    bool in_slices = false;    /* The game runs between steps. */
-    void *roots = nullptr;     /* The Loader. */
-    std::vector<Object> bound; /* The game's own objects, for roots to be loaded into, */
-    size_t bound_count = 0;    /* of which the first are taken. */
-
+        owners;             /* Of objects that are shared but not yet attached. */
+    bool in_slices = false; /* The game runs between steps. */
+    void *roots = nullptr;  /* The Loader. */
+    std::vector<Place> places;
+    size_t objects_to_fill = 0; /* Among them. */
     static State &of(tl_call *call, const Types *types)
     {
         tl_layer *layer = tl_call_layer(call);
@@ -147,6 +155,18 @@ struct State {
     }
 
     NameGuess &guess(uint64_t place) { return guesses_[place % guesses_.size()]; }
+
+    /* What `find` said of the same `question` before. */
+    template <class Find>
+    bool remember(const void *question, const Find &find)
+    {
+        static const Type yes;
+        if (cached(question).first != question) {
+            const Type *answer = find() ? &yes : nullptr;
+            cached(question) = {question, answer};
+        }
+        return cached(question).second != nullptr;
+    }
 
     const Type *find(TypeKey key)
     {
@@ -259,8 +279,9 @@ struct State {
 
     bool is_bound(tl_object object) const
     {
-        return std::any_of(bound.begin(), bound.end(),
-                           [&](Object each) { return each.object == object; });
+        return std::any_of(places.begin(), places.end(), [&](const Place &each) {
+            return !each.holder && tl_object_of(each.at) == object;
+        });
     }
 
 private:
@@ -373,9 +394,11 @@ private:
                 if (!tl_call_ok(call) || owner.use_count() > 1)
                     owner.reset();
             } else {
-                if (bound_count < bound.size())
-                    fail(call, TL_ERR_MISSING, nullptr,
-                         "the file has no root of class " + bound[bound_count].type->name);
+                for (const Place &place : places)
+                    if (!place.holder && !place.is_full)
+                        fail(call, TL_ERR_MISSING, nullptr,
+                             "the file has no root of class " + place.type->name +
+                                 " to load into an object");
                 return extension && extension->end(call);
             }
         }
@@ -390,8 +413,9 @@ private:
         for (const auto &object : by_pointer)
             if (std::binary_search(by_value.begin(), by_value.end(), object))
                 return fail(call, TL_ERR_USAGE, nullptr,
-                            "a link leads to a " + object.second->name +
-                                " that another object holds by value, and would get a copy of it; "
+                            "a " + object.second->name +
+                                " that another object holds by value is also a root or the target "
+                                "of a pointer; "
                                 "save its index, or hold it by std::unique_ptr");
         std::sort(sharing.begin(), sharing.end(), std::owner_less<>());
         for (size_t i = 1; i < sharing.size(); i++)

@@ -136,14 +136,13 @@ private:
         return true;
     }
 
-    /* One that contains itself is visited, and so is a registered class, whose copies are watched
-     * for. */
+    /* One that contains itself is visited, and so is a class that has been added, or has to be. */
     template <class T>
     bool describe_struct(tl_field &field)
     {
         constexpr size_t deepest = 16;
-        if (has_children<T> || open_.size() == deepest || types_.find(type_key<T>()) ||
-            std::count(open_.begin(), open_.end(), type_key<T>()))
+        if (has_children<T> || hides_base<T>() || open_.size() == deepest ||
+            types_.find(type_key<T>()) || std::count(open_.begin(), open_.end(), type_key<T>()))
             return false;
         open_.push_back(type_key<T>());
         const auto &members = tables_.emplace_back(fields<T>());
@@ -158,7 +157,9 @@ private:
     bool describe_single([[maybe_unused]] tl_field &field)
     {
         constexpr Form form = form_of<T>;
-        if constexpr (form == Form::pointer) {
+        if constexpr (points_to_incomplete<T>()) {
+            return false;
+        } else if constexpr (form == Form::pointer) {
             const Type *target = types_.find(type_key<Pointee<T>>());
             return target && !target->locate && describe_reference(field, how_of(role), *target);
         } else if constexpr (form == Form::handle || form == Form::enumeration) {

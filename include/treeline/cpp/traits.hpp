@@ -353,6 +353,53 @@ inline constexpr bool is_plain = find_plain<T, false, 0>();
 template <class T>
 inline constexpr bool is_plain_but_for_enums = find_plain<T, true, 0>();
 
+/* ---- Bases that would be left out ---- */
+
+template <class T>
+struct ForAnyBase : treeline_global_lookup {
+    template <class Base,
+              class = std::enable_if_t<std::is_base_of_v<Base, T> && !std::is_same_v<Base, T>>>
+    operator For<Base>() const;
+};
+
+namespace probe
+{
+For<void> treeline_members(...);
+
+template <class T>
+using NoBase =
+    std::enable_if_t<std::is_same_v<decltype(treeline_members(ForAnyBase<T>{})), For<void>>>;
+} // namespace probe
+
+template <class T, class... Each>
+constexpr bool all_its_own(std::tuple<Each...> * /*members*/)
+{
+    return (std::is_same_v<typename Each::Class, T> && ...);
+}
+
+/* It is described by members of its own alone, and has a base that is described too. */
+template <class T>
+constexpr bool hides_base()
+{
+    if constexpr (has<Members, T> && !has<OwnVisit, T>)
+        return all_its_own<T>(static_cast<Members<T> *>(nullptr)) &&
+               (has<AnyVisit, T> || !has<probe::NoBase, T>);
+    else
+        return false;
+}
+
+template <class T>
+using Complete = decltype(sizeof(T));
+
+template <class T>
+constexpr bool points_to_incomplete()
+{
+    if constexpr (form_of<T> >= Form::pointer && form_of<T> <= Form::shared)
+        return !has<Complete, typename std::pointer_traits<T>::element_type>;
+    else
+        return false;
+}
+
 /* ---- Numbers ---- */
 
 template <class T>

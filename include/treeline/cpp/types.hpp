@@ -59,7 +59,7 @@ inline std::string plain_name(std::string_view name)
 template <class T>
 std::string name_of_type()
 {
-    return plain_name(signature<T>());
+    return plain_name(signature<std::remove_cv_t<T>>());
 }
 
 } // namespace detail
@@ -88,6 +88,12 @@ template <class T>
 TypeKey key_of_object(const T &object)
 {
     return typeid(object);
+}
+
+template <class T>
+std::string hint_at_class(const T &object)
+{
+    return std::string(": ") + typeid(object).name();
 }
 
 inline std::string hint_at_type(const std::any &value)
@@ -147,6 +153,14 @@ TypeKey key_of_object(const T &object)
     return Access::key(object);
 }
 
+template <class T>
+std::string hint_at_class(const T &object)
+{
+    if constexpr (std::is_polymorphic_v<T>)
+        return ": " + plain_name(key_of_object(object).name());
+    return "";
+}
+
 inline std::string hint_at_type(const std::any & /*value*/)
 {
     return "";
@@ -201,6 +215,7 @@ struct Type {
     Types *all = nullptr;
     std::vector<std::pair<const Type *, size_t>> parts; /* With their offsets; itself last. */
     bool is_catalog = false;
+    const bool *is_held_by_value = nullptr;
 
     void (*visit)(void *, Visitor &) = nullptr; /* All that its table leaves. */
     void (*visit_all)(void *, Visitor &) = nullptr;
@@ -218,10 +233,11 @@ struct Type {
     /* For a class of handles. */
     std::function<void *(tl_call *, State &, tl_object)> locate;
     uint64_t none = 0;
+    bool none_is_assumed = false;
     bool stays_with_engine = false;    /* As a root, it needs no place. */
     std::vector<uint64_t> known_pools; /* Of an ECS. */
 
-    std::function<void(void *, tl_call *, uint32_t)> migrate;
+    std::function<void(void *, Visitor &, uint32_t)> migrate;
     std::function<void(tl_call *, State &, void *)> finish;
     std::function<void(const void *, tl_identity &)> identify;
 
@@ -247,6 +263,12 @@ struct Type {
         return false;
     }
 };
+
+/* The program has code that saves a T inside a field. Mentioning the second sets the first. */
+template <class T>
+inline bool is_held_by_value = false;
+template <class T>
+inline const bool held_by_value = is_held_by_value<T> = true;
 
 struct KeyHash {
     size_t operator()(TypeKey key) const { return key.hash_code(); }
@@ -348,6 +370,12 @@ inline tl_field field_of(const char *name, tl_kind kind, size_t size)
     field.kind = kind;
     field.size = size;
     return field;
+}
+
+inline void add_names(std::string &list, const char *names)
+{
+    if (names)
+        (list += list.empty() ? "" : "|") += names;
 }
 
 /* Whether `name` is one of `names`, which '|' separates. */

@@ -121,6 +121,8 @@ bool visit_bitset(P &pass, const char *name, std::bitset<size> &bits)
     else
         for (size_t i = 0; i < size; i++)
             bytes[i / 8] |= static_cast<uint8_t>(unsigned{bits[i]} << i % 8);
+    if (pass.loads())
+        bytes = {};
     bool visited = pass.numbers(name, bytes.data(), bytes.size());
     if (!visited || !pass.loads())
         return visited;
@@ -186,6 +188,13 @@ bool visit_other(P &pass, const char *name, T &value, const How &how)
     }
 }
 
+inline void visit_bases(Pass &pass, const Type *type, void *at)
+{
+    for (size_t i = 0; type && i + 1 < type->parts.size(); i++)
+        type->parts[i].first->visit_all(static_cast<char *>(at) + type->parts[i].second,
+                                        visitor_of(pass));
+}
+
 template <class P, class T>
 bool visit_struct(P &pass, const char * /*name*/, T &value)
 {
@@ -205,11 +214,22 @@ bool visit_struct(P &pass, const char * /*name*/, T &value)
 template <class T>
 bool visit_struct(Pass &pass, const char *name, T &value)
 {
+    const Type *type = held_by_value<T> ? pass.state.find<T>() : nullptr;
+    if (!type && hides_base<T>())
+        return pass.fail(TL_ERR_USAGE, name,
+                         "the base of " + name_of_type<T>() +
+                             " would be lost; add both, as in Class<Derived, Base>");
+    if (type && std::any_of(type->parts.begin(), type->parts.end(),
+                            [](auto part) { return part.first->migrate != nullptr; }))
+        return pass.fail(TL_ERR_USAGE, name,
+                         "a " + type->name +
+                             " is held by value, so it has no version for `migrate`; hold it by "
+                             "std::unique_ptr, or save a version in its `visit`");
     if (!pass.begin_struct(name))
         return false;
-    if (pass.state.guards_members && !tl_call_is_local(pass.call, std::addressof(value)))
-        if (const Type *type = pass.state.find<T>())
-            pass.state.by_value.emplace_back(tl_object_of(std::addressof(value)), type);
+    if (type && pass.mode == Mode::save && !tl_call_is_local(pass.call, std::addressof(value)))
+        pass.state.by_value.emplace_back(tl_object_of(std::addressof(value)), type);
+    visit_bases(pass, type, std::addressof(value));
     visit_inside(pass, value);
     return pass.end();
 }
@@ -223,10 +243,15 @@ bool visit_form(P &pass, const char *name, T &value, [[maybe_unused]] const How 
         "Treeline cannot load a const member: visit a copy of it, and pass it to a `constructor`");
     static_assert(form != Form::unsupported || std::is_const_v<T>,
                   "Treeline does not know how to save this type. Give it a `void "
-                  "visit(treeline::Visitor &)` of its own, or TREELINE_MEMBERS; "
+                  "visit(treeline::Visitor &)` of its own (if private, with `friend struct "
+                  "treeline::Access;`), or TREELINE_MEMBERS; "
                   "or write `void treeline_visit(treeline::Visitor &, T &)`, or `treeline_save_as` "
                   "and `treeline_load_as`");
-    if constexpr (form == Form::number) {
+    if constexpr (points_to_incomplete<T>()) {
+        static_assert(never<T>,
+                      "Treeline needs the definition of what this pointer points to; include it");
+        return false;
+    } else if constexpr (form == Form::number) {
         return pass.number(name, value);
     } else if constexpr (form == Form::described) {
         return visit_struct(pass, name, value);
@@ -369,7 +394,7 @@ bool has_handle(State &state)
         return any_handle(state, parts_of<T>());
 }
 
-/* Likewise a handle, or a registered class whose copies are watched for. */
+/* Likewise a handle, or a class that has been added, or has to be. */
 template <class T>
 bool needs_library(State &state);
 
@@ -385,7 +410,7 @@ bool needs_library(State &state)
     if constexpr (form_of<T> == Form::enumeration)
         return has_handle<T>(state);
     else
-        return (form_of<T> == Form::described && state.guards_members && state.find<T>()) ||
+        return (form_of<T> == Form::described && (hides_base<T>() || state.find<T>())) ||
                any_needs_library(state, parts_of<T>());
 }
 
@@ -403,7 +428,8 @@ struct Adapter {
         auto *own = static_cast<State *>(state);
         if (!own || (types && own->types != types))
             return nullptr;
-        return (!is_plain<T> || own->guards_members) && needs_library<T>(*own) ? nullptr : own;
+
+        return own->remember(&adapter, [&] { return needs_library<T>(*own); }) ? nullptr : own;
     }
 
     static uint8_t *put(tl_call *call, void *state, void *types, const void *value, uint8_t *at,

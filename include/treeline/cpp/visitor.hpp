@@ -20,7 +20,9 @@ void look_inside(Pass &pass, T &value)
 {
     constexpr Form form = form_of<T>;
     auto look = [&](auto &...parts) { (look_inside(pass, unconst(parts)), ...); };
-    if constexpr (is_plain_but_for_enums<T>)
+    if constexpr (form == Form::described)
+        visit_bases(pass, pass.state.find<T>(), std::addressof(value));
+    if constexpr (is_plain_but_for_enums<T> || points_to_incomplete<T>())
         return;
     else if constexpr (form == Form::unique || is_a<T, std::shared_ptr>)
         (*pass.look)(nullptr, nullptr, &value, &Holding<T>::holder);
