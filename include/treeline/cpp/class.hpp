@@ -18,15 +18,17 @@ size_t offset_of_base()
     return offset_in(specimen<T>(), static_cast<const Base *>(specimen<T>()));
 }
 
-/* Converts to a T, but not to its bases. */
+/* This is chosen over a function for a base of T, and over no other. */
+namespace probe
+{
 template <class T>
-struct Exactly {
-    template <class U, class = std::enable_if_t<std::is_same_v<U, T>>>
-    operator U &() const;
-};
+For<void> treeline_visit(Visitor &, T &);
 
 template <class T>
-using OwnFreeVisit = decltype(treeline_visit(some<Visitor>(), Exactly<T>{}));
+using NoOwnFreeVisit = std::enable_if_t<
+    std::is_same_v<decltype(treeline_visit(some<Visitor>(), some<T>())), For<void>>>;
+} // namespace probe
+
 template <class T>
 using OwnKey = std::enable_if_t<std::is_same_v<decltype(Access::key_owner<T>()), T *>>;
 
@@ -65,8 +67,8 @@ template <class T, class... Bases>
 class Class
 {
     static constexpr bool has_free_visit =
-        detail::has<detail::FreeVisit, T> &&
-        (detail::has<detail::OwnFreeVisit, T> || !(detail::has<detail::FreeVisit, Bases> || ...));
+        detail::has<detail::FreeVisit, T> && (!detail::has<detail::probe::NoOwnFreeVisit, T> ||
+                                              !(detail::has<detail::FreeVisit, Bases> || ...));
     static constexpr bool has_visit =
         detail::has<detail::OwnVisit, T> || (has_free_visit && !detail::has<detail::Members, T>);
     static constexpr bool is_described = has_visit || detail::has<detail::Members, T>;
