@@ -83,6 +83,10 @@ TL_API tl_call *tl_loader_call(tl_loader *loader);
 TL_API void tl_saver_add_root(tl_saver *saver, const char *class_name, tl_object root,
                               const char *slot, bool is_shared);
 
+/** The same for tl_saver_begin_handles. */
+TL_API void tl_saver_begin_roots(tl_saver *saver, const char *class_name, const tl_object *roots,
+                                 size_t count, const char *slot, bool is_shared);
+
 /** Grows with each link that a load leaves for the end, and with each child or shared object that a
  *  save is to read after the running callback. */
 TL_API uint64_t tl_call_put_off(const tl_call *call);

@@ -91,6 +91,10 @@ typedef struct tl_save_options {
      *  save fails unless the data's owner is surely gone, and otherwise says so in the message of
      *  the commit's `error`. Since 1.1. */
     void (*on_loss)(void *user, tl_loss loss, const tl_error *cause);
+    /** For debugging a save in steps: read every tree at the start, and fail with the path of a
+     * field that has changed without a notice. Since 1.1. */
+    bool check_notices;
+    uint8_t reserved[7]; /**< Zero. */
 } tl_save_options;
 
 /** Starts a save, which must end with tl_saver_commit or tl_saver_abort. `registry` must outlive
@@ -120,6 +124,27 @@ TL_API tl_status tl_saver_status(const tl_saver *saver);
 TL_API tl_status tl_saver_poll(tl_saver *saver);
 TL_API bool tl_saver_commit(tl_saver *saver, tl_error *error);
 TL_API void tl_saver_abort(tl_saver *saver);
+
+/* ---- A save in steps. Since 1.1. ---- */
+
+/** Lists roots as tl_saver_add_trees does, but reads them in later steps, as they are now. Until a
+ *  step gives the outcome, the game must give notice before it changes or destroys one of their
+ *  trees. Call these before any tree is added, and neither after the first step or notice. */
+TL_API void tl_saver_begin_trees(tl_saver *saver, const char *class_name, const void *roots,
+                                 size_t count);
+TL_API void tl_saver_begin_handles(tl_saver *saver, const char *class_name, const tl_object *roots,
+                                   size_t count);
+/** Works for about `microseconds`, and never waits for a job unless that is TL_NO_DEADLINE. Returns
+ *  TL_MORE, or the outcome; then commit. A poll is a step of 2 ms. An earlier commit does the rest
+ *  at once, and an abort cancels the save unless its last bytes are on their way. */
+TL_API tl_status tl_saver_step(tl_saver *saver, uint32_t microseconds);
+/** The notice, for a root, or for a descendant whose class has `parent`. An object in no tree needs
+ *  one too, if the save may refer to it. One that was born since, or has had its notice, needs none
+ *  and may get one. They do nothing for a null saver, and in a save that is not in steps. */
+TL_API void tl_saver_touch(tl_saver *saver, const char *class_name, const void *root);
+TL_API void tl_saver_touch_handle(tl_saver *saver, const char *class_name, tl_object root);
+/** From 0 to 1; it never falls, and is 1 only when the save is stored. */
+TL_API double tl_saver_progress(tl_saver *saver);
 
 /* ---- The loader ---- */
 

@@ -97,7 +97,8 @@ TL_API tl_autosave *tl_autosave_create(const tl_allocator *allocator);
 /** Opens a saver as tl_saver_open does, with `background` on, and calls `add` to add the game's
  *  trees to it; `add` must neither commit nor keep the saver. When this returns they are encoded in
  *  memory and the game may go on; `registry` must outlive the save. Returns TL_MORE, or the outcome
- *  if it is known already.
+ *  if it is known already. If `add` calls tl_saver_begin_trees, the save is one in steps, and
+ * `user` must outlive it too.
  *
  *  While an earlier save runs, it returns TL_ERR_BUSY at once, calls nothing and leaves that save
  *  alone. Try again later, or call tl_autosave_wait first. */
@@ -109,8 +110,15 @@ TL_API tl_status tl_autosave_start_sink(tl_autosave *autosave, const tl_sink *si
                                         const tl_save_options *options,
                                         void (*add)(tl_saver *saver, void *user));
 
+/** The saver of the save that runs, for its notices, its progress and steps of any length; null if
+ *  there is none. It lasts until the next call on `autosave`. Since 1.1, like the next. */
+TL_API tl_saver *tl_autosave_saver(tl_autosave *autosave);
+/** Ends a save in steps that runs, with TL_ERR_CANCELLED unless its last bytes are on their way. */
+TL_API void tl_autosave_cancel(tl_autosave *autosave);
+
 /** Never waits. TL_MORE while a save runs, and then its outcome until the next one starts. TL_OK
- *  before the first. The save goes on whether or not it is polled. */
+ *  before the first. The save goes on whether or not it is polled, unless it is one in steps or the
+ *  system has no threads: then each poll works for 2 ms. */
 TL_API tl_status tl_autosave_poll(tl_autosave *autosave, tl_error *error);
 /** Waits for the latest save to end. False if it failed. */
 TL_API bool tl_autosave_wait(tl_autosave *autosave, tl_error *error);

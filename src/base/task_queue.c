@@ -10,6 +10,7 @@ struct tli_task_queue {
     void *context;
     tli_thread thread;
     bool has_thread;
+    bool lacks_thread;
 
     /* Under the monitor. */
     tli_task *oldest;
@@ -91,13 +92,19 @@ tli_task_queue *tli_task_queue_open(tli_memory *memory, const tl_jobs *jobs,
     queue->jobs = settings;
     queue->has_thread = jobs && !queue->jobs.submit;
     if (tli_monitor_init(&queue->monitor)) {
-        if (!queue->has_thread || tli_thread_start(&queue->thread, run_thread, queue))
-            return queue;
-        tli_monitor_destroy(&queue->monitor);
+        queue->lacks_thread =
+            queue->has_thread && !tli_thread_start(&queue->thread, run_thread, queue);
+        queue->has_thread &= !queue->lacks_thread;
+        return queue;
     }
     tli_release(memory, queue, sizeof *queue);
-    tli_fail(memory->error, TL_ERR_MEMORY, "the system refused a thread or a lock");
+    tli_fail(memory->error, TL_ERR_MEMORY, "the system has no lock left");
     return NULL;
+}
+
+bool tli_task_queue_lacks_thread(const tli_task_queue *queue)
+{
+    return queue->lacks_thread;
 }
 
 void tli_task_queue_submit(tli_task_queue *queue, tli_task *task)

@@ -69,6 +69,7 @@ struct tli_class {
         *visitors;      /* The parts that have a `visit`, and then one without a class; or null. */
     bool may_have_keys; /* Its children may. */
     bool prepares_children; /* That, or its `next_child` has an iterator or an end. */
+    bool has_shifts;        /* A base lies elsewhere than the object. */
     bool has_plain_id;      /* A pointer to one leads straight to its id. */
 };
 

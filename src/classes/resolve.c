@@ -203,6 +203,7 @@ static bool resolve(tl_registry *registry, tli_class *of)
     inherit(registry, of);
     for (size_t i = 0, count = 0; i < of->part_count; i++) {
         parts[i].shift = of->locate.of ? 0 : parts[i].offset;
+        of->has_shifts |= parts[i].shift != 0;
         if (parts[i].of->description.visit) {
             of->visitors = parts + of->part_count;
             parts[of->part_count + count++] = parts[i];

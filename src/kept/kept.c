@@ -75,6 +75,17 @@ uint32_t tli_kept_add_owner(tl_kept *kept, tli_holder holder)
     return file_owner(kept, n) ? n : 0;
 }
 
+static void note_past(tli_kept_past *past, uint32_t n, const tli_owner *owner)
+{
+    tli_entry *entry = tli_map_add(past->memory, &past->objects, n, 1);
+    if (!entry || entry->flags)
+        return;
+    entry->value = owner->object;
+    entry->flags = true;
+    if ((entry = tli_map_add(past->memory, &past->owners, owner->object, owner->class_number)))
+        entry->flags = n;
+}
+
 /* Takes the records that the game means off their list, and returns a list of them. */
 static uint32_t take_owners(tl_kept *kept, const char *class_name, tl_object object)
 {
@@ -91,6 +102,8 @@ static uint32_t take_owners(tl_kept *kept, const char *class_name, tl_object obj
         uint32_t n = *link;
         tli_owner *owner = tli_kept_owner(kept, n);
         if (tli_cast(kept->registry, owner->class_number, class_number, &(tl_object){0})) {
+            if (kept->past)
+                note_past(kept->past, n, owner);
             *link = owner->next;
             owner->next = taken;
             taken = n;

@@ -114,9 +114,17 @@ struct tl_kept {
     tli_pool nodes; /* Each comes after its parent, and mostly after what it needs. */
     uint32_t first_root;
     tli_map targets;
-    tli_pool tickets; /* Their ids. */
-    tl_layer layer;   /* The load's, which may own objects that only kept data refers to. */
+    tli_pool tickets;           /* Their ids. */
+    struct tli_kept_past *past; /* Null unless a save in steps is reading it. */
+    tl_layer layer; /* The load's, which may own objects that only kept data refers to. */
 };
+
+/* What the owners that have since been moved or forgotten were when a save in steps began. */
+typedef struct tli_kept_past {
+    tli_memory *memory; /* The save's. */
+    tli_map objects;    /* By owner. */
+    tli_map owners;     /* By object and class. */
+} tli_kept_past;
 
 /* An object; with TLI_KEPT, a kept node; with class zero, the engine that has the roots. */
 typedef struct tli_holder {

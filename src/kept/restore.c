@@ -26,7 +26,7 @@ static uint8_t *ticket_was_used(const tli_restorer *restorer, uint32_t ticket)
 
 void tli_report_kept_loss(tli_restorer *restorer, tl_loss loss, tl_error *cause, bool in_doubt)
 {
-    if (restorer->writer->dry || tli_failed(&restorer->writer->error))
+    if (restorer->writer->dry || restorer->repeats || tli_failed(&restorer->writer->error))
         return;
     if (restorer->on_loss) {
         restorer->on_loss(restorer->host.user, loss, cause);
@@ -48,6 +48,40 @@ void tli_restorer_sum_up(const tli_restorer *restorer, tl_error *outcome)
                       restorer->losses > 1 ? "es" : "");
 }
 
+/* ---- Owners, as they were when the save began ---- */
+
+static tli_owner owner_at(const tli_restorer *restorer, uint32_t n)
+{
+    tli_owner owner = *tli_kept_owner(restorer->kept, n);
+    const tli_entry *before = tli_map_find(&restorer->past.objects, n, 1);
+    if (before) {
+        owner.object = before->value;
+        owner.forgotten = false;
+    }
+    return owner;
+}
+
+static uint32_t find_owner(const tli_restorer *restorer, tli_holder object)
+{
+    if (!restorer->past.objects.shards)
+        return tli_kept_find_owner(restorer->kept, object);
+    const tli_entry *before =
+        tli_map_find(&restorer->past.owners, object.object, object.class_number);
+    uint32_t n = before ? before->flags : tli_kept_find_owner(restorer->kept, object);
+    return before || !tli_map_find(&restorer->past.objects, n, 1) ? n : 0;
+}
+
+bool tli_restorer_watch(tli_restorer *restorer)
+{
+    if (restorer->kept && restorer->kept->past)
+        return tli_fail(&restorer->writer->error, TL_ERR_BUSY,
+                        "another save in steps has this kept data");
+    restorer->past.memory = &restorer->writer->memory;
+    if (restorer->kept)
+        ((tl_kept *)restorer->kept)->past = &restorer->past;
+    return true;
+}
+
 /* ---- Ids ---- */
 
 /* Today's id for one from the loaded file that the engine knows nothing of. */
@@ -67,17 +101,17 @@ uint64_t tli_restore_reference(tli_restorer *restorer, uint64_t old_id)
     uint32_t n;
     tli_fate fate = tli_kept_fate(restorer->kept, old_id, &n);
     if (fate == TLI_FATE_EXTERNAL) {
-        tl_writer_add_external(restorer->writer, old_id);
+        restorer->host.declare(restorer->host.saver, old_id);
         return old_id;
     }
     if (fate == TLI_FATE_KEPT)
         return *node_is_dropped(restorer, n) ? 0 : renumber(restorer, old_id, false);
-    const tli_owner *owner = fate == TLI_FATE_OBJECT ? tli_kept_owner(restorer->kept, n) : NULL;
-    return owner && !owner->forgotten
-               ? restorer->host.id_of(restorer->host.saver,
-                                      (tli_holder){owner->class_number, owner->object},
-                                      owner->is_shared)
-               : 0;
+    tli_owner owner =
+        fate == TLI_FATE_OBJECT ? owner_at(restorer, n) : (tli_owner){.forgotten = true};
+    return !owner.forgotten ? restorer->host.id_of(restorer->host.saver,
+                                                   (tli_holder){owner.class_number, owner.object},
+                                                   owner.is_shared)
+                            : 0;
 }
 
 uint64_t tli_restore_ticket(tli_restorer *restorer, uint64_t ticket)
@@ -95,7 +129,7 @@ uint64_t tli_restore_ticket(tli_restorer *restorer, uint64_t ticket)
 uint64_t tli_restore_id(tli_restorer *restorer, tli_holder object)
 {
     const tl_kept *kept = restorer->kept;
-    uint32_t owner = kept ? tli_kept_find_owner(kept, object) : 0;
+    uint32_t owner = kept ? find_owner(restorer, object) : 0;
     uint64_t old_id = owner ? tli_kept_owner(kept, owner)->old_id : 0;
     return old_id ? renumber(restorer, old_id, true) : 0;
 }
@@ -108,7 +142,7 @@ bool tli_restorer_has_id(const tli_restorer *restorer, uint64_t id)
 
 void tli_restorer_note_reference(tli_restorer *restorer, tli_holder target, uint64_t id)
 {
-    uint32_t owner = tli_kept_find_owner(restorer->kept, target);
+    uint32_t owner = find_owner(restorer, target);
     uint64_t old_id = owner ? tli_kept_owner(restorer->kept, owner)->old_id : 0;
     tli_entry *entry = tli_map_add(&restorer->writer->memory, &restorer->old_ids, id, 1);
     if (entry) /* One that no kept field referred to must look like none that one did. */
@@ -223,11 +257,16 @@ static bool list_trees(tli_restorer *restorer, uint32_t first, tli_kept_range *r
 
 bool tli_restore_object(tli_restorer *restorer, tli_holder object, tli_kept_range *children)
 {
-    uint32_t n = tli_kept_find_owner(restorer->kept, object);
+    uint32_t n = find_owner(restorer, object);
     const tli_owner *owner = n ? tli_kept_owner(restorer->kept, n) : NULL;
-    *owner_was_saved(restorer, n) = true;
+
     restorer->first = owner && !restorer->writer->dry ? owner->first_field : NULL;
-    return list_trees(restorer, owner ? owner->first_tree : 0, children);
+    return list_trees(restorer, owner ? owner->first_tree : 0, children) && owner;
+}
+
+void tli_restorer_note_saved(tli_restorer *restorer, tli_holder object)
+{
+    *owner_was_saved(restorer, find_owner(restorer, object)) = true;
 }
 
 static bool write_node(tli_restorer *restorer, const tli_kept_node *node, uint32_t depth)
@@ -250,6 +289,7 @@ static bool write_node(tli_restorer *restorer, const tli_kept_node *node, uint32
     if (!writer->packer.failed)
         tli_error_place(&writer->error, writer->nodes + 1, id, shape->class_name,
                         tli_writer_field_name(writer));
+    writer->abandoned = writer->branch != NULL;
     writer->branch = NULL;
     return false;
 }
@@ -354,10 +394,11 @@ bool tli_restorer_finish(tli_restorer *restorer)
 {
     const tl_kept *kept = restorer->kept;
     for (uint32_t n = 1; n <= kept->owners.last; n++) {
-        const tli_owner *owner = tli_kept_owner(kept, n);
-        if (!*owner_was_saved(restorer, n) &&
-            (owner->first_field || (owner->first_tree && !owner->forgotten)))
-            lose_owner(restorer, owner);
+        if (*owner_was_saved(restorer, n))
+            continue;
+        tli_owner owner = owner_at(restorer, n);
+        if (owner.first_field || (owner.first_tree && !owner.forgotten))
+            lose_owner(restorer, &owner);
     }
     for (uint32_t n = 1; n <= kept->tickets.last; n++) {
         uint64_t id = *TLI_POOL_AT(&kept->tickets, uint64_t, n);
@@ -372,6 +413,10 @@ void tli_restorer_release(tli_restorer *restorer)
     tli_memory *memory = &restorer->writer->memory;
     if (restorer->flags)
         tli_release(memory, restorer->flags, flag_count(restorer->kept));
+    if (restorer->kept && restorer->kept->past == &restorer->past)
+        ((tl_kept *)restorer->kept)->past = NULL;
+    tli_map_release(memory, &restorer->past.objects);
+    tli_map_release(memory, &restorer->past.owners);
     tli_map_release(memory, &restorer->new_ids);
     tli_map_release(memory, &restorer->old_ids);
     TLI_ARRAY_RELEASE(memory, &restorer->order);

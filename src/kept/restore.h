@@ -18,6 +18,7 @@ typedef struct tli_restore_host {
     uint64_t (*new_id)(tl_saver *saver); /* Null without automatic ids. */
     /* Puts the way to a field of the current object before the message. */
     void (*place)(tl_saver *saver, tl_error *error, const char *field);
+    void (*declare)(tl_saver *saver, uint64_t external_id);
     tl_saver *saver;
     void *user;
 } tli_restore_host;
@@ -28,6 +29,8 @@ typedef struct tli_restorer {
     tl_writer *writer;
     tli_restore_host host;
     void (*on_loss)(void *user, tl_loss loss, const tl_error *cause);
+    tli_kept_past past;
+    bool repeats; /* What it writes has been written before, with its losses. */
     uint64_t losses;
     tl_error first_loss;
 
@@ -44,13 +47,16 @@ void tli_restorer_init(tli_restorer *restorer, tl_writer *writer, const tl_regis
                        const tl_save_options *options, tli_restore_host host);
 /* Before anything is written: finds the kept nodes that cannot be. */
 bool tli_restorer_start(tli_restorer *restorer);
+/* From now on, it writes the data as it is now. */
+bool tli_restorer_watch(tli_restorer *restorer);
 /* After everything is: finds the kept data that was not. */
 bool tli_restorer_finish(tli_restorer *restorer);
 /* Says in the outcome of a commit what no `on_loss` was told. */
 void tli_restorer_sum_up(const tli_restorer *restorer, tl_error *outcome);
 void tli_restorer_release(tli_restorer *restorer);
 
-/* Makes the object the current one, and lists its kept children. */
+void tli_restorer_note_saved(tli_restorer *restorer, tli_holder object);
+/* Makes the object the current one, and lists its kept children. False if it has no kept data. */
 bool tli_restore_object(tli_restorer *restorer, tli_holder object, tli_kept_range *children);
 /* Writes those that belong before child `*children`, or with `all` the rest, and counts them. */
 bool tli_restore_trees(tli_restorer *restorer, tli_kept_range *range, uint32_t depth,

@@ -100,9 +100,10 @@ TLI_INLINE bool fill_address(tl_saver *saver, const tli_fill *fill, uint8_t *run
     logged.id = tli_load_bits(base + fill->offset, sizeof(void *));
     if (!logged.id)
         return true;
-    if (!saver->ids_stay)
+    /* In steps, the target of a weak one may be in no tree, and gone before its id is read. */
+    if (!saver->ids_stay || (saver->instant && fill->op->field->weak))
         return fill_reference(saver, fill, run, base);
-    logged.id += fill->size;
+    logged.id += saver->instant ? 0 : fill->size;
     return tli_writer_log_late(writer, logged, run + fill->hole);
 }
 
@@ -239,7 +240,7 @@ static TLI_NOINLINE bool put_table(tl_saver *saver, const tli_class *of, tli_sav
 {
 
     tli_writer_rewind(saver->writer);
-    saver->given.count = saver->open.items[saver->open.count - 1].first_given;
+    saver->walk.given.count = saver->walk.open.items[saver->walk.open.count - 1].first_given;
     tli_out_start(&saver->writer->out, NULL, 0);
     saver->writer->branch = saved->bare;
     for (const tli_op *op = of->ops; op < of->ops + of->op_count; op++) {

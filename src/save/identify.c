@@ -1,6 +1,7 @@
 #include "save/identify.h"
 
 #include "references/faults.h"
+#include "save/instant.h"
 
 enum {
     BY_ID = TLI_MOST_CLASSES + 1
@@ -30,7 +31,7 @@ uint32_t tli_mark(tl_saver *saver, tli_known known, uint32_t mark)
     uint32_t before = entry ? entry->flags : mark;
     if (entry)
         entry->flags |= mark;
-    if (entry && mark == TLI_WRITTEN)
+    if (entry && mark & TLI_WRITTEN)
         entry->value = entry->value >> 32 << 32 | known.of->class_number;
     return before;
 }
@@ -206,7 +207,7 @@ bool tli_take_identity(tl_saver *saver, uint32_t declared, tl_object object, siz
         return !tli_failed(call->error);
     if (identity->external) {
         known->id = identity->id;
-        tl_writer_add_external(saver->writer, identity->id);
+        tli_have_effect(saver, TLI_DECLARES, *known);
         return !tli_failed(call->error);
     }
     uint32_t number;
@@ -239,6 +240,45 @@ static void reach(tl_saver *saver, tli_known known)
         tli_fail_duplicate(saver->call.error, known.id, false);
 }
 
+void tli_have_effect(tl_saver *saver, tli_effect_kind kind, tli_known known)
+{
+    tl_call *call = &saver->call;
+    if (saver->writer->hold && (kind != TLI_DECLARES || known.id)) {
+        call->put_off += TLI_PUSH(call->memory, &saver->effects, (tli_effect){known, kind}) &&
+                         kind == TLI_SHARES;
+    } else if (kind == TLI_SHARES) {
+        if (!(tli_mark(saver, known, TLI_SHARED) & TLI_SHARED))
+            call->put_off += TLI_PUSH(call->memory, &saver->identities.shared, known);
+    } else if (kind == TLI_REACHES) {
+        reach(saver, known);
+    } else if (kind == TLI_WRITES) {
+        tli_mark(saver, known, saver->writer->dry ? TLI_PROBED : TLI_WRITTEN);
+    } else if (kind == TLI_RESTORES) {
+        tli_restorer_note_saved(&saver->restorer,
+                                (tli_holder){known.of->class_number, known.object});
+    } else {
+        tl_writer_add_external(saver->writer, known.id);
+    }
+}
+
+/* In a save in steps, what the target was when that began. */
+static bool recall(tl_saver *saver, uint32_t target, tl_object object, tli_known *known)
+{
+    const tl_registry *registry = saver->call.registry;
+    const tli_sighting *seen = tli_census_find(&saver->instant->census, registry, object, target);
+    if (!seen)
+        return tli_identify(saver, target, object, true, known);
+    *known = (tli_known){NULL, object, seen->id};
+    if (seen->standing == TLI_OUTSIDE)
+        tli_have_effect(saver, TLI_DECLARES, *known);
+    if (seen->standing >= TLI_OUTSIDE)
+        return true;
+    known->of = tli_registry_class(registry, seen->class_number);
+    known->object -= target && known->of->has_shifts ? tli_class_part(known->of, target)->shift : 0;
+    return known->id || tli_fail_without_id(saver->call.error, known->of->description.name,
+                                            saver->options.automatic_ids);
+}
+
 uint64_t tli_refer(tl_saver *saver, uint32_t target, tl_object object, tl_type type, tl_storage as)
 {
     tl_call *call = &saver->call;
@@ -247,21 +287,41 @@ uint64_t tli_refer(tl_saver *saver, uint32_t target, tl_object object, tl_type t
     const tli_class *by = call->by;
     tli_callback callback = call->callback;
     tli_known known;
-    bool good = tli_identify(saver, target, object, true, &known);
+    bool good = saver->instant ? recall(saver, target, object, &known)
+                               : tli_identify(saver, target, object, true, &known);
     tli_call_begin(call, callback, of, by);
     if (good && known.of && saver->restorer.first)
         tli_restorer_note_reference(&saver->restorer,
                                     (tli_holder){known.of->class_number, known.object}, known.id);
     if (good && known.of && as == TL_AS_SHARED) {
-        if ((type == TL_TYPE_LINK || type == TL_TYPE_NEED) &&
-            !(tli_mark(saver, known, TLI_SHARED) & TLI_SHARED))
-            call->put_off += TLI_PUSH(call->memory, &saver->identities.shared, known);
+        if (type == TL_TYPE_LINK || type == TL_TYPE_NEED)
+            tli_have_effect(saver, TLI_SHARES, known);
     } else if (good && known.of && saver->options.reachable) {
-        reach(saver, known);
+        tli_have_effect(saver, TLI_REACHES, known);
         if (type >= TL_TYPE_NEED && saver->writer->dry)
             (void)TLI_PUSH(call->memory, &saver->identities.needed, known);
     }
     return tli_failed(call->error) ? 0 : known.id;
+}
+
+bool tli_climb(tl_saver *saver, tli_known *known, uint64_t depth)
+{
+    tl_call *call = &saver->call;
+    const tli_class *of = known->of;
+    const tli_class *by = of->parent.of;
+    tl_identity parent = {0};
+    uint32_t number;
+    tli_known above;
+    tli_call_begin(call, TLI_IN_OTHER, of, by);
+    if (!by || !by->description.parent(call, call->user, known->object + of->parent.shift, &parent))
+        return false;
+    if (depth == saver->writer->limits.depth)
+        tli_fail_limit(call->error, "a chain of parents", "depth", depth);
+    if (tli_failed(call->error) || !tli_identity_class(call, &parent, by->class_number, &number) ||
+        !tli_identify(saver, number, parent.object, false, &above) || !above.of)
+        return false;
+    *known = above;
+    return true;
 }
 
 bool tli_find_root(tl_saver *saver, tli_known *known)
@@ -280,23 +340,23 @@ bool tli_find_root(tl_saver *saver, tli_known *known)
             break;
         }
         climbed->value = number_of_root;
-        const tli_class *of = known->of;
-        const tli_class *by = of->parent.of;
-        tl_identity parent = {0};
-        uint32_t number;
-        tli_known above;
-        tli_call_begin(call, TLI_IN_OTHER, of, by);
-        if (!by->description.parent(call, call->user, known->object + of->parent.shift, &parent))
+        if (!tli_climb(saver, known, depth))
             break;
-        if (depth == saver->writer->limits.depth)
-            tli_fail_limit(call->error, "a chain of parents", "depth", depth);
-        if (tli_failed(call->error) ||
-            !tli_identity_class(call, &parent, by->class_number, &number) ||
-            !tli_identify(saver, number, parent.object, false, &above) || !above.of)
-            break;
-        *known = above;
     }
     if (tli_failed(call->error) || !TLI_PUSH(call->memory, &identities->roots, *known))
         tli_error_place(call->error, 0, known->id, known->of->description.name, tli_blamed(call));
     return !tli_failed(call->error);
+}
+
+bool tli_identities_release_some(tli_memory *memory, tli_identities *identities)
+{
+    if (tli_map_release_some(memory, &identities->ids) ||
+        tli_map_release_some(memory, &identities->marks) ||
+        tli_map_release_some(memory, &identities->climbed))
+        return true;
+    TLI_ARRAY_RELEASE(memory, &identities->roots);
+    TLI_ARRAY_RELEASE(memory, &identities->reached);
+    TLI_ARRAY_RELEASE(memory, &identities->needed);
+    TLI_ARRAY_RELEASE(memory, &identities->shared);
+    return false;
 }

@@ -93,12 +93,20 @@ TLI_INLINE uint64_t tli_reference_id(tl_saver *saver, const tli_op *op, const ch
                                  "id zero is neither null nor an entity");
     const tli_class *of = op->target ? tli_registry_class(saver->call.registry, op->target) : NULL;
     uint64_t id = of && of->has_plain_id && stored && field->as != TL_AS_SHARED &&
-                          !saver->options.reachable && !saver->restorer.first
+                          !saver->options.reachable && !saver->restorer.first && !saver->instant
                       ? tli_load_bits((const char *)tl_pointer(stored) + of->id_offset, of->id_size)
                       : 0;
     return id ? tli_note_own_id(saver, id)
               : tli_refer(saver, op->target, stored, tli_reference_type(field), field->as);
 }
+
+/* Has it now, or with a tree that is being held when that is written. */
+void tli_have_effect(tl_saver *saver, tli_effect_kind kind, tli_known known);
+/* Frees one block. False once nothing is left. */
+bool tli_identities_release_some(tli_memory *memory, tli_identities *identities);
+/* Steps to the object's parent, which is `depth` above where the climb began. False if it has none,
+ * and on failure. */
+bool tli_climb(tl_saver *saver, tli_known *known, uint64_t depth);
 
 /* The next automatic id. */
 uint64_t tli_new_id(tl_saver *saver);

@@ -1,9 +1,9 @@
-/* The saver's public calls, and the order of its trees. */
+/* The saver's public calls, but for those of a save in steps. */
 #include "save/identify.h"
+#include "save/order.h"
+#include "save/steps.h"
 #include "save/walk.h"
 #include "stream/wide_layout.h"
-
-static const char shared_slot[] = TLI_SLOT_SHARED;
 
 static bool is_a(const void *registry, uint32_t class_number, uint32_t target)
 {
@@ -26,6 +26,11 @@ static uint64_t id_of(tl_saver *saver, tli_holder object, bool is_shared)
                      is_shared ? TL_AS_SHARED : TL_AS_POINTER);
 }
 
+static void declare(tl_saver *saver, uint64_t external_id)
+{
+    tli_have_effect(saver, TLI_DECLARES, (tli_known){.id = external_id});
+}
+
 static void prepare(tl_saver *saver, tl_registry *registry)
 {
     tl_call *call = &saver->call;
@@ -37,7 +42,7 @@ static void prepare(tl_saver *saver, tl_registry *registry)
         tli_fail(call->error, TL_ERR_USAGE, "needs_first works only with reachable");
     tli_restorer_init(&saver->restorer, saver->writer, registry, options,
                       (tli_restore_host){id_of, options->automatic_ids ? tli_new_id : NULL,
-                                         tli_place_in_save, saver, call->user});
+                                         tli_place_in_save, declare, saver, call->user});
     if (tli_failed(call->error))
         return;
     /* No chunk has gone out yet, so no job is reading this. */
@@ -98,100 +103,25 @@ tl_saver *tl_saver_open(const char *path, tl_registry *registry, void *user,
     return tl_saver_open_sink(&(tl_sink){.path = path}, registry, user, options);
 }
 
-/* ---- The order of trees ---- */
-
-static bool write_root(tl_saver *saver, tli_known root)
-{
-    if (saver->restorer.kept &&
-        !tli_restore_trees(&saver->restorer, &saver->restorer.roots, 0, &saver->roots, false))
-        return false;
-    saver->roots++;
-    return tli_save_tree(saver, root);
-}
-
-/* Finds what the tree needs, and puts the trees of those that are not dealt with in line before it.
- */
-static bool probe(tl_saver *saver, tli_known root)
-{
-    saver->identities.needed.count = 0;
-    saver->writer->dry = true;
-    bool good = tli_save_tree(saver, root);
-    saver->writer->dry = false;
-    for (size_t i = saver->identities.needed.count; good && i-- > 0;) {
-        tli_known needed = saver->identities.needed.items[i];
-        if (!tli_has_mark(saver, needed, TLI_PROBED | TLI_WRITTEN))
-            good = tli_find_root(saver, &needed) &&
-                   TLI_PUSH(saver->call.memory, &saver->waiting, (tli_waiting_tree){needed, false});
-    }
-    return good;
-}
-
-/* Depth first along needs. In a circle, which the checks will report, a tree is met again once
- * probed. */
-static bool write_needs_first(tl_saver *saver, tli_known root)
-{
-    if (tli_has_mark(saver, root, TLI_EARLY))
-        return tli_redeem_early(saver, root);
-    bool good = TLI_PUSH(saver->call.memory, &saver->waiting, (tli_waiting_tree){root, true}) &&
-                probe(saver, root);
-    while (good && saver->waiting.count) {
-        tli_waiting_tree *top = &saver->waiting.items[saver->waiting.count - 1];
-        if (top->probed || tli_has_mark(saver, top->root, TLI_PROBED | TLI_WRITTEN)) {
-            saver->waiting.count--;
-            if (top->probed && saver->waiting.count)
-                tli_mark(saver, top->root, TLI_EARLY);
-            good = !top->probed || write_root(saver, top->root);
-        } else {
-            top->probed = true;
-            good = probe(saver, top->root);
-        }
-    }
-    return good;
-}
-
-static bool add_root(tl_saver *saver, tli_known root)
-{
-    return saver->options.needs_first ? write_needs_first(saver, root) : write_root(saver, root);
-}
-
-static bool enter(tl_saver *saver)
-{
-    if (!saver || !tli_writer_usable(saver->writer))
-        return false;
-    if (saver->busy)
-        return tli_fail(saver->call.error, TL_ERR_USAGE,
-                        "the saver was called from one of its callbacks");
-    saver->busy = true;
-    saver->call.stack = (uintptr_t)&saver;
-    if (saver->restorer.kept && !saver->restorer.flags)
-        saver->busy = tli_restorer_start(&saver->restorer);
-    return saver->busy;
-}
-
 static bool add_object(tl_saver *saver, const char *class_name, tl_object root)
 {
     uint32_t number;
     tli_known known;
-    if (tli_call_class_number(&saver->call, class_name, &number) &&
-        tli_identify(saver, number, root, false, &known))
-        return !known.of || add_root(saver, known);
+    bool is_declared = tli_call_class_number(&saver->call, class_name, &number);
+    if (is_declared && saver->instant)
+        return tli_list_at_once(saver, number, root, NULL, false);
+    if (is_declared && tli_identify(saver, number, root, false, &known))
+        return !known.of || tli_add_root(saver, known);
     tli_error_prepend(saver->call.error, "root %" PRIu64 ": ", saver->roots);
     return false;
 }
 
-static void leave(tl_saver *saver)
-{
-    if (saver->ids_stay && !tli_failed(saver->call.error))
-        tli_writer_read_late_ids(saver->writer);
-    saver->busy = saver->ids_stay = false;
-}
-
 void tl_saver_add_handle(tl_saver *saver, const char *class_name, tl_object root)
 {
-    if (!enter(saver))
+    if (!tli_enter_saver(saver))
         return;
     add_object(saver, class_name, root);
-    leave(saver);
+    tli_leave_saver(saver);
 }
 
 static const char *root_at(const void *roots, size_t index)
@@ -219,9 +149,9 @@ void tl_saver_add_trees(tl_saver *saver, const char *class_name, const void *roo
     enum {
         BURST = 8
     };
-    if (!enter(saver))
+    if (!tli_enter_saver(saver))
         return;
-    saver->ids_stay = count > 1 && !saver->has_extras;
+    saver->ids_stay |= count > 1 && !saver->has_extras && !saver->instant;
     uint64_t found = saver->writer->nodes;
     for (size_t i = 0; i < count && !tli_failed(saver->call.error); i++) {
         if (roots && i % BURST == 0) {
@@ -232,9 +162,9 @@ void tl_saver_add_trees(tl_saver *saver, const char *class_name, const void *roo
         if (roots && root_at(roots, i))
             add_object(saver, class_name, tl_object_of(root_at(roots, i)));
         else
-            tli_fail(saver->call.error, TL_ERR_USAGE, "the root of a tree is a null pointer");
+            tli_fail_null_root(saver);
     }
-    leave(saver);
+    tli_leave_saver(saver);
 }
 
 void tl_saver_add_tree(tl_saver *saver, const char *class_name, const void *root)
@@ -242,72 +172,34 @@ void tl_saver_add_tree(tl_saver *saver, const char *class_name, const void *root
     tl_saver_add_trees(saver, class_name, (const void *)&root, 1);
 }
 
-static bool write_in_slot(tl_saver *saver, tli_known root, const char *slot, bool is_shared)
-{
-    if (is_shared && tli_mark(saver, root, TLI_WRITTEN) & TLI_WRITTEN && slot == shared_slot)
-        return true;
-    saver->root_slot = slot;
-    saver->root_is_shared = is_shared;
-    bool good = write_root(saver, root);
-    saver->root_slot = NULL;
-    saver->root_is_shared = false;
-    return good;
-}
-
 void tl_saver_add_root(tl_saver *saver, const char *class_name, tl_object root, const char *slot,
                        bool is_shared)
 {
     uint32_t number;
     tli_known known;
-    if (!enter(saver))
+    if (!tli_enter_saver(saver))
         return;
     if (!slot) {
         add_object(saver, class_name, root);
+    } else if (saver->instant) {
+        if (tli_call_class_number(&saver->call, class_name, &number))
+            tli_list_at_once(saver, number, root, slot, is_shared);
     } else if (tli_call_class_number(&saver->call, class_name, &number) &&
                tli_identify(saver, number, root, is_shared, &known) && known.of) {
         if (is_shared)
-            tli_mark(saver, known, TLI_SHARED);
+            tli_mark(saver, known, TLI_SHARED | TLI_WRITTEN);
         if (!is_shared && tli_has_mark(saver, known, TLI_EARLY))
             tli_redeem_early(saver, known);
         else
-            write_in_slot(saver, known, slot, is_shared);
+            tli_write_in_slot(saver, known, slot, is_shared);
     }
-    leave(saver);
+    tli_leave_saver(saver);
 }
 
 void tl_saver_add_external(tl_saver *saver, uint64_t id)
 {
     if (saver)
         tl_writer_add_external(saver->writer, id);
-}
-
-static bool write_reached(tl_saver *saver, tli_known known)
-{
-    return tli_has_mark(saver, known, TLI_WRITTEN) ||
-           (tli_find_root(saver, &known) &&
-            (tli_has_mark(saver, known, TLI_WRITTEN) || add_root(saver, known)));
-}
-
-/* Writes what is kept, shared and reachable; each may add to the last two. */
-static void conclude(tl_saver *saver)
-{
-    if (!saver || saver->writer->ended || !enter(saver))
-        return;
-    const tli_identities *met = &saver->identities;
-    const tl_layer *layer = &saver->call.layer;
-    bool good = !saver->restorer.kept ||
-                tli_restore_trees(&saver->restorer, &saver->restorer.roots, 0, &saver->roots, true);
-    for (size_t shared = 0, reached = 0;
-         good && shared + reached < met->shared.count + met->reached.count;)
-        good = shared < met->shared.count
-                   ? write_in_slot(saver, met->shared.items[shared++], shared_slot, true)
-                   : write_reached(saver, met->reached.items[reached++]);
-    tli_call_begin(&saver->call, TLI_IN_OTHER, NULL, NULL);
-    while (good && layer->end && layer->end(&saver->call, layer->state))
-        continue;
-    if (good && tli_check_own_ids(saver) && saver->restorer.kept)
-        tli_restorer_finish(&saver->restorer);
-    saver->busy = false;
 }
 
 /* ---- The end ---- */
@@ -319,8 +211,10 @@ tl_status tl_saver_status(const tl_saver *saver)
 
 tl_status tl_saver_poll(tl_saver *saver)
 {
-    conclude(saver);
-    return saver && !saver->busy ? tl_writer_poll(saver->writer) : tl_saver_status(saver);
+    enum {
+        MICROSECONDS = 2000
+    };
+    return tl_saver_step(saver, MICROSECONDS);
 }
 
 /* Frees the saver, and returns its writer. */
@@ -330,6 +224,9 @@ static tl_writer *destroy(tl_saver *saver)
         return NULL;
     tl_writer *writer = saver->writer;
     tli_memory *memory = saver->call.memory;
+    while (saver->instant && tli_instant_release_some(saver))
+        continue;
+    tli_release(memory, saver->instant, sizeof *saver->instant);
     for (size_t i = 0; saver->classes && i < saver->call.registry->classes.count; i++) {
         TLI_ARRAY_RELEASE(memory, &saver->classes[i].stencil.fills);
         TLI_ARRAY_RELEASE(memory, &saver->classes[i].stencil.bytes);
@@ -337,17 +234,11 @@ static tl_writer *destroy(tl_saver *saver)
     tli_arena_release(memory, &saver->arena);
     tli_arena_release(memory, &saver->names.arena);
     tli_map_release(memory, &saver->names.large);
-    tli_map_release(memory, &saver->identities.ids);
-    tli_map_release(memory, &saver->identities.marks);
-    tli_map_release(memory, &saver->identities.climbed);
-    TLI_ARRAY_RELEASE(memory, &saver->identities.roots);
-    TLI_ARRAY_RELEASE(memory, &saver->identities.reached);
-    TLI_ARRAY_RELEASE(memory, &saver->identities.needed);
-    TLI_ARRAY_RELEASE(memory, &saver->identities.shared);
-    TLI_ARRAY_RELEASE(memory, &saver->given);
-    TLI_ARRAY_RELEASE(memory, &saver->iterators);
+    while (tli_identities_release_some(memory, &saver->identities))
+        continue;
+    TLI_ARRAY_RELEASE(memory, &saver->effects);
     tli_siblings_release(memory, &saver->siblings);
-    TLI_ARRAY_RELEASE(memory, &saver->open);
+    tli_walk_release(memory, &saver->walk);
     if (saver->call.layer.release)
         saver->call.layer.release(saver->call.layer.state);
     TLI_ARRAY_RELEASE(memory, &saver->waiting);
@@ -371,8 +262,11 @@ static void suggest_cause(tl_error *error, bool automatic_ids, bool has_kept)
 
 bool tl_saver_commit(tl_saver *saver, tl_error *error)
 {
-    conclude(saver);
-    if (saver && saver->busy) /* Called from a callback, which conclude has reported. */
+    if (saver && (saver->instant || saver->busy))
+        tl_saver_step(saver, TL_NO_DEADLINE);
+    else if (saver)
+        tli_conclude(saver);
+    if (saver && saver->busy) /* Called from a callback, which the step has reported. */
         return tli_error_report(saver->call.error, error);
     bool has_kept = saver && saver->restorer.kept;
     bool automatic_ids = saver && saver->options.automatic_ids;
@@ -390,7 +284,7 @@ bool tl_saver_commit(tl_saver *saver, tl_error *error)
 void tl_saver_abort(tl_saver *saver)
 {
     if (saver && saver->busy)
-        enter(saver); /* Fails the save. Its caller is still to end it. */
+        tli_enter_saver(saver); /* Fails the save. Its caller is still to end it. */
     else
         tl_writer_abort(destroy(saver));
 }

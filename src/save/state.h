@@ -1,6 +1,7 @@
 /* What the saver's parts share. In the order in which an object meets them:
  *
- *     saver.c     opening and committing, and the order of trees
+ *     saver.c     opening and committing, and instant.h: a save in steps
+ *     order.c     the order of trees
  *     walk.c      one tree, without recursion
  *     identify.c  objects to classes and ids
  *     encode.c    one object
@@ -49,6 +50,26 @@ typedef struct tli_open_object {
     tli_kept_range kept;
 } tli_open_object;
 
+typedef struct tli_walk {
+    TLI_ARRAY(tli_open_object) open;
+    TLI_ARRAY(tli_given_child) given; /* To the open objects. */
+    TLI_ARRAY(void *) iterators;      /* By depth. */
+} tli_walk;
+
+/* What saving a tree does beside writing its nodes. */
+typedef enum tli_effect_kind {
+    TLI_SHARES,
+    TLI_REACHES,
+    TLI_WRITES,
+    TLI_RESTORES, /* The object's kept data. */
+    TLI_DECLARES  /* An external id. */
+} tli_effect_kind;
+
+typedef struct tli_effect {
+    tli_known known;
+    tli_effect_kind kind;
+} tli_effect;
+
 /* The objects that have been met, with automatic ids or `reachable`. */
 typedef struct tli_identities {
     tli_map ids;   /* By object and first base. The flags are the most derived class that it was met
@@ -64,6 +85,8 @@ typedef struct tli_identities {
     uint64_t least_own;
     TLI_ARRAY(tli_known) reached;
     TLI_ARRAY(tli_known) shared;
+    size_t reached_written;
+    size_t shared_written;
     TLI_ARRAY(tli_known) needed; /* By the tree being probed. */
 } tli_identities;
 
@@ -85,12 +108,13 @@ struct tl_saver {
     tli_saved_class *classes;
     tli_name_cache names;
     tli_arena arena;
-    TLI_ARRAY(tli_open_object) open;
-    TLI_ARRAY(tli_given_child) given; /* To the open objects. */
-    tli_siblings siblings;            /* The children of the current object, */
-    bool has_listed;                  /* if this is set. */
-    TLI_ARRAY(void *) iterators;      /* By depth. */
-    const char *root_slot;            /* Of the root being written, or null. */
+    tli_walk walk;
+    struct tli_instant *instant;   /* Null unless the save is in steps. */
+    TLI_ARRAY(tli_effect) effects; /* Of the tree that is being held. */
+    tli_siblings siblings;         /* The children of the current object, */
+    bool has_listed;               /* if this is set. */
+
+    const char *root_slot; /* Of the root being written, or null. */
     bool root_is_shared;
     tli_names names_so_far; /* For values that tl_call_field gives, */
     tli_scope scope;        /* like this. */

@@ -2,14 +2,15 @@
 
 #include "save/encode.h"
 #include "save/identify.h"
+#include "save/instant.h"
 
 void tli_place_in_save(tl_saver *saver, tl_error *error, const char *field)
 {
-    for (size_t depth = saver->open.count, steps = 0; depth-- > 0; steps++) {
-        const tli_open_object *at = &saver->open.items[depth];
+    for (size_t depth = saver->walk.open.count, steps = 0; depth-- > 0; steps++) {
+        const tli_open_object *at = &saver->walk.open.items[depth];
         tli_step step = {at->known.of->description.name, at->known.id,
-                         saver->writer->dry ? 0 : at->number, depth ? at[-1].children - 1 : 0,
-                         depth > 0};
+                         saver->writer->dry || saver->writer->hold ? 0 : at->number,
+                         depth ? at[-1].children - 1 : 0, depth > 0};
         if (steps == 0)
             tli_path_begin(error, &step, field);
         if (!tli_path_step(error, &step, (unsigned)steps))
@@ -24,6 +25,7 @@ static void place_error(tl_saver *saver)
     const char *field = tli_blamed(call);
     if (!field && writer->branch)
         field = tli_writer_field_name(writer);
+    writer->abandoned = writer->branch != NULL;
     writer->branch = NULL;
     /* The checks and the sink run behind, and know their own places. */
     if (!writer->packer.failed && !call->error->class_name[0])
@@ -33,23 +35,24 @@ static void place_error(tl_saver *saver)
 static TLI_NOINLINE bool open_extras(tl_saver *saver, tli_open_object *open)
 {
     tli_known known = open->known;
-    const char *slot = open > saver->open.items ? open[-1].child.slot : NULL;
+    const char *slot = open > saver->walk.open.items ? open[-1].child.slot : NULL;
     saver->has_listed = false;
     if (known.of->key.of && !known.of->create.of && !(slot && *slot == TLI_KEY_MARK))
         return tli_fail(saver->call.error, TL_ERR_USAGE,
                         "a load could not find it, as no `next_child` gives it with a declared "
                         "class; save it under its owner, or give it a `create`");
-    if (saver->options.reachable && (known.id || open == saver->open.items))
-        tli_mark(saver, known, saver->writer->dry ? TLI_PROBED : TLI_WRITTEN);
-    if (saver->restorer.kept)
+    if (saver->options.reachable && (known.id || open == saver->walk.open.items))
+        tli_have_effect(saver, TLI_WRITES, known);
+    if (saver->restorer.kept &&
         tli_restore_object(&saver->restorer, (tli_holder){known.of->class_number, known.object},
-                           &open->kept);
+                           &open->kept))
+        tli_have_effect(saver, TLI_RESTORES, known);
     return !tli_failed(saver->call.error);
 }
 
 bool tli_list_own_children(tl_saver *saver)
 {
-    const tli_known *own = &saver->open.items[saver->open.count - 1].known;
+    const tli_known *own = &saver->walk.open.items[saver->walk.open.count - 1].known;
     if (saver->has_listed)
         return true;
     saver->has_listed = true;
@@ -69,7 +72,7 @@ static TLI_NOINLINE bool begin_children(tl_saver *saver, tli_open_object *open)
         for (size_t i = 0; tli_list_own_children(saver) && i < siblings->all.count; i++) {
             const tli_sibling *each = &siblings->all.items[i];
             if (each->class_number != TLI_SKIPPED &&
-                !TLI_PUSH(call->memory, &saver->given,
+                !TLI_PUSH(call->memory, &saver->walk.given,
                           (tli_given_child){each->object, tli_sibling_slot(siblings, each),
                                             each->class_number}))
                 break;
@@ -77,10 +80,10 @@ static TLI_NOINLINE bool begin_children(tl_saver *saver, tli_open_object *open)
         return !tli_failed(call->error);
     }
     size_t size = of->next_child.of->description.iterator_size;
-    while (size && saver->iterators.count < saver->open.count)
-        if (!TLI_PUSH(call->memory, &saver->iterators, NULL))
+    while (size && saver->walk.iterators.count < saver->walk.open.count)
+        if (!TLI_PUSH(call->memory, &saver->walk.iterators, NULL))
             return false;
-    void **room = size ? &saver->iterators.items[saver->open.count - 1] : NULL;
+    void **room = size ? &saver->walk.iterators.items[saver->walk.open.count - 1] : NULL;
     if (room && !*room && !(*room = tli_allocate_iterator(call, &saver->arena)))
         return false;
     open->child.iterator = room ? memset(*room, 0, size) : NULL;
@@ -119,15 +122,15 @@ TLI_INLINE bool next_child(tl_saver *saver, tli_open_object *open, tli_known *ch
 static TLI_NOINLINE bool next_given(tl_saver *saver, tli_open_object *open, tli_known *child)
 {
     open->next_given = open->next_given == SIZE_MAX ? open->first_given : open->next_given;
-    while (open->next_given < saver->given.count) {
-        const tli_given_child *given = &saver->given.items[open->next_given++];
+    while (open->next_given < saver->walk.given.count) {
+        const tli_given_child *given = &saver->walk.given.items[open->next_given++];
         open->child.slot = given->slot;
         if (!tli_identify(saver, given->class_number, given->object, false, child))
             return false;
         if (child->of)
             return true;
     }
-    saver->given.count = open->first_given;
+    saver->walk.given.count = open->first_given;
     return false;
 }
 
@@ -137,16 +140,18 @@ TLI_INLINE tli_open_object *next_object(tl_saver *saver, tli_open_object *open)
 {
     for (;; open--) {
         bool has_child = open->next_given == SIZE_MAX && next_child(saver, open, &open[1].known);
-        if (!has_child && saver->given.count > open->first_given && !tli_failed(saver->call.error))
+        if (!has_child && saver->walk.given.count > open->first_given &&
+            !tli_failed(saver->call.error))
             has_child = next_given(saver, open, &open[1].known);
-        if (TLI_UNLIKELY((!has_child && tli_failed(saver->call.error)) ||
-                         (saver->restorer.kept && !tli_restore_trees(&saver->restorer, &open->kept,
-                                                                     (uint32_t)saver->open.count,
-                                                                     &open->children, !has_child))))
+        if (TLI_UNLIKELY(
+                (!has_child && tli_failed(saver->call.error)) ||
+                (saver->restorer.kept &&
+                 !tli_restore_trees(&saver->restorer, &open->kept, (uint32_t)saver->walk.open.count,
+                                    &open->children, !has_child))))
             return NULL;
         if (has_child)
             return open;
-        if (--saver->open.count == 0)
+        if (--saver->walk.open.count == 0)
             return NULL;
     }
 }
@@ -160,58 +165,100 @@ static TLI_NOINLINE bool deepen(tl_saver *saver)
     enum {
         UNLIKELY_DEPTH = 1 << 18
     };
-    size_t count = saver->open.count;
-    const tli_known *last = &saver->open.items[count - 1].known;
+    size_t count = saver->walk.open.count;
+    const tli_known *last = &saver->walk.open.items[count - 1].known;
     for (size_t i = count - 1; count >= UNLIKELY_DEPTH && i-- > 0;) {
-        const tli_known *above = &saver->open.items[i].known;
+        const tli_known *above = &saver->walk.open.items[i].known;
         if (above->object == last->object && above->of == last->of && above->id == last->id)
             return tli_fail(saver->call.error, TL_ERR_CIRCLE,
                             "it is its own ancestor, %zu levels up; `next_child` must give a tree",
                             count - 1 - i);
     }
-    return TLI_RESERVE(saver->call.memory, &saver->open, 1);
+    return TLI_RESERVE(saver->call.memory, &saver->walk.open, 1);
 }
 
-bool tli_save_tree(tl_saver *saver, tli_known root)
+/* In a save in steps: notes who a descendant is, and returns whether to go on with the tree. */
+static TLI_NOINLINE bool note_in_step(tl_saver *saver, const tli_open_object *open)
 {
-    if (!TLI_RESERVE(saver->call.memory, &saver->open, 1))
-        return false;
-    tli_open_object *open = saver->open.items;
-    open->known = root;
-    saver->writer->trail.owner = 0;
-    saver->writer->trail.owner_class = 0;
-    /* Each child is identified straight into the place after its parent's. */
-    for (const char *slot = saver->root_slot;; slot = open++->child.slot) {
-        size_t depth = saver->open.count++;
-        open->number = saver->writer->nodes + 1;
-        open->children = 0;
-        open->child = (tl_child){0};
-        open->iterates = false;
-        open->first_given = saver->given.count;
-        open->next_given = SIZE_MAX;
-        if (TLI_UNLIKELY(saver->open.count == saver->open.capacity) && !deepen(saver))
-            break;
-        open = &saver->open.items[depth];
-        if ((TLI_UNLIKELY(saver->has_extras) && !open_extras(saver, open)) ||
-            !tli_encode(saver, &open->known, (uint32_t)depth, slot) ||
-            (TLI_UNLIKELY(open->known.of->prepares_children) && !begin_children(saver, open)) ||
-            !(open = next_object(saver, open)))
-            break;
+    tli_instant *instant = saver->instant;
+    if (open->known.id && open > saver->walk.open.items)
+        tli_census_add(saver->call.memory, &instant->census, saver->call.registry,
+                       tli_sighting_of(open->known, TLI_INSIDE, instant->taking));
+    instant->fuel -= instant->fuel > 0;
+    return !tli_failed(saver->call.error) && (instant->fuel || saver->writer->hold);
+}
+
+/* Writes the object after the open ones, and opens it. Null on failure, and to stop for now. */
+TLI_INLINE tli_open_object *write_object(tl_saver *saver, tli_open_object *open, const char *slot)
+{
+    size_t depth = saver->walk.open.count++;
+    open->number = saver->writer->nodes + 1;
+    open->children = 0;
+    open->child = (tl_child){0};
+    open->iterates = false;
+    open->first_given = saver->walk.given.count;
+    open->next_given = SIZE_MAX;
+    if (TLI_UNLIKELY(saver->walk.open.count == saver->walk.open.capacity) && !deepen(saver))
+        return NULL;
+    open = &saver->walk.open.items[depth];
+    return (TLI_UNLIKELY(saver->has_extras) && !open_extras(saver, open)) ||
+                   !tli_encode(saver, &open->known, (uint32_t)depth, slot) ||
+                   (TLI_UNLIKELY(open->known.of->prepares_children) &&
+                    !begin_children(saver, open)) ||
+                   (saver->instant && !note_in_step(saver, open))
+               ? NULL
+               : open;
+}
+
+void tli_end_walk(tl_saver *saver)
+{
+    for (; saver->walk.open.count > 0; saver->walk.open.count--)
+        if (saver->walk.open.items[saver->walk.open.count - 1].iterates)
+            end_children(saver, &saver->walk.open.items[saver->walk.open.count - 1]);
+    saver->walk.given.count = 0;
+}
+
+/* Each child is identified straight into the place after its parent's. */
+TLI_INLINE bool walk(tl_saver *saver, tli_open_object *open)
+{
+    for (; open && (open = next_object(saver, open));
+         open = write_object(saver, open + 1, open->child.slot)) {
         if (open->known.id)
             open->trail =
                 (tli_trail){open->known.id, 0, open->known.of->class_number & INT32_MAX, false};
         else if (open->children == 0 || saver->restorer.kept)
-            open->trail = open == saver->open.items ? (tli_trail){0}
-                                                    : (tli_trail){open[-1].trail.owner, 0,
-                                                                  open[-1].trail.owner_class, true};
+            open->trail =
+                open == saver->walk.open.items
+                    ? (tli_trail){0}
+                    : (tli_trail){open[-1].trail.owner, 0, open[-1].trail.owner_class, true};
         saver->writer->trail = open->trail;
         saver->writer->trail.index = (uint32_t)open->children++;
     }
     if (TLI_LIKELY(!tli_failed(saver->call.error)))
         return true;
     place_error(saver);
-    for (size_t depth = saver->open.count; depth-- > 0;)
-        if (saver->open.items[depth].iterates)
-            end_children(saver, &saver->open.items[depth]);
+    tli_end_walk(saver);
     return false;
+}
+
+bool tli_save_tree(tl_saver *saver, tli_known root)
+{
+    if (!TLI_RESERVE(saver->call.memory, &saver->walk.open, 1))
+        return false;
+    saver->walk.open.items->known = root;
+    saver->writer->trail.owner = 0;
+    saver->writer->trail.owner_class = 0;
+    return walk(saver, write_object(saver, saver->walk.open.items, saver->root_slot));
+}
+
+bool tli_walk_on(tl_saver *saver)
+{
+    return walk(saver, &saver->walk.open.items[saver->walk.open.count - 1]);
+}
+
+void tli_walk_release(tli_memory *memory, tli_walk *walk)
+{
+    TLI_ARRAY_RELEASE(memory, &walk->open);
+    TLI_ARRAY_RELEASE(memory, &walk->given);
+    TLI_ARRAY_RELEASE(memory, &walk->iterators);
 }

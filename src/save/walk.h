@@ -4,8 +4,13 @@
 
 #include "save/state.h"
 
-/* Writes the tree, or only goes through the motions if the writer is dry. */
+/* Writes the tree, or only goes through the motions if the writer is dry. In a step it may stop
+ * halfway, with objects open, for the second call to go on. */
 bool tli_save_tree(tl_saver *saver, tli_known root);
+bool tli_walk_on(tl_saver *saver);
+/* Gives up a tree that is half written. */
+void tli_end_walk(tl_saver *saver);
+void tli_walk_release(tli_memory *memory, tli_walk *walk);
 
 /* Puts the path down to `field` of the innermost open object before the error's message. */
 void tli_place_in_save(tl_saver *saver, tl_error *error, const char *field);

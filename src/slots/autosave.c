@@ -1,4 +1,4 @@
-#include "base/memory.h"
+#include "save/instant.h"
 #include "treeline/slots.h"
 
 struct tl_autosave {
@@ -34,13 +34,32 @@ tl_status tl_autosave_poll(tl_autosave *autosave, tl_error *error)
     return autosave ? autosave->outcome.status : TL_ERR_MEMORY;
 }
 
+tl_saver *tl_autosave_saver(tl_autosave *autosave)
+{
+    return autosave ? autosave->saver : NULL;
+}
+
+/* It has yet to read some of the game. */
+static bool is_in_steps(const tl_autosave *autosave)
+{
+    const tl_saver *saver = autosave->saver;
+    return saver && saver->instant && !saver->writer->ended && !tli_failed(saver->call.error);
+}
+
+void tl_autosave_cancel(tl_autosave *autosave)
+{
+    if (autosave && is_in_steps(autosave))
+        tli_fail(autosave->saver->call.error, TL_ERR_CANCELLED, "the save was cancelled");
+    (void)tl_autosave_wait(autosave, NULL);
+}
+
 tl_status tl_autosave_start_sink(tl_autosave *autosave, const tl_sink *sink, tl_registry *registry,
                                  void *user, const tl_save_options *options,
                                  void (*add)(tl_saver *saver, void *user))
 {
     if (!autosave)
         return TL_ERR_MEMORY;
-    if (tl_autosave_poll(autosave, NULL) == TL_MORE)
+    if (is_in_steps(autosave) || tl_autosave_poll(autosave, NULL) == TL_MORE)
         return TL_ERR_BUSY;
     autosave->outcome = (tl_error){0};
     if (!add) {
@@ -56,7 +75,7 @@ tl_status tl_autosave_start_sink(tl_autosave *autosave, const tl_sink *sink, tl_
         add(autosave->saver, user);
     else
         (void)tli_error_report(NULL, &autosave->outcome);
-    return tl_autosave_poll(autosave, NULL);
+    return is_in_steps(autosave) ? TL_MORE : tl_autosave_poll(autosave, NULL);
 }
 
 tl_status tl_autosave_start(tl_autosave *autosave, const char *path, tl_registry *registry,

@@ -42,15 +42,18 @@ bool tli_writer_read_late_ids(tl_writer *writer)
     const tli_late_id *late = writer->late_ids.items;
     size_t count = writer->late_ids.count;
     writer->late_ids.count = 0;
+    bool are_read = writer->read_late_ids != NULL;
+    if (are_read && count)
+        writer->read_late_ids(writer->holder, references, late, count);
     for (size_t i = 0; i < count; i++) {
-        if (i + AHEAD < count)
+        if (i + AHEAD < count && !are_read)
             TLI_PREFETCH(tl_pointer(references[late[i + AHEAD].reference].id));
         uint64_t *id = &references[late[i].reference].id;
         uint8_t *head = writer->out.bytes.items + late[i].head;
         if (*head == 27)
-            tli_store_be(head + 1, *id = tli_load_bits(tl_pointer(*id), 8), 8);
+            tli_store_be(head + 1, *id = are_read ? *id : tli_load_bits(tl_pointer(*id), 8), 8);
         else
-            tli_store_be(head + 1, *id = tli_load_bits(tl_pointer(*id), 4), 4);
+            tli_store_be(head + 1, *id = are_read ? *id : tli_load_bits(tl_pointer(*id), 4), 4);
         if (TLI_UNLIKELY(*id == 0))
             return fail_without_id(writer, late[i].reference);
     }
@@ -254,8 +257,7 @@ bool tli_writer_check_limits(tl_writer *writer)
     return !tli_failed(&writer->error);
 }
 
-/* The index of the open node's first. */
-static size_t first_late_id(const tl_writer *writer)
+size_t tli_writer_first_late_id(const tl_writer *writer)
 {
     size_t first = writer->late_ids.count;
     while (first > 0 && writer->late_ids.items[first - 1].reference >= writer->first_reference)
@@ -265,7 +267,7 @@ static size_t first_late_id(const tl_writer *writer)
 
 void tli_writer_rewind(tl_writer *writer)
 {
-    writer->late_ids.count = first_late_id(writer);
+    writer->late_ids.count = tli_writer_first_late_id(writer);
     writer->log.references.count = writer->first_reference;
     writer->out.bytes.count = writer->out.start;
 }
@@ -283,7 +285,7 @@ static bool replace_head(tl_writer *writer, tl_bytes start, size_t fields)
         memmove(out->bytes.items + first, out->bytes.items + out->start, fields);
     memcpy(out->bytes.items + writer->start, length, length_size);
     memcpy(out->bytes.items + writer->start + length_size, start.data, start.size);
-    for (size_t i = first_late_id(writer); i < writer->late_ids.count; i++)
+    for (size_t i = tli_writer_first_late_id(writer); i < writer->late_ids.count; i++)
         writer->late_ids.items[i].head += (uint32_t)(first - out->start);
     out->bytes.count = first + fields;
     return true;
@@ -314,17 +316,33 @@ static bool count_long_names(tl_writer *writer, const tli_layout *layout)
     return tli_check_expansion(&writer->expansion, &writer->limits, &writer->error);
 }
 
+static bool take_back(tl_writer *writer)
+{
+    tli_writer_rewind(writer);
+    writer->out.bytes.count = writer->start;
+    writer->branch = NULL;
+    return writer->dry || (append_declarations(writer) && declare_externals(writer));
+}
+
+bool tli_writer_forget_node(tl_writer *writer)
+{
+    writer->out.open.count = writer->out.field_count = writer->layouts.passing.last = 0;
+    writer->out.has_key = false;
+    bool was_open = writer->abandoned;
+    writer->abandoned = false;
+    return !was_open || take_back(writer);
+}
+
 bool tli_writer_place(tl_writer *writer, uint32_t class_number)
 {
     if (!writer->dry && !writer->branch->handle && !writer->settle_layout(writer))
         return false;
     writer->layouts.passing.last = 0;
-    if (writer->dry) {
-        tli_writer_rewind(writer);
-        writer->out.bytes.count = writer->start;
-        writer->branch = NULL;
-        return true;
-    }
+    if (writer->dry)
+        return take_back(writer);
+    if (writer->hold)
+        return (writer->branch->declared || declare_layout(writer)) &&
+               writer->hold(writer, writer->holder, class_number) && take_back(writer);
     if ((!writer->branch->declared && !declare_layout(writer)) ||
         (!writer->longest_short && !count_long_names(writer, writer->branch->declared)))
         return false;

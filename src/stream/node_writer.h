@@ -24,7 +24,14 @@ struct tl_writer {
     size_t longest_short; /* Of the nodes whose length takes two bytes. */
     tli_packer packer;
     bool ended;
-    bool dry; /* Nodes are encoded and thrown away, and nothing is declared. */
+    bool dry;       /* Nodes are encoded and thrown away, and nothing is declared. */
+    bool abandoned; /* A node has failed, and its bytes are still in the chunk. */
+    /* While this is set, it gets each node in place of the file. */
+    bool (*hold)(tl_writer *writer, void *holder, uint32_t class_number);
+    /* Optional. It turns each late id into the id, in place of reading that from the address. */
+    void (*read_late_ids)(void *holder, tli_logged_reference *references, const tli_late_id *late,
+                          size_t count);
+    void *holder;
 
     tli_layouts layouts;
     uint64_t layout_count;
@@ -113,6 +120,12 @@ TLI_INLINE bool tli_writer_log_late(tl_writer *writer, tli_logged_reference refe
 
 /* Reads them now. One that is zero is an error, which has its place. */
 bool tli_writer_read_late_ids(tl_writer *writer);
+/* The index of the open node's first. */
+size_t tli_writer_first_late_id(const tl_writer *writer);
+/* Takes back an abandoned node, once the error is cleared. */
+bool tli_writer_forget_node(tl_writer *writer);
+/* As tl_writer_poll, or else it waits for the outcome. */
+tl_status tli_writer_poll(tl_writer *writer, bool waits);
 /* Takes back the open node's fields. */
 void tli_writer_rewind(tl_writer *writer);
 
@@ -183,7 +196,7 @@ TLI_INLINE bool tli_writer_end(tl_writer *writer, uint32_t class_number)
     size_t length = chunk->count - writer->start - 2;
     if (TLI_UNLIKELY(!writer->assumed || writer->assumed != writer->branch->declared ||
                      length > writer->longest_short || chunk->count > TLI_CHUNK_SIZE ||
-                     writer->dry))
+                     writer->dry || writer->hold))
         return tli_writer_place(writer, class_number);
     chunk->items[writer->start + 1] = (uint8_t)length;
     return tli_writer_count(writer, writer->assumed, class_number);

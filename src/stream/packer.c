@@ -4,6 +4,7 @@
 enum {
     OVERFLOW_ROOM = 4096,
     QUEUE_LENGTH = 6,
+    LONGEST_BACKLOG = 32,            /* Of a save in steps. */
     FRAME_COST = 6 * TLI_CHUNK_SIZE, /* With its log. */
     WRITE_SIZE = 4 * TLI_CHUNK_SIZE
 };
@@ -14,8 +15,14 @@ static bool check(tli_packer *packer, const tli_frame_task *frame)
         return true;
     if (!packer->check)
         packer->check = tli_check_open(&packer->own_memory, &packer->classes, packer->expected_ids);
-    return packer->check && tli_check_add(packer->check, &frame->log) &&
-           (frame->kind != TLI_END_FRAME || tli_check_finish(packer->check));
+    if (!packer->check || !tli_check_add(packer->check, &frame->log))
+        return false;
+    if (frame->kind != TLI_END_FRAME)
+        return true;
+    bool good = tli_check_finish(packer->check);
+    tli_check_close(packer->check); /* That is slow enough to be a job's work. */
+    packer->check = NULL;
+    return good;
 }
 
 static bool store(tli_packer *packer, tli_frame_task *frame)
@@ -125,6 +132,30 @@ bool tli_packer_send(tli_packer *packer, tli_frame_task *frame)
     packer->in_flight++;
     tli_packer_collect(packer, packer->most_in_flight);
     return !packer->failed;
+}
+
+void tli_packer_never_wait(tli_packer *packer)
+{
+    bool is_alone =
+        !packer->most_in_flight || !packer->tasks || tli_task_queue_lacks_thread(packer->tasks);
+    packer->most_in_flight = is_alone ? 0 : SIZE_MAX;
+}
+
+bool tli_packer_keep_pace(tli_packer *packer, bool waits)
+{
+    size_t most = (size_t)TLI_MIN(LONGEST_BACKLOG, packer->memory->limit / 4 / FRAME_COST + 1);
+    if (packer->in_flight >= most)
+        tli_packer_collect(packer, waits ? most - 1 : SIZE_MAX);
+    return packer->in_flight < most;
+}
+
+void tli_packer_help(tli_packer *packer)
+{
+    enum {
+        AT_ONCE = 4
+    };
+    if (packer->in_flight && tli_task_queue_lacks_thread(packer->tasks))
+        tli_packer_collect(packer, packer->in_flight - TLI_MIN(packer->in_flight, AT_ONCE));
 }
 
 static void free_frames(tli_memory *memory, tli_task *task)

@@ -63,6 +63,12 @@ bool tli_packer_send(tli_packer *packer, tli_frame_task *frame);
 /* Collects finished frames, waiting until no more than `most` are left. A frame's failure
  * replaces the writer's own, since it lies earlier in the file. */
 void tli_packer_collect(tli_packer *packer, size_t most);
+/* From now on, sending waits for no job. */
+void tli_packer_never_wait(tli_packer *packer);
+/* Whether the jobs have room for more. With `waits`, it waits until they have. */
+bool tli_packer_keep_pace(tli_packer *packer, bool waits);
+/* Where the system has refused a thread, does a frame's work or two. */
+void tli_packer_help(tli_packer *packer);
 void tli_packer_release(tli_packer *packer);
 
 #endif

@@ -190,13 +190,18 @@ static void end_file(tl_writer *writer)
     writer->out.error = &writer->late_error;
 }
 
+tl_status tli_writer_poll(tl_writer *writer, bool waits)
+{
+    end_file(writer);
+    tli_packer_collect(&writer->packer, waits ? 0 : SIZE_MAX);
+    if (!waits)
+        tli_packer_help(&writer->packer);
+    return writer->packer.in_flight ? TL_MORE : writer->error.status;
+}
+
 tl_status tl_writer_poll(tl_writer *writer)
 {
-    if (!writer)
-        return TL_ERR_MEMORY;
-    end_file(writer);
-    tli_packer_collect(&writer->packer, SIZE_MAX);
-    return writer->packer.in_flight ? TL_MORE : writer->error.status;
+    return writer ? tli_writer_poll(writer, false) : TL_ERR_MEMORY;
 }
 
 static void destroy(tl_writer *writer)

@@ -159,8 +159,8 @@ void tl_call_drop(tl_call *call, const char *reason)
 
 static bool find_saved_ancestor(tl_saver *saver, uint32_t number, size_t levels, tl_object *object)
 {
-    for (size_t depth = saver->open.count - 1; depth-- > 0 && levels-- > 0;) {
-        tli_known above = saver->open.items[depth].known;
+    for (size_t depth = saver->walk.open.count - 1; depth-- > 0 && levels-- > 0;) {
+        tli_known above = saver->walk.open.items[depth].known;
         if (tli_cast(saver->call.registry, above.of->class_number, number, &above.object)) {
             *object = above.object;
             return true;

@@ -241,6 +241,6 @@ void tl_visit_child(tl_call *call, const char *slot, uint32_t class_number, tl_o
     if (class_number > call->registry->classes.count)
         tli_fail(call->error, TL_ERR_USAGE, "no class has the number %" PRIu32, class_number);
     else
-        (void)TLI_PUSH(call->memory, &call->saver->given,
+        (void)TLI_PUSH(call->memory, &call->saver->walk.given,
                        (tli_given_child){child, slot, class_number});
 }

@@ -1,0 +1,538 @@
+#include "save/steps.h"
+
+#include "base/platform.h"
+#include "save/changes.h"
+#include "save/identify.h"
+#include "save/notices.h"
+#include "save/order.h"
+#include "save/walk.h"
+
+enum {
+    AHEAD = 16
+};
+
+static bool is_well(const tl_saver *saver)
+{
+    return !tli_failed(saver->call.error);
+}
+
+/* ---- Listing the roots ---- */
+
+/* A late id is the address of its target here. */
+static void read_late_ids(void *context, tli_logged_reference *references, const tli_late_id *late,
+                          size_t count)
+{
+    const tl_saver *saver = context;
+    const tli_census *census = &saver->instant->census;
+    for (size_t i = 0; i < count + AHEAD; i++) {
+        if (i < count)
+            tli_census_prefetch(census, references[late[i].reference].id);
+        if (i < AHEAD)
+            continue;
+        tli_logged_reference *each = &references[late[i - AHEAD].reference];
+        const tli_sighting *seen =
+            tli_census_find(census, saver->call.registry, each->id, each->target);
+        const tli_class *of = seen ? NULL : tli_registry_class(saver->call.registry, each->target);
+        each->id =
+            seen ? seen->id
+                 : tli_load_bits((const char *)tl_pointer(each->id) + of->id_offset, of->id_size);
+    }
+}
+
+static bool begin_instant(tl_saver *saver)
+{
+    if (saver->options.needs_first)
+        return tli_fail(
+            saver->call.error, TL_ERR_USAGE,
+            "a save in steps keeps the order of its roots, so it cannot have needs_first");
+    if (saver->writer->nodes)
+        return tli_fail(saver->call.error, TL_ERR_USAGE,
+                        "a save in steps must begin its trees before any is added");
+    if (!(saver->instant = tli_allocate_zeroed(saver->call.memory, 1, sizeof *saver->instant)))
+        return false;
+    saver->instant->subjects = TLI_POOL(tli_subject);
+    saver->instant->may_want_any = saver->options.reachable || saver->call.layer.state;
+    saver->instant->fuel = SIZE_MAX;
+    saver->ids_stay = !saver->has_extras && !saver->options.check_notices;
+    saver->writer->read_late_ids = read_late_ids;
+    saver->writer->holder = saver;
+    tli_packer_never_wait(&saver->writer->packer);
+    return tli_restorer_watch(&saver->restorer);
+}
+
+/* Returns the first of `count` new roots; null on failure. */
+static tl_object *add_roots(tl_saver *saver, tli_root_run run, size_t count)
+{
+    tli_memory *memory = saver->call.memory;
+    if (!saver->instant && !begin_instant(saver))
+        return NULL;
+    tli_instant *instant = saver->instant;
+    if (instant->phase != TLI_LISTING)
+        tli_fail(
+            memory->error, TL_ERR_USAGE,
+            "the instant that is saved has passed; give all trees before the first step or touch");
+    else if (count > INT32_MAX - instant->roots.count)
+        tli_fail(memory->error, TL_ERR_LIMIT, "a save in steps has fewer than 2^31 roots");
+    tli_root_run *last = instant->runs.count ? &instant->runs.items[instant->runs.count - 1] : NULL;
+    bool continues =
+        last && last->class_number == run.class_number && !last->subject && !run.subject &&
+        last->is_shared == run.is_shared &&
+        (run.slot && last->slot ? strcmp(run.slot, last->slot) == 0 : run.slot == last->slot);
+    if (!is_well(saver) || !TLI_RESERVE(memory, &instant->roots, count + 1) ||
+        (!continues && !(tli_arena_adopt(memory, &saver->arena, &run.slot) &&
+                         TLI_PUSH(memory, &instant->runs, run))))
+        return NULL;
+    tl_object *first = instant->roots.items + instant->roots.count;
+    tli_prefer_huge_pages(first, count * sizeof *first);
+    instant->runs.items[instant->runs.count - 1].end = instant->roots.count += count;
+    return first;
+}
+
+static bool take_and_list(tl_saver *saver, tli_root_run run, tl_object root, bool was_added)
+{
+    if (saver->instant->phase != TLI_LISTING)
+        return add_roots(saver, run, 0) != NULL;
+    tl_object *place = (run.subject = tli_take_at_once(saver, run.class_number, root))
+                           ? add_roots(saver, run, 1)
+                           : NULL;
+    if (place) {
+        *place = root;
+        tli_subject_at(saver->instant, run.subject)->was_added = was_added;
+    }
+    return is_well(saver);
+}
+
+bool tli_list_at_once(tl_saver *saver, uint32_t declared, tl_object root, const char *slot,
+                      bool is_shared)
+{
+    return take_and_list(saver, (tli_root_run){0, slot, declared, 0, is_shared}, root, true);
+}
+
+static void begin_roots(tl_saver *saver, const char *class_name, const void *roots, size_t count,
+                        bool are_pointers, tli_root_run run)
+{
+    if (!tli_enter_saver(saver))
+        return;
+    if (count && !roots)
+        tli_fail(saver->call.error, TL_ERR_USAGE, "the array of roots is null");
+    tl_object *to =
+        is_well(saver) && tli_call_class_number(&saver->call, class_name, &run.class_number)
+            ? add_roots(saver, run, saver->options.check_notices ? 0 : count)
+            : NULL;
+    for (size_t i = 0; to && i < count; i++) {
+        tl_object root = !are_pointers || sizeof(void *) == 8
+                             ? tli_load_bits((const char *)roots + 8 * i, 8)
+                             : tli_load_bits((const char *)roots + 4 * i, 4);
+        if (TLI_UNLIKELY(!root) && are_pointers && !tli_fail_null_root(saver))
+            break;
+        if (!saver->options.check_notices)
+            to[i] = root;
+        else if (!take_and_list(saver, run, root, false))
+            break;
+    }
+    tli_leave_saver(saver);
+}
+
+void tl_saver_begin_trees(tl_saver *saver, const char *class_name, const void *roots, size_t count)
+{
+    begin_roots(saver, class_name, roots, count, true, (tli_root_run){0});
+}
+
+void tl_saver_begin_handles(tl_saver *saver, const char *class_name, const tl_object *roots,
+                            size_t count)
+{
+    begin_roots(saver, class_name, roots, count, false, (tli_root_run){0});
+}
+
+void tl_saver_begin_roots(tl_saver *saver, const char *class_name, const tl_object *roots,
+                          size_t count, const char *slot, bool is_shared)
+{
+    begin_roots(saver, class_name, roots, count, false,
+                (tli_root_run){.slot = slot, .is_shared = is_shared});
+}
+
+/* ---- The work. Each phase does a little, and returns false once it is done. ---- */
+
+static bool prepare_some(tl_saver *saver)
+{
+    enum {
+        AT_ONCE = 1 << 14
+    };
+    tli_instant *instant = saver->instant;
+    size_t count = instant->roots.count;
+    instant->fuel = 0;
+    if (!instant->subject_of && !(instant->subject_of = tli_allocate(
+                                      saver->call.memory, count * sizeof *instant->subject_of)))
+        return false;
+    size_t more = TLI_MIN(count - instant->prepared, AT_ONCE);
+    memset(instant->subject_of + instant->prepared, 0, more * sizeof *instant->subject_of);
+    instant->prepared += more;
+    return more || tli_census_prepare_some(saver->call.memory, &instant->census, count);
+}
+
+static const tli_root_run *next_run(tli_instant *instant)
+{
+    while (instant->runs.items[instant->run].end <= instant->next)
+        instant->run++;
+    return &instant->runs.items[instant->run];
+}
+
+static void index_root(tl_saver *saver, const tli_root_run *run, size_t index)
+{
+    tli_instant *instant = saver->instant;
+    tl_object address = instant->roots.items[index];
+    /* One that has had its notice may be gone. */
+    const tli_sighting *early =
+        tli_census_find_other(&instant->census, saver->call.registry, address, run->class_number);
+    uint32_t subject = run->subject                            ? run->subject
+                       : early && early->standing == TLI_TAKEN ? early->tree
+                                                               : 0;
+    tli_known root = subject ? tli_subject_at(instant, subject)->root : (tli_known){0};
+    if (!subject && early && early->standing >= TLI_OUTSIDE) {
+        if ((root.id = early->id))
+            tl_writer_add_external(saver->writer, root.id);
+    } else if (!subject && !tli_identify(saver, run->class_number, address, false, &root)) {
+        tli_error_prepend(saver->call.error, "root %zu: ", index);
+        return;
+    }
+    if (!root.of) {
+        tli_census_list(&instant->census,
+                        (tli_sighting){address, root.id, 0, run->class_number & 0xfffffff,
+                                       root.id ? TLI_OUTSIDE : TLI_DEAD});
+        instant->subject_of[index] = TLI_NO_TREE;
+        return;
+    }
+    tli_sighting listed = tli_sighting_of(root, TLI_LISTED, (uint32_t)index);
+    instant->subject_of[index] = subject;
+    if (subject)
+        tli_subject_at(instant, subject)->is_listed = true;
+    listed.address = address;
+    tli_census_list(&instant->census, listed);
+    listed.address = root.object;
+    if (root.object != address || root.of->has_shifts)
+        tli_census_add(saver->call.memory, &instant->census, saver->call.registry, listed);
+}
+
+static bool index_some(tl_saver *saver)
+{
+    tli_instant *instant = saver->instant;
+    for (size_t count = instant->roots.count; instant->fuel > 0 && is_well(saver);
+         instant->fuel--) {
+        if (instant->next == count)
+            return false;
+        if (instant->next + AHEAD < count) {
+            TLI_PREFETCH(tl_pointer(instant->roots.items[instant->next + AHEAD]));
+            tli_census_prefetch(&instant->census, instant->roots.items[instant->next + AHEAD]);
+        }
+        const tli_root_run *run = next_run(instant);
+        index_root(saver, run, instant->next++);
+    }
+    return true;
+}
+
+static void replay_some(tl_saver *saver)
+{
+    tli_instant *instant = saver->instant;
+    tli_subject *subject = tli_subject_at(instant, instant->replayed);
+    do {
+        saver->writer->out.has_opaque_bytes |= subject->held->has_opaque_bytes;
+        instant->replay_at = tli_held_write_node(saver, instant->replay_at);
+        saver->writer->out.has_opaque_bytes |= subject->held->has_opaque_bytes;
+        instant->fuel -= instant->fuel > 0;
+    } while (instant->replay_at && instant->replay_at < tli_held_end(subject->held) &&
+             instant->fuel);
+    if (instant->replay_at == tli_held_end(subject->held)) {
+        instant->replayed = 0;
+        if (!saver->options.check_notices) {
+            tli_held_release(saver->call.memory, subject->held);
+            subject->held = NULL;
+        }
+    }
+}
+
+static void begin_replay(tl_saver *saver, uint32_t n, const char *slot, bool is_shared)
+{
+    tli_instant *instant = saver->instant;
+    tli_subject *subject = tli_subject_at(instant, n);
+    if (subject->is_written) {
+        tli_fail(saver->call.error, TL_ERR_DUPLICATE, "it is in the list of roots twice");
+        tli_error_place(saver->call.error, 0, subject->root.id, subject->root.of->description.name,
+                        NULL);
+    } else if (tli_begin_root(saver) && tli_held_take_effect(saver, subject->held)) {
+        subject->is_written = true;
+        instant->replayed = n;
+        instant->replay_at = tli_held_nodes(subject->held);
+        saver->root_slot = slot;
+        saver->root_is_shared = is_shared;
+        replay_some(saver);
+        saver->root_slot = NULL;
+        saver->root_is_shared = false;
+    }
+}
+
+/* Writes a tree that is in the save for a reference's sake, all at once. */
+static void write_referred(tl_saver *saver, tli_known known, bool is_shared)
+{
+    tli_instant *instant = saver->instant;
+    const char *slot = is_shared ? TLI_SLOT_SHARED : NULL;
+    const tli_sighting *seen = tli_census_find(&instant->census, saver->call.registry, known.object,
+                                               known.of->class_number);
+    if (!seen && !is_shared && tli_find_root(saver, &known))
+        seen = tli_census_find(&instant->census, saver->call.registry, known.object,
+                               known.of->class_number);
+    uint32_t n = !seen ? 0
+                 : seen->standing == TLI_TAKEN || (seen->standing == TLI_INSIDE && !is_shared)
+                     ? seen->tree
+                     : 0;
+    size_t fuel = instant->fuel;
+    uint64_t nodes = saver->writer->nodes;
+    instant->fuel = SIZE_MAX;
+    if (n && !tli_subject_at(instant, n)->is_listed && !tli_subject_at(instant, n)->is_written) {
+        begin_replay(saver, n, slot, is_shared);
+    } else if (!seen && is_well(saver) &&
+               tli_census_add(saver->call.memory, &instant->census, saver->call.registry,
+                              tli_sighting_of(known, TLI_INSIDE, 0))) {
+        tli_write_in_slot(saver, known, slot, is_shared);
+    }
+    instant->fuel = fuel - (size_t)TLI_MIN(fuel, saver->writer->nodes - nodes + 1);
+}
+
+static void prefetch_roots(const tl_saver *saver)
+{
+    enum {
+        LINE = 64,
+        LINES = 6
+    };
+    const tli_instant *instant = saver->instant;
+    if (instant->next + AHEAD >= instant->roots.count)
+        return;
+    uint32_t far = instant->subject_of[instant->next + AHEAD];
+    uint32_t near = instant->subject_of[instant->next + AHEAD / 2];
+    if (far - 1 < TLI_NO_TREE - 1)
+        TLI_PREFETCH(tli_subject_at(instant, far));
+    tl_object tree = near - 1 < TLI_NO_TREE - 1 ? tl_object_of(tli_subject_at(instant, near)->held)
+                                                : instant->roots.items[instant->next + AHEAD / 2];
+    for (size_t line = 0; line < LINES; line++)
+        TLI_PREFETCH(tl_pointer(tree + line * LINE));
+}
+
+static void write_next_root(tl_saver *saver)
+{
+    tli_instant *instant = saver->instant;
+    prefetch_roots(saver);
+    const tli_root_run *run = next_run(instant);
+    size_t index = instant->next++;
+    uint32_t subject = instant->subject_of[index];
+    tli_known root;
+    instant->fuel--;
+    if (subject && subject != TLI_NO_TREE)
+        begin_replay(saver, subject, run->slot, run->is_shared);
+    else if (!subject &&
+             tli_identify(saver, run->class_number, instant->roots.items[index], false, &root) &&
+             root.of && tli_write_in_slot(saver, root, run->slot, run->is_shared) &&
+             saver->walk.open.count)
+        instant->walked = index + 1;
+}
+
+/* The tree that is half written, and the shared objects of the last. False if there are none. */
+static bool go_on(tl_saver *saver)
+{
+    tli_instant *instant = saver->instant;
+    tli_identities *met = &saver->identities;
+    if (instant->replayed)
+        replay_some(saver);
+    else if (instant->walked)
+        instant->walked = tli_walk_on(saver) && saver->walk.open.count ? instant->walked : 0;
+    else if (met->shared_written < met->shared.count)
+        write_referred(saver, met->shared.items[met->shared_written++], true);
+    else
+        return false;
+    return true;
+}
+
+static bool write_some(tl_saver *saver)
+{
+    tli_instant *instant = saver->instant;
+    while (instant->fuel > 0 && is_well(saver)) {
+        if (go_on(saver))
+            continue;
+        if (instant->next == instant->roots.count)
+            return tli_write_kept_roots(saver), false;
+        write_next_root(saver);
+    }
+    return true;
+}
+
+static bool write_the_rest(tl_saver *saver)
+{
+    tli_identities *met = &saver->identities;
+    if (go_on(saver))
+        return true;
+    if (met->reached_written == met->reached.count)
+        return false;
+    write_referred(saver, met->reached.items[met->reached_written++], false);
+    return true;
+}
+
+static bool compare_some(tl_saver *saver)
+{
+    tli_instant *instant = saver->instant;
+    if (!saver->options.check_notices || instant->next == instant->subjects.last)
+        return false;
+    tli_subject *subject = tli_subject_at(instant, (uint32_t)++instant->next);
+    instant->fuel = SIZE_MAX;
+    if (!subject->had_notice && subject->is_written && !subject->was_added)
+        tli_check_unchanged(saver, subject);
+    subject->had_notice = true;
+    instant->fuel = 0;
+    return true;
+}
+
+bool tli_instant_release_some(tl_saver *saver)
+{
+    enum {
+        AT_ONCE = 256
+    };
+    tli_memory *memory = saver->call.memory;
+    tli_instant *instant = saver->instant;
+    tli_end_walk(saver);
+    instant->fuel = 0;
+    for (size_t left = AT_ONCE; instant->freed < instant->subjects.last; left--) {
+        if (left == 0)
+            return true;
+        tli_held_release(memory, tli_subject_at(instant, ++instant->freed)->held);
+    }
+    if (tli_pool_release_page(memory, &instant->subjects) ||
+        tli_census_release_some(memory, &instant->census) ||
+        tli_identities_release_some(memory, &saver->identities))
+        return true;
+    tli_release(memory, instant->subject_of, instant->roots.count * sizeof *instant->subject_of);
+    instant->subject_of = NULL;
+    TLI_ARRAY_RELEASE(memory, &instant->roots);
+    TLI_ARRAY_RELEASE(memory, &instant->runs);
+    TLI_ARRAY_RELEASE(memory, &instant->draft);
+    TLI_ARRAY_RELEASE(memory, &instant->wanted);
+    tli_walk_release(memory, &instant->spare_walk);
+    return false;
+}
+
+static bool end_some(tl_saver *saver)
+{
+    saver->instant->fuel = 0;
+    if (tli_end_some(saver))
+        return true;
+    if (is_well(saver))
+        tli_writer_read_late_ids(saver->writer);
+    return false;
+}
+
+static bool nothing(tl_saver *saver)
+{
+    (void)saver;
+    return false;
+}
+
+static void work(tl_saver *saver, size_t fuel)
+{
+    static bool (*const phases[])(tl_saver *) = {
+        nothing,        prepare_some, index_some, write_some,
+        write_the_rest, compare_some, end_some,   tli_instant_release_some};
+    tli_instant *instant = saver->instant;
+    instant->fuel = fuel;
+    if (!is_well(saver) && instant->phase < TLI_FREEING) {
+        instant->phase = TLI_FREEING;
+    } else if (!phases[instant->phase](saver)) {
+        instant->phase = (tli_instant_phase)(instant->phase + 1);
+        instant->next = instant->run = 0;
+    }
+}
+
+void tli_finish_steps(tl_saver *saver)
+{
+    enum {
+        PLENTY = 256
+    };
+    while (saver->instant->phase != TLI_OVER) {
+        work(saver, PLENTY);
+        tli_packer_keep_pace(&saver->writer->packer, true);
+    }
+}
+
+/* As in a load, the clock is read after more nodes while they prove quick. */
+static void work_for(tl_saver *saver, uint64_t nanoseconds)
+{
+    enum {
+        MOST_FUEL = 256,
+        QUICK = 1000 /* ns a node */
+    };
+    uint64_t start = tli_now();
+    uint64_t before = start;
+    for (size_t fuel = 1; saver->instant->phase != TLI_OVER &&
+                          (saver->instant->phase >= TLI_FREEING || !is_well(saver) ||
+                           tli_packer_keep_pace(&saver->writer->packer, false));) {
+        work(saver, fuel);
+        uint64_t now = tli_now();
+        if (now - start >= nanoseconds)
+            return;
+        fuel = now - before <= QUICK * fuel ? TLI_MIN(2 * fuel, MOST_FUEL) : TLI_MAX(fuel / 4, 1);
+        before = now;
+    }
+}
+
+/* ---- The game's calls ---- */
+
+tl_status tl_saver_step(tl_saver *saver, uint32_t microseconds)
+{
+    if (!saver)
+        return TL_ERR_MEMORY;
+    if (saver->busy)
+        return tli_enter_saver(saver), saver->call.error->status;
+    if (saver->instant && saver->instant->phase != TLI_OVER) {
+        saver->busy = true;
+        saver->call.stack = (uintptr_t)&saver;
+        if (microseconds == TL_NO_DEADLINE)
+            tli_finish_steps(saver);
+        else
+            work_for(saver, (uint64_t)microseconds * 1000);
+        saver->busy = false;
+        if (microseconds != TL_NO_DEADLINE)
+            return TL_MORE;
+    }
+    tli_conclude(saver);
+    return tli_writer_poll(saver->writer, microseconds == TL_NO_DEADLINE);
+}
+
+void tl_saver_touch_handle(tl_saver *saver, const char *class_name, tl_object root)
+{
+    uint32_t number;
+    tli_instant *instant = saver ? saver->instant : NULL;
+    if (!instant || instant->phase >= TLI_FREEING || !tli_enter_saver(saver))
+        return;
+    if (instant->phase == TLI_LISTING)
+        instant->phase = TLI_PREPARING;
+    if (tli_call_class_number(&saver->call, class_name, &number))
+        tli_take_notice(saver, number, root);
+    tli_leave_saver(saver);
+}
+
+void tl_saver_touch(tl_saver *saver, const char *class_name, const void *root)
+{
+    if (root)
+        tl_saver_touch_handle(saver, class_name, tl_object_of(root));
+}
+
+double tl_saver_progress(tl_saver *saver)
+{
+    tli_instant *instant = saver ? saver->instant : NULL;
+    if (!saver || !is_well(saver))
+        return instant ? instant->progress : 0;
+    if (saver->writer->ended && !saver->writer->packer.in_flight)
+        return 1;
+    if (!instant || instant->phase < TLI_INDEXING)
+        return 0;
+    double share = (double)instant->next / (double)(instant->roots.count + 1);
+    instant->progress = instant->phase == TLI_INDEXING  ? 0.1 * share
+                        : instant->phase == TLI_WRITING ? 0.1 + 0.85 * share
+                                                        : 0.95;
+    return instant->progress;
+}
