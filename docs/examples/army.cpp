@@ -38,7 +38,7 @@ TREELINE_MEMBERS(Attack, enemy)
 TREELINE_MEMBERS(Squad, name)
 TREELINE_MEMBERS(Unit, position, stunned, skills, order, squad)
 
-int main()
+int main() // NOLINT(bugprone-exception-escape)
 {
     std::vector units{std::make_shared<Unit>(), std::make_shared<Unit>()};
     units[0]->squad = units[1]->squad = std::make_shared<Squad>(Squad{"Scouts"});

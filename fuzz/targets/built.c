@@ -54,13 +54,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 void fuzz_seeds(seed_sink *emit)
 {
     tl_registry *classes = grove_classes(true, NULL);
-    for (uint8_t i = 0; i < TL_COUNT(trees) * TL_COUNT(trees); i++) {
+    for (size_t i = 0; i < TL_COUNT(trees) * TL_COUNT(trees); i++) {
         grove game;
         tl_error error;
         grove_build(&game, trees[i / TL_COUNT(trees)], true);
         game.twigs[2].need = &game.post;
         game.twigs[2].link = game.post.need = &game.twigs[3];
-        draft_emit(emit, i % TL_COUNT(trees), 0, save(&game, classes, &error));
+        draft_emit(emit, (uint8_t)(i % TL_COUNT(trees)), 0, save(&game, classes, &error));
         grove_release(&game);
     }
     tl_registry_destroy(classes);

@@ -178,7 +178,7 @@ typedef enum tl_change {
     TL_CHANGE_NEW_CHILD = 2,      /**< One of its children is new. */
     TL_CHANGE_LOST_CHILD = 4,     /**< One of its saved children was dropped. */
     TL_CHANGE_ORDER = 8,          /**< Its children have another order. */
-    TL_CHANGE_LOST_POSITION = 16, /**< The child at one of its saved positions is gone. */
+    TL_CHANGE_LOST_POSITION = 16, /**< The child at a saved position is gone, or is new. */
     /** The load has failed, and the tree from here down is partly filled. This comes alone. */
     TL_CHANGE_FAILED = 32
 } tl_change;

@@ -237,7 +237,7 @@ const uint8_t *tli_match_varying(tli_scanner *scanner, const tli_run *run, const
         } else if (run->form == TLI_FORM_STRING) {
             at = match_string(run, at, end);
         } else if (run->form == TLI_FORM_LIST) {
-            unsigned few = *at ^ (run->type == TL_TYPE_MAP ? TLI_MAP : TLI_LIST) << 5;
+            unsigned few = *at ^ (unsigned)(run->type == TL_TYPE_MAP ? TLI_MAP : TLI_LIST) << 5;
             at = at >= end || few > (run->item_runs != 0) ? match_list(scanner, run, at, end)
                  : few ? tli_stencil_match(scanner, run + 1, at + 1, end)
                        : at + 1;

@@ -70,7 +70,7 @@ static uint32_t add_slot(tl_call *call, tli_siblings *siblings)
 static bool add_sibling(tl_call *call, tli_siblings *siblings, const tli_class *above,
                         const tl_child *at)
 {
-    tli_sibling child = {at->object, above->child_class, 0, 0, false};
+    tli_sibling child = {at->object, above->child_class, 0, 0, false, false};
     if ((at->class_name && !tli_call_class_number(call, at->class_name, &child.class_number)) ||
         (child.class_number && !identify(call, &child)))
         return false;

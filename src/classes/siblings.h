@@ -14,6 +14,7 @@ typedef struct tli_sibling {
     uint32_t slot;         /* Among `slots`; zero for none. */
     uint32_t saved;        /* In a load: its index in the file plus one, once it is filled. */
     bool has_key;
+    bool has_position; /* In a load: one of its parent's names it. */
 } tli_sibling;
 
 typedef struct tli_namesakes {

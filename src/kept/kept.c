@@ -96,7 +96,7 @@ static uint32_t take_owners(tl_kept *kept, const char *class_name, tl_object obj
         return tli_fail(&kept->error, TL_ERR_USAGE,
                         "it was told of an object of class \"%.63s\", which is not registered",
                         class_name);
-    if (!entry)
+    if (!entry || !kept->registry)
         return 0;
     for (uint32_t *link = &entry->flags; *link;) {
         uint32_t n = *link;

@@ -477,7 +477,7 @@ bool tli_merge_fields(tli_restorer *restorer)
     named_values fields = {0};
     const tli_layout *layout = NULL;
     size_t size = out->bytes.count - out->start;
-    if (TLI_RESERVE(&writer->memory, &today, size + TLI_SLACK) &&
+    if (TLI_RESERVE(&writer->memory, &today, size + TLI_SLACK) && today.items &&
         list_fields(writer, &fields, memcpy(today.items, out->bytes.items + out->start, size))) {
         match_fields(&merge, &fields);
         out->bytes.count = out->start;

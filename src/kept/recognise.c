@@ -360,7 +360,7 @@ static void pair_equal_items(const search *state, const keyed_item *group, const
         tli_listed *today = group[counts[LOADED] + i].item;
         const tli_listed *in_place = today_at(state, (size_t)(loaded - lists->items));
         if (loaded->is_full || lists->is_map || lists->counts[LOADED] != lists->counts[TODAY] ||
-            in_place == today || in_place->whole != loaded->whole)
+            !in_place || in_place == today || in_place->whole != loaded->whole)
             pair(loaded, today);
     }
 }

@@ -99,7 +99,7 @@ bool tli_find_built(tl_loader *loader)
     tl_text slot = slot_of(loader);
     tli_brood *brood = parents_brood(loader);
     uint32_t index = brood ? tli_find_in_brood(loader, brood, slot) : 0;
-    if (tli_failed(loader->call.error))
+    if (!brood || tli_failed(loader->call.error))
         return false;
     loader->fault.status = TL_OK;
     if (index == brood->count) {
@@ -195,7 +195,8 @@ static void compare(tl_loader *loader, size_t index)
     for (uint32_t i = brood.first; i < brood.first + brood.count; i++) {
         tli_sibling child = built->siblings.all.items[i];
         if (child.has_key && !child.saved && !tli_failed(loader->call.error)) {
-            brood.changes |= TL_CHANGE_NEW_CHILD;
+            brood.changes |=
+                TL_CHANGE_NEW_CHILD | (child.has_position ? TL_CHANGE_LOST_POSITION : 0U);
             add_brood(loader, tli_registry_class(loader->call.registry, child.class_number),
                       child.object, TL_CHANGE_NEW);
         } else if (child.has_key) {
@@ -236,6 +237,5 @@ bool tli_built_release_some(tli_memory *memory, tli_built *built)
         return true;
     tli_siblings_release(memory, &built->siblings);
     TLI_ARRAY_RELEASE(memory, &built->broods);
-    TLI_ARRAY_RELEASE(memory, &built->tops);
     return false;
 }

@@ -53,6 +53,7 @@ uint32_t tli_find_in_brood(tl_loader *loader, tli_brood *brood, tl_text slot);
 /* Each of these does a little of its work, and returns false once that is done. */
 bool tli_report_changes(tl_loader *loader);
 bool tli_report_failure(tl_loader *loader);
+/* It leaves `tops`, since a load can fail until its very end. */
 bool tli_built_release_some(tli_memory *memory, tli_built *built);
 
 #endif

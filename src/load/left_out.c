@@ -9,6 +9,23 @@ void tli_report_loss(tl_loader *loader, tl_loss loss)
         loader->options.on_loss(loader->call.user, loss, &loader->fault);
 }
 
+/* The nodes of many agents' trees are alike, so their own place says little. */
+static void name_the_root(tl_loader *loader, const tli_ancestor *root)
+{
+    enum {
+        MOST_STEPS = 64
+    };
+    for (unsigned steps = 0; steps < MOST_STEPS; steps++) {
+        const tli_ancestor *above = tli_ancestor_parent(&loader->schedule.families, root);
+        if (!above->layout && root->id)
+            tli_error_append(&loader->fault, " (in the tree of %.63s %" PRIu64 ")",
+                             root->layout->shape.class_name, root->id);
+        if (!above->layout)
+            return;
+        root = above;
+    }
+}
+
 void tli_leave_out_node(tl_loader *loader, tli_cell cell)
 {
     tli_schedule *schedule = &loader->schedule;
@@ -16,6 +33,8 @@ void tli_leave_out_node(tl_loader *loader, tli_cell cell)
     uint32_t how = loader->node.left_out;
     if (loader->node.is_loss || (how == TLI_DROPPED && parent->class_number != TLI_DROPPED)) {
         tli_schedule_place_error(schedule, &loader->fault, tli_blamed(&loader->call));
+        if (loader->node.is_built)
+            name_the_root(loader, parent);
         tli_report_loss(loader, TL_LOSS_SUBTREE);
     }
     tli_abandon_turn(&loader->attacher, parent, tli_schedule_turn(schedule, parent));

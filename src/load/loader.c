@@ -157,6 +157,8 @@ static tl_status work(tl_loader *loader, size_t most)
     const tl_error *error = loader->call.error;
     if (tli_failed(error) && loader->phase < TLI_DISCARDING)
         loader->phase = TLI_DISCARDING;
+    if (loader->phase > TLI_DISCARDING && tli_report_failure(loader))
+        return TL_MORE;
     bool more = true;
     tl_status status;
     switch (loader->phase) {
@@ -191,7 +193,8 @@ static tl_status work(tl_loader *loader, size_t most)
         more = release_some(loader);
         break;
     case TLI_RETURNING:
-        more = tli_release_deferred(loader->call.memory);
+        if (!(more = tli_release_deferred(loader->call.memory)))
+            TLI_ARRAY_RELEASE(loader->call.memory, &loader->built.tops);
         break;
     default:
         return error->status;

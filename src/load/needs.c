@@ -111,6 +111,7 @@ size_t tli_require_reference(tl_loader *loader, const tl_reference *reference, s
     size_t others = 0;
     const tli_op *op = match->waiting == TLI_WAIT_AS_TABLED ? match->op : NULL;
     tl_object object;
+    uint32_t found = 0;
     if (op && !op->members) {
         match->id = 0; /* It may be ready for this node alone. */
         tli_require(loader, reference->id, op->target, op->field->weak, &match->object);
@@ -121,10 +122,10 @@ size_t tli_require_reference(tl_loader *loader, const tl_reference *reference, s
             others++;
     } else if (match->waiting == TLI_WAIT_TO_KEEP) {
         await_kept_need(loader, reference->id);
-    } else if (tli_schedule_find(&loader->schedule, reference->id, &(uint32_t){0}, &object) !=
-               TLI_FOUND) {
+    } else if (tli_schedule_find(&loader->schedule, reference->id, &found, &object) != TLI_FOUND ||
+               (loader->built.found && found > TLI_MOST_CLASSES)) {
         /* One that is skipped or kept may be in a field that the class will not read, so it counts
-         * only if it is read. */
+         * only if it is read. But the engine's own object could not be discarded by then. */
         tli_require(loader, reference->id, 0, reference->type == TL_TYPE_WEAK_NEED, &object);
     }
     if (!tli_may_go_on(loader))

@@ -102,10 +102,20 @@ bool tli_write_in_slot(tl_saver *saver, tli_known root, const char *slot, bool i
     return good;
 }
 
+bool tli_find_reached_root(tl_saver *saver, tli_known *known)
+{
+    if (!known->of->key.of || known->of->parent.of)
+        return tli_find_root(saver, known);
+    tli_fail(saver->call.error, TL_ERR_MISSING,
+             "it is referred to, but the object that builds it is not saved; add that one's tree");
+    tli_error_place(saver->call.error, 0, known->id, known->of->description.name, NULL);
+    return false;
+}
+
 static bool write_reached(tl_saver *saver, tli_known known)
 {
     return tli_has_mark(saver, known, TLI_WRITTEN) ||
-           (tli_find_root(saver, &known) &&
+           (tli_find_reached_root(saver, &known) &&
             (tli_has_mark(saver, known, TLI_WRITTEN) || tli_add_root(saver, known)));
 }
 

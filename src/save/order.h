@@ -14,6 +14,8 @@ bool tli_begin_root(tl_saver *saver);
 /* Writes a root that the engine adds, and with `needs_first` what it needs. */
 bool tli_add_root(tl_saver *saver, tli_known root);
 bool tli_write_in_slot(tl_saver *saver, tli_known root, const char *slot, bool is_shared);
+/* The root of the tree to write for an object that is reached and not yet written. */
+bool tli_find_reached_root(tl_saver *saver, tli_known *known);
 bool tli_write_kept_roots(tl_saver *saver);
 /* Once all is written. False once it is done. */
 bool tli_end_some(tl_saver *saver);

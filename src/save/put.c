@@ -126,7 +126,7 @@ uint8_t *tli_packed_write(tl_out *out, uint8_t *at, tl_element element, const vo
 
 bool tli_counted_items(tl_error *error, const tl_field *field, const char **from, size_t *count)
 {
-size_t width = tli_element_size(field->count_type);
+    size_t width = tli_element_size(field->count_type);
     const char *at = *from - field->offset + field->count_offset;
     uint64_t stored = tli_load_bits(at, width);
     if (tli_is_signed(field->count_type) && tli_load_signed(at, width) < 0)

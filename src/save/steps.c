@@ -277,7 +277,7 @@ static void write_referred(tl_saver *saver, tli_known known, bool is_shared)
     const char *slot = is_shared ? TLI_SLOT_SHARED : NULL;
     const tli_sighting *seen = tli_census_find(&instant->census, saver->call.registry, known.object,
                                                known.of->class_number);
-    if (!seen && !is_shared && tli_find_root(saver, &known))
+    if (!seen && !is_shared && tli_find_reached_root(saver, &known))
         seen = tli_census_find(&instant->census, saver->call.registry, known.object,
                                known.of->class_number);
     uint32_t n = !seen ? 0

@@ -29,6 +29,8 @@ static bool load_position(tl_loader *loader, const char *name, int64_t *index)
         return tli_blame_current_field(loader);
     tl_text slot = value.type == TL_TYPE_NULL ? (tl_text){"", 0} : tli_value_string(value);
     uint32_t found = tli_find_in_brood(loader, brood, slot);
+    if (found < brood->count)
+        loader->built.siblings.all.items[brood->first + found].has_position = true;
     if (found < brood->count || value.type == TL_TYPE_NULL) {
         *index = found;
         return tli_call_ok(&loader->call);

@@ -120,7 +120,7 @@ static void changed(tl_call *call, void *user, tl_object object, uint32_t change
 static tl_object find_root(tl_call *call, void *user)
 {
     grove *game = user;
-    if (tl_call_node(call)->depth > 0)
+    if (tl_call_node(call)->depth > 0 || (tl_call_is_a(call, "Keeper") && game->keepers++))
         tl_call_drop(call, "a root is out of place");
     if (!may_go_on(call, game))
         return 0;

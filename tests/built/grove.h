@@ -20,6 +20,7 @@ typedef struct grove {
     size_t count;
     Twig post; /* A root that a load creates. */
     char log[512];
+    size_t keepers; /* That the load has met. */
     size_t losses;
     tl_error last_loss;
     size_t callbacks;

@@ -76,7 +76,7 @@ static void each_kind_of_patch_has_its_outcome(void **state)
         {"s(a b(c) d)", "s(d a b(c))", "15234", "s:O ", 2, 0},
         {"s(a b(c) d)", "s(a w(b(c)) d)", "120005", "c:N b:N w:N s:CLP ", 0, 1},
         {"s(a b(c) d)", "s(a c d)", "1205", "c:N s:CLP ", 0, 1},
-        {"s(a b(c) d)", "s(a b!(c) d)", "12005", "c:N b!:N s:CL ", 1, 1},
+        {"s(a b(c) d)", "s(a b!(c) d)", "12005", "c:N b!:N s:CLP ", 1, 1},
         {"s(a b(c) d)", "t(a)", "00", "a:N t:N keeper:CL ", 0, 1},
         {"s(a w b w)", "s(a w b w)", "12345", "", 1, 0},
         {"s(a w b w)", "s(x a w b w)", "102345", "x:N s:C ", 2, 0},
@@ -186,6 +186,37 @@ static void after_a_failure_each_tree_that_was_touched_is_told(void **state)
     assert_string_equal(after.log, "t:F s:F ");
 }
 
+static void a_load_that_is_cancelled_at_its_very_end_tells_them_too(void **state)
+{
+    (void)state;
+    grove_build(&before, "s(a)", true);
+    save();
+    tl_status status = TL_MORE;
+    for (int steps = 0; status == TL_MORE; steps++) {
+        grove_release(&after);
+        grove_build(&after, "s(a)", false);
+        tl_loader *loader = tl_loader_open_source(
+            &(tl_source){.data = file.data, .size = file.size}, classes, &after, NULL);
+        for (int i = 0; i < steps && status == TL_MORE; i++)
+            status = tl_loader_step(loader, 0);
+        bool loaded = tl_loader_close(loader, NULL);
+        assert_string_equal(after.log, !loaded && after.twigs[1].state ? "s:F " : "");
+    }
+}
+
+static void a_node_that_is_only_reached_is_refused(void **state)
+{
+    (void)state;
+    grove_build(&before, "s", true);
+    before.post.need = &before.twigs[1];
+    tl_saver *saver =
+        tl_saver_open_sink(&(tl_sink){.buffer = &file}, classes, &before,
+                           &(tl_save_options){.automatic_ids = true, .reachable = true});
+    tl_saver_add_tree(saver, "Post", &before.post);
+    assert_false(tl_saver_commit(saver, &error));
+    assert_error(&error, TL_ERR_MISSING, "Twig", "builds it is not saved");
+}
+
 static void a_node_with_a_key_cannot_be_a_root_without_create(void **state)
 {
     (void)state;
@@ -291,6 +322,9 @@ int main(void)
                                         tear_down),
         cmocka_unit_test_setup_teardown(a_node_with_a_key_cannot_be_a_root_without_create, set_up,
                                         tear_down),
+        cmocka_unit_test_setup_teardown(a_load_that_is_cancelled_at_its_very_end_tells_them_too,
+                                        set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_node_that_is_only_reached_is_refused, set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_tree_may_be_very_deep_or_wide, set_up, tear_down),
         cmocka_unit_test_setup_teardown(any_call_may_fail, set_up, tear_down),
     };

@@ -55,8 +55,9 @@ void only_the_branch_that_a_patch_has_broken_starts_again(void **)
                     "Sequence oven ( Act heat ( ) Pass slowly ( Act bake ( ) ) ) Act stir ( ) ) )")
             .c_str(),
         "heat2 heat1 bake2 bake1 ");
-    const char inserted[] = "Sequence day ( Parallel work ( Act stir ( ) Sequence oven ( Act bake ( ) ) "
-                            "Act stir ( ) Act sing ( ) ) )";
+    const char inserted[] =
+        "Sequence day ( Parallel work ( Act stir ( ) Sequence oven ( Act bake ( ) ) "
+        "Act stir ( ) Act sing ( ) ) )";
     assert_string_equal(game.resume(5, inserted).c_str(), "bake1 sing2 sing1 ");
 }
 

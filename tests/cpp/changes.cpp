@@ -148,10 +148,12 @@ TREELINE_MEMBERS(Cart, wheel)
 
 OldCart make_old_cart()
 {
-    return {std::make_unique<Part>(Part{1}),
-            std::make_unique<Part>(Part{2}),
-            std::make_shared<Part>(Part{3}),
-            {{4}}};
+    OldCart cart;
+    cart.wheel = std::make_unique<Part>(Part{1});
+    cart.spare = std::make_unique<Part>(Part{2});
+    cart.flag = std::make_shared<Part>(Part{3});
+    cart.trips = {{4}};
+    return cart;
 }
 
 void an_owning_member_that_has_gone_is_refused_or_retired(void **)

@@ -7,8 +7,11 @@
 namespace treeline::detail
 {
 
-/* Notes the children in a pointer of any kind, a handle, or a range of these. */
-template <class Given>
+template <class T>
+using Begins = decltype(std::begin(some<const T>()));
+
+/* Notes the children in `given`. A null one keeps its place, so that positions stay right. */
+template <bool stays, class Given>
 void gather(tl_call *call, State &state, const Given &given)
 {
     if constexpr (is_pointer_like<Given> || std::is_enum_v<Given> || is_handle<Given>) {
@@ -19,11 +22,16 @@ void gather(tl_call *call, State &state, const Given &given)
             fail(call, TL_ERR_USAGE, nullptr,
                  "`children` gives a " + type->name +
                      ", which has no `key`; save children that it owns in `visit`");
-        else if (!is_null(state, given))
-            state.listed.push_back({type, object_of(given)});
-    } else {
+        else if (state.listed.push_back({type, object_of(given)}); is_null(state, given))
+            check_none(call, type, nullptr);
+    } else if constexpr (is_a<Given, std::pair>) {
+        gather<stays>(call, state, given.second);
+    } else if constexpr (has<Begins, Given>) {
         for (const auto &each : given)
-            gather(call, state, each);
+            gather<stays>(call, state, each);
+    } else {
+        static_assert(stays, "`children` gives copies; return a reference, or pointers");
+        gather<stays>(call, state, std::addressof(given));
     }
 }
 
@@ -34,7 +42,9 @@ struct BuiltCallbacks {
         if (at->index == 0)
             Callbacks::run_at(call, parent, [&](State &state, const Type &type, void *address) {
                 state.listed.clear();
-                type.children(call, state, address);
+                for (const auto &[part, offset] : type.parts)
+                    for (const auto &list : part->children)
+                        list(call, state, static_cast<char *>(address) + offset);
             });
         if (!tl_call_ok(call) || at->index == State::of(call, nullptr).listed.size())
             return false;

@@ -168,7 +168,7 @@ struct Callbacks {
                 type.visit(at, visitor);
             if (visitor.saving() && (!type.create || !type.parameters.empty()) &&
                 tl_call_class(call)->data == &type) {
-                if (!type.create && !(type.has_key() && tl_call_parent(call, nullptr, &object)))
+                if (!type.create && !type.has_key())
                     fail_to_construct(call);
                 check_parameters(call, type);
             }
@@ -229,6 +229,8 @@ struct Callbacks {
     static void identify(tl_call *call, void * /*user*/, tl_identity *identity) noexcept
     {
         run(call, [&](State &state, const Type &declared) {
+            if ((identity->dead = identity->object == declared.none && !declared.none_is_assumed))
+                return;
             Object whole{&declared, identity->object};
             Object actual = whole;
             if constexpr (std::is_polymorphic_v<T>)

@@ -106,6 +106,7 @@ public:
         made_as<detail::Unique<T, detail::Delete<T>>>(detail::Made::by_new);
         if constexpr (detail::has<detail::Creates, T>)
             constructor<>();
+        is_made_by_default_ = true;
         description_.struct_size = sizeof description_;
         description_.child_class = "*";
         description_.referable = true;
@@ -278,7 +279,7 @@ public:
     }
 
     /** Makes it a class that the engine builds, as tl_class.key does. `name_of(object)` gives text.
-     */
+     * A load then makes none, unless it is given a `constructor` or `create` too. */
     template <class NameOf>
     Class &key(NameOf name_of)
     {
@@ -290,17 +291,19 @@ public:
         return set(&tl_class::key, &detail::BuiltCallbacks::key);
     }
 
-    /** `list(object)` gives those of its children that the engine builds: a pointer of any kind, a
-     * handle, or a range of these. Null ones do not count. */
+    /** `list(object)` gives children that the engine builds: an object, a pointer of any kind, a
+     * handle, or a range or map of these. They follow those of its bases and of earlier calls. A
+     * null one counts in positions. */
     template <class List>
     Class &children(List list)
     {
-        type_.children = [list](tl_call *call, detail::State &state, void *at) {
-            detail::invoke(
-                list, call, state.context,
-                [&](const auto &given) { detail::gather(call, state, given); }, as_t(at));
-        };
-        return set(&tl_class::next_child, &detail::BuiltCallbacks::next_child);
+        type_.children.push_back([list](tl_call *call, detail::State &state, void *at) {
+            auto gather = [&](auto &&given) {
+                detail::gather<std::is_lvalue_reference_v<decltype(given)>>(call, state, given);
+            };
+            detail::invoke(list, call, state.context, gather, as_t(at));
+        });
+        return *this;
     }
 
     /** Runs `action(object, changes)` as tl_class.changed does. */
@@ -335,6 +338,10 @@ public:
         types.has_identify |= type.identify != nullptr;
         types.has_factories |= type.made != detail::Made::by_new || type.key;
         tl_class description = description_;
+        if (type.lists_children())
+            description.next_child = detail::BuiltCallbacks::next_child;
+        if (type.has_key() && is_made_by_default_)
+            type.create = nullptr;
         if (type.visit || !type.create || !type.parameters.empty())
             description.visit = detail::Callbacks::visit;
         auto add = [&types, &type, description, bases, was = was_, retired = retired_]() mutable {
@@ -372,6 +379,7 @@ private:
     template <class Maker>
     detail::Type &made_as(detail::Made made)
     {
+        is_made_by_default_ = false;
         type_.made = made;
         type_.parameters.clear();
         type_.dispose = Maker::dispose;
@@ -426,6 +434,7 @@ private:
     std::optional<TypeKey> handle_;
     std::string was_, retired_;
     tl_class description_{};
+    bool is_made_by_default_ = false;
 };
 
 /** For Registry::add: classes derived from `Base` that have nothing more to save than it has. */

@@ -136,6 +136,7 @@ struct Argument {
                 adapter.visit = visit_custom<T, Role::need>;
         if (saved.type == TL_TYPE_WEAK_LINK || saved.type == TL_TYPE_WEAK_NEED)
             adapter.visit = visit_custom<T, weak_role>;
+        // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer.
         tl_field field = field_of(nullptr, TL_KIND_CUSTOM, sizeof into);
         field.data = &adapter;
         tl_call_get(call, saved, &field, static_cast<void *>(std::addressof(into)));

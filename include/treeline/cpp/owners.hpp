@@ -96,6 +96,7 @@ bool may_save(tl_call *call, State &state, const Type &wanted, const Owner &owne
 {
     if constexpr (is_pointer_like<Owner>) {
         constexpr bool is_usual =
+            is_a<Owner, std::shared_ptr> ||
             std::is_same_v<Owner,
                            std::unique_ptr<typename std::pointer_traits<Owner>::element_type>>;
         const Type *actual =

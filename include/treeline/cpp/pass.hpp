@@ -55,6 +55,11 @@ struct Pass {
 
     bool looks_inside = false; /* Of fields too, for the smart pointers there. */
 
+    Pass(tl_call *its_call, State &its_state, Mode its_mode)
+        : call(its_call), state(its_state), mode(its_mode)
+    {
+    }
+
     bool loads() const { return mode == Mode::load; }
     bool orders() const { return mode == Mode::order; }
 

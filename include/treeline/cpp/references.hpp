@@ -72,7 +72,7 @@ bool visit_pointer(Pass &pass, const char *name, T *&pointer, const How &how)
     if (!how.weak && !target->is_catalog)
         return (how.kind == TL_KIND_LINK ? tl_visit_link : tl_visit_need)(
             pass.call, name, static_cast<void *>(&pointer), target->name.c_str());
-    tl_field field = reference_field(name, how, *target, TL_AS_POINTER, sizeof pointer);
+    tl_field field = reference_field(name, how, *target, TL_AS_POINTER, sizeof(void *));
     field.kind = target->is_catalog ? TL_KIND_CATALOG : field.kind;
     return tl_visit_field(pass.call, &field, static_cast<void *>(&pointer));
 }
@@ -164,10 +164,11 @@ bool visit_shared(Pass &pass, const char *name, Pointer &pointer, How how)
     const T *raw = strong->get();
     if (pass.orders())
         return order_by_id(pass, raw);
-    tl_field field = reference_field(name, how, *target, TL_AS_SHARED, sizeof raw);
+    tl_field field = reference_field(name, how, *target, TL_AS_SHARED, sizeof(void *));
     uint64_t before = tl_call_put_off(pass.call);
     bool visited = tl_visit_field(pass.call, &field, static_cast<void *>(&raw));
-    if (tl_call_put_off(pass.call) != before)
+    if (tl_call_put_off(pass.call) != before &&
+        may_save(pass.call, pass.state, *target, *strong, name))
         note_sharing(pass.state, *strong);
     return visited;
 }

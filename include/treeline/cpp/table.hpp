@@ -58,7 +58,7 @@ public:
     template <class T, Role role>
     void describe_item(tl_field &field)
     {
-        field.size = sizeof(T);
+        field.size = sizeof(T); // NOLINT(bugprone-sizeof-expression): T may be a pointer.
         if (describe_single<T, role>(field))
             return;
         field.kind = TL_KIND_CUSTOM;
@@ -157,7 +157,7 @@ private:
     bool describe_single([[maybe_unused]] tl_field &field)
     {
         constexpr Form form = form_of<T>;
-        if constexpr (points_to_incomplete<T>()) {
+        if constexpr (points_to_incomplete<T>()) { // NOLINT(bugprone-branch-clone)
             return false;
         } else if constexpr (form == Form::pointer) {
             const Type *target = types_.find(type_key<Pointee<T>>());

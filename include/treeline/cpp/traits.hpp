@@ -208,6 +208,7 @@ enum class Form {
     other /* A wrapper around plain values. */
 };
 
+// NOLINTBEGIN(bugprone-branch-clone): the order of the questions matters.
 template <class T>
 constexpr Form find_form()
 {
@@ -266,6 +267,7 @@ constexpr Form find_form()
     else
         return std::is_empty_v<T> ? Form::described : Form::unsupported;
 }
+// NOLINTEND(bugprone-branch-clone)
 
 template <class T>
 inline constexpr Form form_of = find_form<T>();

@@ -242,13 +242,23 @@ struct Type {
     std::function<void(const void *, tl_identity &)> identify;
 
     /* For objects that the engine builds. */
-    std::function<void(tl_call *, State &, void *)> key, children;
+    std::function<void(tl_call *, State &, void *)> key;
+    std::vector<std::function<void(tl_call *, State &, void *)>> children;
     std::function<void(tl_call *, State &, void *, uint32_t)> changed;
 
-    bool has_key() const
+    template <class Test>
+    bool any_part(const Test &test) const
     {
         return std::any_of(parts.begin(), parts.end(),
-                           [](auto part) { return part.first->key != nullptr; });
+                           [&](auto part) { return test(*part.first); });
+    }
+    bool has_key() const
+    {
+        return any_part([](const Type &part) { return part.key != nullptr; });
+    }
+    bool lists_children() const
+    {
+        return any_part([](const Type &part) { return !part.children.empty(); });
     }
 
     /* Makes `object`, of this class, a pointer to its `base`. */

@@ -219,8 +219,12 @@ bool visit_struct(Pass &pass, const char *name, T &value)
         return pass.fail(TL_ERR_USAGE, name,
                          "the base of " + name_of_type<T>() +
                              " would be lost; add both, as in Class<Derived, Base>");
-    if (type && std::any_of(type->parts.begin(), type->parts.end(),
-                            [](auto part) { return part.first->migrate != nullptr; }))
+    if (type && type->lists_children())
+        return pass.fail(TL_ERR_USAGE, name,
+                         "a " + type->name +
+                             " is held by value, so its `children` would be lost; list them in the "
+                             "class that holds it");
+    if (type && type->any_part([](const Type &part) { return part.migrate != nullptr; }))
         return pass.fail(TL_ERR_USAGE, name,
                          "a " + type->name +
                              " is held by value, so it has no version for `migrate`; hold it by "

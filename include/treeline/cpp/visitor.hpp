@@ -218,6 +218,8 @@ public:
     template <class Integer>
     bool position(const char *name, Integer &index, bool has_begun)
     {
+        static_assert(std::is_integral_v<Integer> && !std::is_same_v<Integer, bool>,
+                      "a position is an index; turn flags for each child into a set of indexes");
         auto wide = static_cast<int64_t>(index);
         if (!detail::begin_member(*this, name) || orders())
             return true;
