@@ -5,7 +5,8 @@ target_include_directories(bench_common PUBLIC common)
 target_link_libraries(bench_common PUBLIC treeline::treeline)
 
 add_library(town_world STATIC
-    town/activities.c town/checksum.c town/classes.c town/draw.c town/generate.c
+    town/activities.c town/checksum.c town/classes.c town/draw.c town/autosave.c
+    town/generate.c
     town/plans.c town/saves.c town/tables.c town/tick.c town/visits.c town/world.c)
 target_include_directories(town_world PUBLIC town)
 target_link_libraries(town_world PUBLIC bench_common PRIVATE PNG::PNG)

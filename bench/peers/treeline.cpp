@@ -4,6 +4,7 @@
 #include "system.hpp"
 
 #include <memory>
+#include <unistd.h>
 
 namespace
 {
@@ -52,6 +53,30 @@ struct Treeline {
     }
 };
 
+// The pause of an autosave. What is left of it is not timed.
+tl_saver *paused_saver;
+
+void start_autosave(Town &town, int file)
+{
+    static Registry classes(town_classes(TOWN_BY_TABLES, nullptr), tl_registry_destroy);
+    static int own_file = dup(file);
+    tl_sink sink{};
+    sink.write = write_all;
+    sink.user = &own_file;
+    tl_header header = town_header(&town);
+    tl_save_options options{};
+    options.header = &header;
+    options.background = true;
+    tl_saver_poll(paused_saver = town_saver_open(&town, &sink, classes.get(), &options));
+}
+
+void end_autosave(const char * /*path*/)
+{
+    tl_error error;
+    if (!tl_saver_commit(paused_saver, &error))
+        fail(error.message);
+}
+
 void shorten_heads(const char *path)
 {
     tl_source source{};
@@ -63,6 +88,7 @@ void shorten_heads(const char *path)
 
 const Enrol tables("treeline", Treeline<TOWN_BY_TABLES, false>::system("treeline"));
 const Enrol worker("treeline-worker", Treeline<TOWN_BY_TABLES, true>::system("treeline"));
+const Enrol autosave("treeline-pause", {"treeline", start_autosave, nullptr, end_autosave});
 const Enrol visits("treeline-visit", Treeline<TOWN_BY_VISITS, false>::system("treeline-visit"));
 const Enrol shortest("treeline-shortest",
                      Treeline<TOWN_BY_TABLES, false>::system("treeline-shortest", shorten_heads));

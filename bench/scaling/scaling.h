@@ -11,7 +11,8 @@
 void measure_town_save(char **arguments);
 void measure_town_load(char **arguments);
 void measure_town_verify(char **arguments);
-void measure_autosave(char **arguments);
+
+void measure_stepped_save(char **arguments);
 void measure_shape(char **arguments);
 void measure_pipe(char **arguments);
 void measure_tiles(char **arguments);

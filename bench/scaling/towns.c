@@ -1,7 +1,10 @@
 /* Time and memory of the town: saving, loading in steps, verifying and autosaving. */
 #include "scaling.h"
 
+#include "autosave.h"
+
 #include <math.h>
+#include <time.h>
 
 static Town *generate(const char *entities, TownOrder order)
 {
@@ -80,29 +83,32 @@ void measure_town_verify(char **arguments)
     end_line();
 }
 
-void measure_autosave(char **arguments)
+static double process_ms(void)
 {
-    Town *town = generate(arguments[1], TOWN_ENTITIES_FIRST);
+    return 1000.0 * (double)clock() / CLOCKS_PER_SEC;
+}
+
+/* All that the other threads do is the save's work. */
+void measure_stepped_save(char **arguments)
+{
+    Town *town = generate(arguments[1], TOWN_SHUFFLED);
     tl_registry *classes = town_classes(TOWN_BY_TABLES, NULL);
     const tl_sink sink = {.path = arguments[0]};
-    for (size_t round = parse_count(arguments[2]); round > 0; round--) {
-        if (!town_tick(town))
-            die("out of memory");
-        double start = wall_ms();
-        double thread_start = thread_ms();
-        tl_saver *saver =
-            town_saver_open(town, &sink, classes, &(tl_save_options){.background = true});
-        tl_saver_poll(saver);
-        print_figure("pause_ms", wall_ms() - start);
-        print_figure("pause_thread_ms", thread_ms() - thread_start);
-        commit(saver);
-        print_figure("background_ms", wall_ms() - start);
+    const tl_save_options options = {.background = true};
+    double start = process_ms();
+    commit(town_saver_open(town, &sink, classes, &options));
+    print_figure("plain_ms", process_ms() - start);
 
-        start = wall_ms();
-        commit(town_saver_open(town, &sink, classes, NULL));
-        print_figure("plain_ms", wall_ms() - start);
-        end_line();
-    }
+    TownFrames frames;
+    tl_error error;
+    start = process_ms() - thread_ms();
+    if (!town_autosave(town, &sink, classes, &options, &frames, &error))
+        die(error.message);
+    print_figure("work_ms", frames.all + process_ms() - thread_ms() - start);
+    print_figure("start_ms", frames.start);
+    print_figure("longest_ms", frames.longest);
+    print_figure("frames", (double)frames.count);
+    end_line();
     tl_registry_destroy(classes);
     town_destroy(town);
 }

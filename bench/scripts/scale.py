@@ -6,10 +6,11 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-from harness import (BUILD, MIB, ORDERS, PROGRAMS, Figures, build_programs, install, measure,
-                     positive, print_table, progress, verdict)
+from harness import (BUILD, MIB, ORDERS, PROGRAMS, ROOT, Figures, build, build_programs, install,
+                     measure, positive, print_table, progress, verdict)
 
 PROBE = PROGRAMS / "bench_scaling"
+PEERS = BUILD / "peers" / "measure"
 TOOL = PROGRAMS / "treeline"
 NO_DEADLINE = 2**32 - 1
 
@@ -142,15 +143,20 @@ class Scale:
                      for name, work in works.items()])
 
     def autosave(self) -> None:
-        """the pause of a background save of 100,000 entities"""
+        """the pause of a background save, and a save in steps"""
         entities = self.million // 10
-        run = medians(measure(PROBE, "autosave", self.file, entities, 3 * self.rounds))
-        print_table(f"Autosaving {entities:,} entities",
-                    ["Pause, ms", "Of it on the processor, ms", "Until it is on disk, ms",
-                     "A plain save, ms", "Pause under 25 ms"],
-                    [[*(f"{run[name]:.1f}" for name
-                        in ("pause_ms", "pause_thread_ms", "background_ms", "plain_ms")),
-                      verdict(run["pause_ms"], 25)]])
+        build(ROOT / "bench" / "peers", PEERS.parent, ["measure"])
+        saves = measure(PEERS, "save", self.file.parent, "entities-first", entities,
+                        *["treeline-pause", "handwritten", "treeline"] * 3 * self.rounds)
+        print_table(f"Autosaving {entities:,} entities at once",
+                    ["The pause, ms", "A whole hand-written save, ms", "A whole plain save, ms"],
+                    [[f"{median(save['save_ms'] for save in saves[turn::3]):.1f}"
+                      for turn in range(3)]])
+        run = medians(self._repeat("stepped", self.file, self.million))
+        print_table(f"Autosaving {self.million:,} entities in steps",
+                    ["Start, ms", "Longest frame, ms", "Frames", "Work against a plain save"],
+                    [[f"{run['start_ms']:.1f}", f"{run['longest_ms']:.1f}", f"{run['frames']:.0f}",
+                      f"{run['work_ms'] / run['plain_ms']:.2f}"]])
 
 
 def main() -> None:

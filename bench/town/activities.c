@@ -167,3 +167,28 @@ void plan_advance(Plan *plan)
     if (step(current, plan))
         current->state = STATE_DONE;
 }
+
+const Entity *plan_bystander(const Plan *plan)
+{
+    const Activity *current = &plan->activity;
+    for (const Activity *inner; (inner = first_unfinished(current->first_child));)
+        current = inner;
+    switch (current->object.kind) {
+    case KIND_DRIVE:
+        return (const Entity *)((const Drive *)current)->car;
+    case KIND_WAIT_FOR_TABLE:
+        return (const Entity *)((const WaitForTable *)current)->restaurant;
+    case KIND_ORDER:
+        return (const Entity *)((const Order *)current)->waiter;
+    case KIND_EAT:
+        return (const Entity *)((const Eat *)current)->waiter;
+    case KIND_PAY:
+        return (const Entity *)((const Pay *)current)->restaurant;
+    case KIND_WORK:
+        return (const Entity *)((const Work *)current)->office;
+    case KIND_CHAT:
+        return (const Entity *)((const Chat *)current)->companion;
+    default:
+        return NULL;
+    }
+}

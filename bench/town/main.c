@@ -1,5 +1,5 @@
 /* The town command: simulates and saves a town, or loads one. */
-#include "town.h"
+#include "autosave.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -19,16 +19,18 @@ enum {
 
 static const char usage[] =
     "usage: town save FILE --entities N [--order shuffled|entities-first|trees-first] [--seed S]\n"
+    "       town autosave FILE --entities N [--order ORDER] [--seed S]\n"
     "       town load FILE [--save OUT]\n"
     "\n"
     "save simulates a town and saves it; the order is shuffled and the seed 1 unless given.\n"
+    "autosave saves it at 2 ms a frame while it plays on. The checksum is that of the start.\n"
     "load streams a town back, and keeps the classes and fields that it does not know.\n"
     "Its FILE may be -, for standard input. OUT gets them back, with the header's title,\n"
     "dependencies, fields and restart record.\n"
     "Exit status: 0 good, 1 bad data, 2 wrong usage or I/O trouble.\n";
 
 typedef struct Command {
-    bool saving;
+    bool saving, in_steps;
     const char *file, *out;
     bool has_entities;
     uint64_t entities, seed;
@@ -73,7 +75,8 @@ static bool parse(Command *command, char **arguments)
 {
     if (!*arguments)
         return misused("a command is missing", "");
-    command->saving = strcmp(*arguments, "save") == 0;
+    command->in_steps = strcmp(*arguments, "autosave") == 0;
+    command->saving = command->in_steps || strcmp(*arguments, "save") == 0;
     if (!command->saving && strcmp(*arguments, "load") != 0)
         return misused("unknown command ", *arguments);
     while (*++arguments) {
@@ -173,13 +176,33 @@ static int save_again(Town *town, const char *path, tl_registry *classes, tl_buf
     return status;
 }
 
+static int autosave(Town *town, const char *path, tl_registry *classes)
+{
+    tl_error error;
+    TownFrames frames;
+    uint64_t checksum = town_checksum(town);
+    size_t entities = town->entity_count;
+    if (!town_autosave(town, &(tl_sink){.path = path}, classes,
+                       &(tl_save_options){.background = true}, &frames, &error))
+        return report(path, &error);
+    printf("saved    %zu entities in %zu frames, which took %.0f ms\n", entities, frames.count,
+           frames.all);
+    printf("start    %.2f ms\n", frames.start);
+    printf("longest frame %.2f ms\n", frames.longest);
+    printf("checksum %016" PRIx64 "\n", checksum);
+    return EXIT_SUCCESS;
+}
+
 static int simulate_and_save(const Command *command, tl_registry *classes, Town **town)
 {
     *town = town_generate((size_t)command->entities, command->seed, command->order);
     bool ok = *town != NULL;
     for (int i = 0; ok && i < TICKS_BEFORE_SAVING; i++)
         ok = town_tick(*town);
-    return ok ? save(*town, command->file, classes, NULL) : out_of_memory();
+    if (!ok)
+        return out_of_memory();
+    return command->in_steps ? autosave(*town, command->file, classes)
+                             : save(*town, command->file, classes, NULL);
 }
 
 /* The bar only ever grows, so it reads as well in a log as on a terminal. */
@@ -245,7 +268,7 @@ int main(int count, char **arguments)
     tl_registry *classes = town_classes(TOWN_BY_TABLES, NULL);
     Town *town = NULL;
     int status = (command.saving ? simulate_and_save : load)(&command, classes, &town);
-    if (status == EXIT_SUCCESS)
+    if (status == EXIT_SUCCESS && !command.in_steps)
         printf("checksum %016" PRIx64 "\n", town_checksum(town));
     town_destroy(town);
     tl_registry_destroy(classes);

@@ -10,5 +10,7 @@ Plan *plan_create(Town *town, Person *person, Building *restaurant);
 void plan_destroy(Town *town, Plan *plan);
 /** Spends one tick on the first activity that is not done. */
 void plan_advance(Plan *plan);
+/** The entity that the next tick changes beside the plan's own person, or null. */
+const Entity *plan_bystander(const Plan *plan);
 
 #endif

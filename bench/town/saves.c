@@ -17,8 +17,8 @@ tl_header town_header(const Town *town)
                        .entity_count = town->entity_count};
 }
 
-tl_saver *town_saver_open(Town *town, const tl_sink *sink, tl_registry *classes,
-                          const tl_save_options *options)
+static tl_saver *open_saver(Town *town, const tl_sink *sink, tl_registry *classes,
+                            const tl_save_options *options)
 {
     tl_save_options all = options ? *options : (tl_save_options){0};
     tl_header header = town_header(town);
@@ -34,7 +34,22 @@ tl_saver *town_saver_open(Town *town, const tl_sink *sink, tl_registry *classes,
     all.identify = town_identify;
     tl_saver *saver = tl_saver_open_sink(sink, classes, town, &all);
     free(thumbnail);
+    return saver;
+}
+
+tl_saver *town_saver_open(Town *town, const tl_sink *sink, tl_registry *classes,
+                          const tl_save_options *options)
+{
+    tl_saver *saver = open_saver(town, sink, classes, options);
     tl_saver_add_trees(saver, NULL, town->roots, town->root_count);
+    return saver;
+}
+
+tl_saver *town_saver_begin(Town *town, const tl_sink *sink, tl_registry *classes,
+                           const tl_save_options *options)
+{
+    tl_saver *saver = open_saver(town, sink, classes, options);
+    tl_saver_begin_trees(saver, NULL, town->roots, town->root_count);
     return saver;
 }
 

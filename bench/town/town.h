@@ -52,7 +52,10 @@ tl_header town_header(const Town *town);
  *  `options` has a header, the file gets town_header and a thumbnail. `options` may be null. */
 tl_saver *town_saver_open(Town *town, const tl_sink *sink, tl_registry *classes,
                           const tl_save_options *options);
-/** The same, and commits. */
+/** The same for a save in steps. */
+tl_saver *town_saver_begin(Town *town, const tl_sink *sink, tl_registry *classes,
+                           const tl_save_options *options);
+/** Adds the whole town, and commits. */
 bool town_save(Town *town, const tl_sink *sink, tl_registry *classes,
                const tl_save_options *options, tl_error *error);
 

@@ -143,6 +143,10 @@ TL_API tl_status tl_saver_step(tl_saver *saver, uint32_t microseconds);
  *  and may get one. They do nothing for a null saver, and in a save that is not in steps. */
 TL_API void tl_saver_touch(tl_saver *saver, const char *class_name, const void *root);
 TL_API void tl_saver_touch_handle(tl_saver *saver, const char *class_name, tl_object root);
+/** The same for an array of pointers, which is faster in a large world. Null ones are passed over.
+ */
+TL_API void tl_saver_touch_trees(tl_saver *saver, const char *class_name, const void *roots,
+                                 size_t count);
 /** From 0 to 1; it never falls, and is 1 only when the save is stored. */
 TL_API double tl_saver_progress(tl_saver *saver);
 
@@ -324,6 +328,10 @@ static inline bool tl_load_sized_(const char *path_, tl_registry *registry_, voi
 #ifdef TL_TO_POINTERS_
 #define tl_saver_add_trees(saver, class_name, ...)                                                 \
     tl_saver_add_trees(saver, class_name, TL_TO_POINTERS_(__VA_ARGS__))
+#define tl_saver_touch_trees(saver, class_name, ...)                                               \
+    tl_saver_touch_trees(saver, class_name, TL_TO_POINTERS_(__VA_ARGS__))
+#define tl_saver_begin_trees(saver, class_name, ...)                                               \
+    tl_saver_begin_trees(saver, class_name, TL_TO_POINTERS_(__VA_ARGS__))
 #endif
 
 #ifdef __cplusplus

@@ -35,6 +35,14 @@ tli_entry *tli_map_find(const tli_map *map, uint64_t key, uint32_t group)
     return entry && entry->group ? entry : NULL;
 }
 
+const void *tli_map_home(const tli_map *map, uint64_t key, uint32_t group)
+{
+    uint64_t hash = hash_of(map, key, group);
+    const tli_map_shard *shard = map->shards ? shard_of(map, hash) : NULL;
+    return shard && shard->count ? &shard->entries[(size_t)(hash >> 26) & (shard->capacity - 1)]
+                                 : NULL;
+}
+
 static bool is_full(const tli_map_shard *shard)
 {
     return shard->count >= shard->capacity / 4 * 3;

@@ -31,6 +31,8 @@ tli_entry *tli_map_find(const tli_map *map, uint64_t key, uint32_t group);
 tli_entry *tli_map_add(tli_memory *memory, tli_map *map, uint64_t key, uint32_t group);
 /* Frees one shard, after which the map can only be released. False once nothing is left. */
 bool tli_map_release_some(tli_memory *memory, tli_map *map);
+/* Where a search would begin, for prefetching. */
+const void *tli_map_home(const tli_map *map, uint64_t key, uint32_t group);
 void tli_map_release(tli_memory *memory, tli_map *map);
 
 #endif

@@ -118,6 +118,29 @@ void tli_release(tli_memory *memory, void *block, size_t size)
     give_back(memory, size);
 }
 
+static bool is_mapped(const tli_memory *memory, size_t size)
+{
+    return memory->allocator.allocate == system_allocate && size >= TLI_HUGE_PAGE &&
+           size <= SIZE_MAX / 2;
+}
+
+void *tli_allocate_large(tli_memory *memory, size_t size)
+{
+    if (!is_mapped(memory, size))
+        return tli_allocate(memory, size);
+    return may_take(memory, size) ? account_for(memory, tli_map_pages(size), size) : NULL;
+}
+
+void tli_release_large(tli_memory *memory, void *block, size_t size)
+{
+    if (!block || !is_mapped(memory, size)) {
+        tli_release(memory, block, size);
+        return;
+    }
+    tli_unmap_pages(block, size);
+    give_back(memory, size);
+}
+
 /* An allocator gathers freed neighbours and returns them to the system in one long call, which
  * would spoil a step. If the highest block goes first, its heap shrinks a little at a time. */
 typedef struct tli_deferred {

@@ -34,6 +34,14 @@ void *tli_enlarge(tli_memory *memory, void *block, size_t old_size, size_t kept,
 
 /* Null is fine. */
 void tli_release(tli_memory *memory, void *block, size_t size);
+enum {
+    TLI_HUGE_PAGE = 2 << 20
+};
+/* For a block that is read at random, or filled in haste. Unless the engine has given an allocator,
+ * a large one gets huge pages. */
+void *tli_allocate_large(tli_memory *memory, size_t size);
+void tli_release_large(tli_memory *memory, void *block, size_t size);
+
 /* For one of the very many blocks that a large load frees. */
 void tli_release_bulk(tli_memory *memory, void *block, size_t size);
 /* Frees one of those. False once none is left. */

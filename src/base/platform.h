@@ -9,8 +9,10 @@
 uint64_t tli_now(void);
 void tli_sleep(uint32_t milliseconds);
 uint32_t tli_process_id(void);
-/* Asks for huge pages under whatever part of the block can have them. Only a hint. */
-void tli_prefer_huge_pages(void *block, size_t size);
+/* A block in huge pages where the system offers them, and otherwise in plain ones. Null on failure.
+ */
+void *tli_map_pages(size_t size);
+void tli_unmap_pages(void *block, size_t size);
 
 /* A mutex with one condition. The storage is opaque so that no system header leaks from here. */
 typedef struct tli_monitor {

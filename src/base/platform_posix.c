@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
@@ -27,18 +28,44 @@ uint32_t tli_process_id(void)
     return (uint32_t)getpid();
 }
 
-void tli_prefer_huge_pages(void *block, size_t size)
-{
 #ifdef MADV_HUGEPAGE
-    const size_t huge = (size_t)2 << 20;
-    size_t before = (huge - (uintptr_t)block % huge) % huge;
-    if (size >= before + huge)
-        (void)madvise((char *)block + before, (size - before) / huge * huge, MADV_HUGEPAGE);
-#else
-    (void)block;
-    (void)size;
-#endif
+/* Advice outlasts a block, so it is given only for a mapping that nothing else will have. */
+static size_t in_huge_pages(size_t size)
+{
+    return (size + TLI_HUGE_PAGE - 1) / TLI_HUGE_PAGE * TLI_HUGE_PAGE;
 }
+
+void *tli_map_pages(size_t size)
+{
+    size_t whole = in_huge_pages(size);
+    char *start = mmap(NULL, whole + TLI_HUGE_PAGE, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (start == MAP_FAILED)
+        return NULL;
+    size_t before = (0 - (uintptr_t)start) % TLI_HUGE_PAGE;
+    if (before)
+        (void)munmap(start, before);
+    (void)munmap(start + before + whole, TLI_HUGE_PAGE - before);
+    (void)madvise(start + before, size / TLI_HUGE_PAGE * TLI_HUGE_PAGE, MADV_HUGEPAGE);
+    return start + before;
+}
+
+void tli_unmap_pages(void *block, size_t size)
+{
+    (void)munmap(block, in_huge_pages(size));
+}
+#else
+void *tli_map_pages(size_t size)
+{
+    return malloc(size);
+}
+
+void tli_unmap_pages(void *block, size_t size)
+{
+    (void)size;
+    free(block);
+}
+#endif
 
 typedef struct native_monitor {
     pthread_mutex_t mutex;

@@ -25,11 +25,16 @@ uint32_t tli_process_id(void)
     return GetCurrentProcessId();
 }
 
-/* Windows gives large pages only at allocation, and only with a privilege. */
-void tli_prefer_huge_pages(void *block, size_t size)
+/* Windows gives large pages only with a privilege. */
+void *tli_map_pages(size_t size)
 {
-    (void)block;
+    return VirtualAlloc(NULL, size, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE);
+}
+
+void tli_unmap_pages(void *block, size_t size)
+{
     (void)size;
+    (void)VirtualFree(block, 0, MEM_RELEASE);
 }
 
 typedef struct native_monitor {

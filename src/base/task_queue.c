@@ -16,6 +16,7 @@ struct tli_task_queue {
     tli_task *oldest;
     tli_task *first_undone;
     tli_task *newest;
+    uint64_t done;
     bool working;
     bool job_out; /* The engine has a job that has not returned. */
     bool closed;
@@ -33,6 +34,7 @@ static bool work_once(tli_task_queue *queue)
     tli_monitor_lock(&queue->monitor);
     queue->working = false;
     queue->first_undone = task->next;
+    queue->done++;
     tli_monitor_wake_all(&queue->monitor);
     return true;
 }
@@ -105,6 +107,14 @@ tli_task_queue *tli_task_queue_open(tli_memory *memory, const tl_jobs *jobs,
 bool tli_task_queue_lacks_thread(const tli_task_queue *queue)
 {
     return queue->lacks_thread;
+}
+
+uint64_t tli_task_queue_done(tli_task_queue *queue)
+{
+    tli_monitor_lock(&queue->monitor);
+    uint64_t done = queue->done;
+    tli_monitor_unlock(&queue->monitor);
+    return done;
 }
 
 void tli_task_queue_submit(tli_task_queue *queue, tli_task *task)

@@ -56,9 +56,7 @@ static bool make_slab(tli_ids *ids)
 {
     ids->slab_buckets = expected_buckets(ids);
     size_t size = block_size((uint64_t)ids->slab_buckets * TLI_SHARDS);
-    ids->slab = tli_allocate(ids->memory, size);
-    if (ids->slab)
-        tli_prefer_huge_pages(ids->slab, size);
+    ids->slab = tli_allocate_large(ids->memory, size);
     return ids->slab != NULL;
 }
 
@@ -171,7 +169,7 @@ bool tli_ids_release_block(tli_ids *ids)
             return true;
         }
     }
-    tli_release(ids->memory, ids->slab, block_size((uint64_t)ids->slab_buckets * TLI_SHARDS));
+    tli_release_large(ids->memory, ids->slab, block_size((uint64_t)ids->slab_buckets * TLI_SHARDS));
     TLI_ARRAY_RELEASE(ids->memory, &ids->pages);
     ids->slab = NULL;
     return false;

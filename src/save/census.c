@@ -1,89 +1,91 @@
 #include "save/census.h"
 
-#include "base/platform.h"
-
 enum {
     SEGMENT = 1 << TLI_SEGMENT_BITS,
-    CLEARED_AT_ONCE = 1 << 12
+    MOST_FILTER_BITS = 22
 };
-
-typedef struct chain {
-    tli_sighting sighting;
-    uint32_t next;
-} chain;
 
 static size_t segment_size(const tli_census *census, size_t index)
 {
     return TLI_MIN(census->planned - index * SEGMENT, SEGMENT) * sizeof(tli_sighting);
 }
 
-bool tli_census_prepare_some(tli_memory *memory, tli_census *census, size_t count)
+static size_t filter_size(const tli_census *census)
 {
-    census->planned = 2 * count + 1;
-    if (census->cleared % SEGMENT == 0) {
+    return (size_t)1 << (census->filter_bits - 3);
+}
+
+bool tli_census_plan(tli_memory *memory, tli_census *census, size_t count)
+{
+    census->planned = count + count / 4 * 3 + 2;
+    census->secret = tli_secret(census);
+    while (census->segments.count * SEGMENT < census->planned) {
         size_t size = segment_size(census, census->segments.count);
         tli_sighting *segment =
-            TLI_RESERVE(memory, &census->segments, 1) ? tli_allocate(memory, size) : NULL;
+            TLI_RESERVE(memory, &census->segments, 1) ? tli_allocate_large(memory, size) : NULL;
         if (!segment)
             return false;
-        tli_prefer_huge_pages(segment, size);
         census->segments.items[census->segments.count++] = segment;
     }
-    size_t cells = TLI_MIN(census->planned - census->cleared, CLEARED_AT_ONCE);
+    census->filter_bits = 6;
+    while (census->filter_bits < MOST_FILTER_BITS && filter_size(census) < count / 4)
+        census->filter_bits++;
+    /* A filter would lack those that are there already. */
+    return census->others.last ||
+           (census->filter = tli_allocate_zeroed(memory, 1, filter_size(census)));
+}
+
+void tli_census_clear(tli_census *census, size_t most)
+{
+    size_t cells = TLI_MIN(census->planned - census->cleared, SEGMENT - census->cleared % SEGMENT);
+    cells = TLI_MIN(cells, most);
     memset(tli_census_cell(census, census->cleared), 0, cells * sizeof(tli_sighting));
-    if ((census->cleared += cells) < census->planned)
-        return true;
-    census->cells = census->planned;
-    census->secret = tli_secret(census);
-    return false;
+    census->cleared += cells;
 }
 
 bool tli_census_release_some(tli_memory *memory, tli_census *census)
 {
+    census->cells = 0;
     if (census->segments.count) {
         size_t last = --census->segments.count;
-        tli_release(memory, census->segments.items[last], segment_size(census, last));
+        tli_release_large(memory, census->segments.items[last], segment_size(census, last));
         return true;
     }
     TLI_ARRAY_RELEASE(memory, &census->segments);
-    return tli_map_release_some(memory, &census->others) ||
-           tli_pool_release_page(memory, &census->chains);
+    if (census->filter)
+        tli_release(memory, census->filter, filter_size(census));
+    census->filter = NULL;
+    return tli_map_release_some(census->reserve, &census->newest) ||
+           tli_pool_release_page(census->reserve, &census->others);
 }
 
 void tli_census_list(tli_census *census, tli_sighting root)
 {
     size_t index = tli_census_home(census, root.address);
-    while (tli_census_cell(census, index)->standing)
-        index = index + 1 == census->cells ? 0 : index + 1;
+    for (; tli_census_cell(census, index)->standing;
+         index = index + 1 == census->cells ? 0 : index + 1)
+        census->has_twins |= tli_census_cell(census, index)->address == root.address;
     *tli_census_cell(census, index) = root;
 }
 
-/* Of one that is not saved, no more may be known than a base. */
-TLI_INLINE bool is_a(const tl_registry *registry, const tli_sighting *seen, uint32_t target)
+TLI_INLINE tli_sighting *next_root(const tli_census *census, const tl_registry *registry,
+                                   tl_object address, uint32_t target, size_t *probes)
 {
-    return seen->class_number == target || !target || !seen->class_number ||
-           tli_class_part(tli_registry_class(registry, seen->class_number), target) ||
-           (seen->standing >= TLI_OUTSIDE &&
-            tli_class_part(tli_registry_class(registry, target), seen->class_number));
-}
-
-TLI_INLINE const tli_sighting *next_root(const tli_census *census, const tl_registry *registry,
-                                         tl_object address, uint32_t target, size_t *probes)
-{
-    for (size_t home = tli_census_home(census, address); census->cells;) {
+    if (!census->cells || (*probes && !census->has_twins))
+        return NULL;
+    for (size_t home = tli_census_home(census, address);;) {
         size_t index = home + (*probes)++;
-        const tli_sighting *cell =
+        tli_sighting *cell =
             tli_census_cell(census, index < census->cells ? index : index - census->cells);
         if (!cell->standing)
-            break;
-        if (cell->address == address && is_a(registry, cell, target))
+            return NULL;
+        if (cell->address == address && tli_may_be_a(registry, cell, target))
             return cell;
     }
-    return NULL;
 }
 
-const tli_sighting *tli_census_next_root(const tli_census *census, const tl_registry *registry,
-                                         tl_object address, uint32_t target, size_t *probes)
+tli_sighting *tli_census_next_root(const tli_census *census, const tl_registry *registry,
+                                   tl_object address, uint32_t target, size_t *probes)
 {
     return next_root(census, registry, address, target, probes);
 }
@@ -91,12 +93,15 @@ const tli_sighting *tli_census_next_root(const tli_census *census, const tl_regi
 const tli_sighting *tli_census_find_other(const tli_census *census, const tl_registry *registry,
                                           tl_object address, uint32_t target)
 {
-    const tli_entry *entry = tli_map_find(&census->others, address, 1);
+    size_t bit = census->filter ? tli_census_bit(census, address) : 0;
+    if (census->filter && !(census->filter[bit / 64] >> bit % 64 & 1))
+        return NULL;
+    const tli_entry *entry = tli_map_find(&census->newest, address, 1);
     const tli_sighting *oldest = NULL;
     for (uint32_t n = entry ? entry->flags : 0; n;) {
-        const chain *link = TLI_POOL_AT(&census->chains, chain, n);
-        oldest = is_a(registry, &link->sighting, target) ? &link->sighting : oldest;
-        n = link->next;
+        const tli_other_sighting *other = TLI_POOL_AT(&census->others, tli_other_sighting, n);
+        oldest = tli_may_be_a(registry, &other->sighting, target) ? &other->sighting : oldest;
+        n = other->older;
     }
     return oldest;
 }
@@ -104,35 +109,56 @@ const tli_sighting *tli_census_find_other(const tli_census *census, const tl_reg
 const tli_sighting *tli_census_find(const tli_census *census, const tl_registry *registry,
                                     tl_object address, uint32_t target)
 {
-    const tli_sighting *root = next_root(census, registry, address, target, &(size_t){0});
-    return root ? root : tli_census_find_other(census, registry, address, target);
+    const tli_sighting *unread = NULL;
+    size_t probes = 0;
+    for (const tli_sighting *root; (root = next_root(census, registry, address, target, &probes));
+         unread = root)
+        if (root->standing != TLI_UNREAD)
+            return root;
+    const tli_sighting *other = unread && census->is_settled
+                                    ? NULL
+                                    : tli_census_find_other(census, registry, address, target);
+    return other ? other : unread;
 }
 
-static bool add_at(tli_memory *memory, tli_census *census, const tl_registry *registry,
-                   tli_sighting seen)
+const tli_sighting *tli_census_find_whole(const tli_census *census, const tl_registry *registry,
+                                          const tli_class *of, tl_object object)
 {
-    if (tli_census_find(census, registry, seen.address, seen.class_number))
+    const tli_sighting *seen = tli_census_find(census, registry, object, of->class_number);
+    for (size_t i = 0; !seen && of->has_shifts && i < of->part_count; i++)
+        seen = tli_census_find(census, registry, object + of->parts[i].shift, of->class_number);
+    return seen;
+}
+
+static bool add_at(tli_census *census, const tl_registry *registry, tli_sighting seen)
+{
+    const tli_sighting *there = tli_census_find(census, registry, seen.address, seen.class_number);
+    if (there && there->standing != TLI_UNREAD)
         return true;
-    census->chains.item_size = sizeof(chain);
-    tli_entry *entry = tli_map_add(memory, &census->others, seen.address, 1);
-    uint32_t n = entry ? tli_pool_take(memory, &census->chains) : 0;
+    if (census->filter) {
+        size_t bit = tli_census_bit(census, seen.address);
+        census->filter[bit / 64] |= (uint64_t)1 << bit % 64;
+    }
+    census->others.item_size = sizeof(tli_other_sighting);
+    tli_entry *entry = tli_map_add(census->reserve, &census->newest, seen.address, 1);
+    uint32_t n = entry ? tli_pool_take(census->reserve, &census->others) : 0;
     if (n) {
-        *TLI_POOL_AT(&census->chains, chain, n) = (chain){seen, entry->flags};
+        *TLI_POOL_AT(&census->others, tli_other_sighting, n) =
+            (tli_other_sighting){seen, entry->flags};
         entry->flags = n;
     }
     return n != 0;
 }
 
-bool tli_census_add(tli_memory *memory, tli_census *census, const tl_registry *registry,
-                    tli_sighting whole)
+bool tli_census_add(tli_census *census, const tl_registry *registry, tli_sighting whole)
 {
     const tli_class *of =
         whole.class_number ? tli_registry_class(registry, whole.class_number) : NULL;
-    for (size_t i = 0; of && i < of->part_count; i++) {
+    for (size_t i = 0; of && of->has_shifts && i < of->part_count; i++) {
         tli_sighting base = whole;
         base.address += of->parts[i].shift;
-        if (of->parts[i].shift && !add_at(memory, census, registry, base))
+        if (of->parts[i].shift && !add_at(census, registry, base))
             return false;
     }
-    return add_at(memory, census, registry, whole);
+    return add_at(census, registry, whole);
 }

@@ -138,6 +138,6 @@ bool tli_check_unchanged(tl_saver *saver, const tli_subject *subject)
     else if (saver->call.error->status != TL_ERR_MEMORY && !saver->writer->packer.failed)
         tli_error_append(saver->call.error, "; it has %s", advice);
     TLI_ARRAY_RELEASE(saver->call.memory, &steps);
-    tli_held_release(saver->call.memory, now);
+    tli_held_release(saver, now);
     return !tli_failed(saver->call.error);
 }

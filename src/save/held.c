@@ -83,7 +83,7 @@ static bool recover(tl_saver *saver, tl_error *fault)
 
 tli_held *tli_end_holding(tl_saver *saver, bool may_fail)
 {
-    tli_memory *memory = saver->call.memory;
+    tli_memory *memory = &saver->instant->reserve.memory;
     const tli_bytes *draft = &saver->instant->draft;
     tl_writer *writer = saver->writer;
     tl_error fault;
@@ -106,12 +106,12 @@ tli_held *tli_end_holding(tl_saver *saver, bool may_fail)
     return held;
 }
 
-void tli_held_release(tli_memory *memory, tli_held *held)
+void tli_held_release(tl_saver *saver, tli_held *held)
 {
     if (!held)
         return;
-    tli_release(memory, held->fault, sizeof *held->fault);
-    tli_release(memory, held, held->size + TLI_SLACK);
+    tli_release(&saver->instant->reserve.memory, held->fault, sizeof *held->fault);
+    tli_release(&saver->instant->reserve.memory, held, held->size + TLI_SLACK);
 }
 
 TLI_INLINE tli_held_node start_of_node(const tl_writer *writer, const uint8_t *at)

@@ -25,7 +25,7 @@ tli_held *tli_end_holding(tl_saver *saver, bool may_fail);
 /* Encodes the tree between them, even while another is half written. */
 void tli_hold_tree(tl_saver *saver, tli_known root);
 /* Null is fine. */
-void tli_held_release(tli_memory *memory, tli_held *held);
+void tli_held_release(tl_saver *saver, tli_held *held);
 
 TLI_INLINE const tli_effect *tli_held_effects(const tli_held *held)
 {

@@ -266,7 +266,7 @@ static bool recall(tl_saver *saver, uint32_t target, tl_object object, tli_known
 {
     const tl_registry *registry = saver->call.registry;
     const tli_sighting *seen = tli_census_find(&saver->instant->census, registry, object, target);
-    if (!seen)
+    if (!seen || seen->standing == TLI_UNREAD)
         return tli_identify(saver, target, object, true, known);
     *known = (tli_known){NULL, object, seen->id};
     if (seen->standing == TLI_OUTSIDE)

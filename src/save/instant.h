@@ -3,11 +3,13 @@
  *     steps.c    the public calls, and the order of the work
  *     notices.c  what a notice does, and changes.c: finding one that was forgotten
  *     held.c     trees that are encoded ahead of their turn
- *     census.c   identities, by address */
+ *     census.c   identities, by address
+ *     reserve.c  memory for these */
 #ifndef TLI_INSTANT_H
 #define TLI_INSTANT_H
 
 #include "save/census.h"
+#include "save/reserve.h"
 #include "save/state.h"
 
 /* Roots that were listed alike, up to `end`. */
@@ -44,6 +46,7 @@ typedef enum tli_instant_phase {
     TLI_LISTING,
     TLI_PREPARING,
     TLI_INDEXING,
+    TLI_SETTLING, /* The notices that came before their roots were indexed. */
     TLI_WRITING,
     TLI_WRITING_THE_REST,
     TLI_COMPARING_ALL,
@@ -54,13 +57,16 @@ typedef enum tli_instant_phase {
 
 typedef struct tli_instant {
     tli_instant_phase phase;
-    TLI_ARRAY(tl_object) roots;
+    TLI_ARRAY(tl_object) roots; /* A large block. */
     TLI_ARRAY(tli_root_run) runs;
     uint32_t *subject_of; /* For each root; zero for none, or TLI_NO_TREE. */
     size_t prepared;
-    size_t next; /* The root to index or to write, or the subject to compare. */
-    size_t run;  /* That root's. */
-    size_t fuel; /* Nodes until the clock is read. */
+    uint64_t chore;      /* That which is clearing some of that and of the census, or zero. */
+    bool is_idle;        /* The step can only wait for a chore. */
+    size_t next;         /* The root to index or to write, or the subject to compare. */
+    size_t run;          /* That root's. */
+    size_t fuel;         /* Nodes until the clock is read. */
+    tli_reserve reserve; /* Holds the subjects, their trees, and the census's others. */
     tli_census census;
     tli_pool subjects;
     uint32_t freed;    /* Of those. */

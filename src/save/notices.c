@@ -4,17 +4,9 @@
 #include "save/identify.h"
 #include "save/walk.h"
 
-const tli_root_run *tli_run_of(const tli_instant *instant, size_t index)
-{
-    const tli_root_run *first = instant->runs.items;
-    for (size_t count = instant->runs.count; count > 1; count -= count / 2)
-        first += first[count / 2 - 1].end <= index ? count / 2 : 0;
-    return first;
-}
-
 static bool add_to_census(tl_saver *saver, tli_sighting whole)
 {
-    return tli_census_add(saver->call.memory, &saver->instant->census, saver->call.registry, whole);
+    return tli_census_add(&saver->instant->census, saver->call.registry, whole);
 }
 
 /* Returns its subject; zero on failure. A shared object can go with its last owner and without a
@@ -22,7 +14,7 @@ static bool add_to_census(tl_saver *saver, tli_sighting whole)
 static uint32_t take(tl_saver *saver, tli_known root, bool is_listed)
 {
     tli_instant *instant = saver->instant;
-    uint32_t n = tli_pool_take(saver->call.memory, &instant->subjects);
+    uint32_t n = tli_pool_take(&instant->reserve.memory, &instant->subjects);
     if (!n)
         return 0;
     tli_subject *subject = tli_subject_at(instant, n);
@@ -44,8 +36,8 @@ static uint32_t take(tl_saver *saver, tli_known root, bool is_listed)
 
 static const tli_sighting *find(const tl_saver *saver, tli_known known)
 {
-    return tli_census_find(&saver->instant->census, saver->call.registry, known.object,
-                           known.of->class_number);
+    return tli_census_find_whole(&saver->instant->census, saver->call.registry, known.of,
+                                 known.object);
 }
 
 static bool take_the_wanted(tl_saver *saver)
@@ -86,44 +78,118 @@ static void note_subject(tl_saver *saver, uint32_t n)
     subject->had_notice = true;
 }
 
-static void note_root(tl_saver *saver, size_t index)
+static void fail_as_base(tl_saver *saver, uint32_t given, uint32_t listed)
+{
+    tli_fail(
+        saver->call.error, TL_ERR_USAGE,
+        "a root that was listed as a %s was touched as a plain %s; give that class an `identify`",
+        tli_class_name(saver->call.registry, listed), tli_class_name(saver->call.registry, given));
+}
+
+void tli_settle_root(tl_saver *saver, tli_sighting *cell, const tli_sighting *early)
 {
     tli_instant *instant = saver->instant;
-    tli_known root;
+    const tl_registry *registry = saver->call.registry;
+    if (early->standing == TLI_TAKEN && cell->class_number &&
+        !tli_class_part(tli_registry_class(registry, early->class_number), cell->class_number)) {
+        fail_as_base(saver, early->class_number, cell->class_number);
+    } else if (early->standing == TLI_TAKEN) {
+        tli_subject_at(instant, instant->subject_of[cell->tree] = early->tree)->is_listed = true;
+        *cell =
+            (tli_sighting){cell->address, early->id, cell->tree, early->class_number, TLI_LISTED};
+    } else if (early->standing >= TLI_OUTSIDE) {
+        instant->subject_of[cell->tree] = TLI_NO_TREE;
+        if (early->id)
+            tl_writer_add_external(saver->writer, early->id);
+        *cell = *early;
+    }
+}
+
+void tli_read_root(tl_saver *saver, tli_sighting *cell, tli_known root)
+{
+    if (!root.of) {
+        saver->instant->subject_of[cell->tree] = TLI_NO_TREE;
+        cell->id = root.id;
+        cell->standing = root.id ? TLI_OUTSIDE : TLI_DEAD;
+        return;
+    }
+    tli_sighting listed = tli_sighting_of(root, TLI_LISTED, cell->tree);
+    tl_object address = cell->address;
+    *cell = listed;
+    cell->address = address;
+    if (root.object != address || root.of->has_shifts)
+        add_to_census(saver, listed);
+}
+
+static void note_listed(tl_saver *saver, size_t index)
+{
+    tli_instant *instant = saver->instant;
     if (instant->walked == index + 1) {
         instant->walked = 0;
         tli_walk_on(saver);
-    } else if (instant->subject_of[index]) {
-        if (saver->options.check_notices)
-            note_subject(saver, instant->subject_of[index]);
-    } else if ((instant->phase == TLI_INDEXING ||
-                (instant->phase == TLI_WRITING && index >= instant->next)) &&
-               tli_identify(saver, tli_run_of(instant, index)->class_number,
-                            instant->roots.items[index], false, &root) &&
-               root.of) {
-        instant->subject_of[index] = take(saver, root, true);
+    } else if (saver->options.check_notices) {
+        note_subject(saver, instant->subject_of[index]);
     }
+}
+
+static void note_unread(tl_saver *saver, tli_sighting *cell, uint32_t declared)
+{
+    tli_instant *instant = saver->instant;
+    const tl_registry *registry = saver->call.registry;
+    /* One that had its notice before it was indexed may be gone. */
+    const tli_sighting *early =
+        instant->census.is_settled
+            ? NULL
+            : tli_census_find_other(&instant->census, registry, cell->address, cell->class_number);
+    if (early)
+        tli_settle_root(saver, cell, early);
+    size_t index = cell->tree;
+    tli_known root;
+    if (cell->standing != TLI_UNREAD ||
+        !tli_identify(saver, cell->class_number, cell->address, false, &root))
+        return;
+    if (root.of && declared && declared != root.of->class_number &&
+        !tli_registry_class(registry, declared)->identify.of && tli_class_part(root.of, declared))
+        fail_as_base(saver, declared, root.of->class_number);
+    tli_read_root(saver, cell, root);
+    if (root.of && !tli_failed(saver->call.error) &&
+        (instant->phase < TLI_WRITING || (instant->phase == TLI_WRITING && index >= instant->next)))
+        instant->subject_of[index] = take(saver, root, true);
 }
 
 /* What the census has at that address, or null. Roots there have had their notice. */
 static const tli_sighting *note_known(tl_saver *saver, uint32_t declared, tl_object object)
 {
     const tli_census *census = &saver->instant->census;
+    const tl_registry *registry = saver->call.registry;
     const tli_sighting *found = NULL;
     size_t probes = 0;
-    for (const tli_sighting *root;
+    for (tli_sighting *root;
          !tli_failed(saver->call.error) &&
-         (root = tli_census_next_root(census, saver->call.registry, object, declared, &probes));) {
-        if ((found = root)->standing == TLI_LISTED)
-            note_root(saver, root->tree);
+         (root = tli_census_next_root(census, registry, object, declared, &probes));) {
+        if (root->standing == TLI_UNREAD)
+            note_unread(saver, root, declared);
+        if (root->standing == TLI_LISTED && !tli_failed(saver->call.error))
+            note_listed(saver, root->tree);
+        found = tli_may_be_a(registry, root, declared) ? root : found;
     }
-    if (found || !(found = tli_census_find_other(census, saver->call.registry, object, declared)))
+    if (found || !(found = tli_census_find_other(census, registry, object, declared)))
         return found;
     if (found->standing == TLI_LISTED)
-        note_root(saver, found->tree);
+        note_listed(saver, found->tree);
     else if (found->standing == TLI_TAKEN)
         note_subject(saver, found->tree);
     return found;
+}
+
+/* It may have been listed as a base that lies elsewhere. */
+static bool note_by_bases(tl_saver *saver, tli_known root)
+{
+    for (size_t i = 0; root.of->has_shifts && i < root.of->part_count; i++)
+        if (root.of->parts[i].shift &&
+            note_known(saver, root.of->class_number, root.object + root.of->parts[i].shift))
+            return true;
+    return false;
 }
 
 /* An object that may have been born since, and may be in any state. What goes wrong with it now
@@ -141,7 +207,7 @@ static bool identify_stranger(tl_saver *saver, uint32_t declared, tl_object obje
     if (is_sound)
         saver->writer->hold = NULL;
     else
-        tli_held_release(saver->call.memory, tli_end_holding(saver, true));
+        tli_held_release(saver, tli_end_holding(saver, true));
     return is_sound;
 }
 
@@ -158,9 +224,11 @@ static void note_stranger(tl_saver *saver, uint32_t declared, tl_object object, 
         return;
     }
     bool is_itself = root.object == object && root.of == own.of;
-    if (is_itself ? is_in_census : note_known(saver, root.of->class_number, root.object) != NULL)
+    if ((is_itself ? is_in_census
+                   : note_known(saver, root.of->class_number, root.object) != NULL) ||
+        note_by_bases(saver, root) || tli_failed(saver->call.error))
         return;
-    if (!saver->options.check_notices && (instant->may_want_any || instant->phase < TLI_WRITING)) {
+    if (!saver->options.check_notices && (instant->may_want_any || instant->phase < TLI_SETTLING)) {
         uint32_t n = take(saver, root, false);
         tli_sighting given = tli_sighting_of(root, TLI_TAKEN, n);
         given.address = object;

@@ -9,7 +9,9 @@ bool tli_take_notice(tl_saver *saver, uint32_t declared, tl_object object);
 /* Takes the tree of a root that is being listed, and returns its subject; zero if it is dead or
  * external, and on failure. */
 uint32_t tli_take_at_once(tl_saver *saver, uint32_t declared, tl_object root);
-/* The run that root `index` is in. */
-const tli_root_run *tli_run_of(const tli_instant *instant, size_t index);
+/* Tells an unread root in the census what an `early` notice has found of it, */
+void tli_settle_root(tl_saver *saver, tli_sighting *cell, const tli_sighting *early);
+/* or what it is now. */
+void tli_read_root(tl_saver *saver, tli_sighting *cell, tli_known root);
 
 #endif

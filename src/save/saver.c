@@ -225,7 +225,8 @@ static tl_writer *destroy(tl_saver *saver)
     tl_writer *writer = saver->writer;
     tli_memory *memory = saver->call.memory;
     while (saver->instant && tli_instant_release_some(saver))
-        continue;
+        if (saver->instant->is_idle)
+            tli_packer_collect(&writer->packer, 0);
     tli_release(memory, saver->instant, sizeof *saver->instant);
     for (size_t i = 0; saver->classes && i < saver->call.registry->classes.count; i++) {
         TLI_ARRAY_RELEASE(memory, &saver->classes[i].stencil.fills);

@@ -8,7 +8,10 @@
 #include "save/walk.h"
 
 enum {
-    AHEAD = 16
+    AHEAD = 16,
+    TREE_LINES = 8,
+    MANY_ROOTS = 1 << 12, /* Fewer are not worth a chore. */
+    QUICK_PER_FUEL = 4    /* Roots that are indexed in the time of a node. */
 };
 
 static bool is_well(const tl_saver *saver)
@@ -25,13 +28,16 @@ static void read_late_ids(void *context, tli_logged_reference *references, const
     const tl_saver *saver = context;
     const tli_census *census = &saver->instant->census;
     for (size_t i = 0; i < count + AHEAD; i++) {
-        if (i < count)
+        if (i < count) {
             tli_census_prefetch(census, references[late[i].reference].id);
+            TLI_PREFETCH(tl_pointer(references[late[i].reference].id));
+        }
         if (i < AHEAD)
             continue;
         tli_logged_reference *each = &references[late[i - AHEAD].reference];
         const tli_sighting *seen =
             tli_census_find(census, saver->call.registry, each->id, each->target);
+        seen = seen && seen->standing != TLI_UNREAD ? seen : NULL;
         const tli_class *of = seen ? NULL : tli_registry_class(saver->call.registry, each->target);
         each->id =
             seen ? seen->id
@@ -57,7 +63,26 @@ static bool begin_instant(tl_saver *saver)
     saver->writer->read_late_ids = read_late_ids;
     saver->writer->holder = saver;
     tli_packer_never_wait(&saver->writer->packer);
+    tli_reserve_init(&saver->instant->reserve, &saver->writer->packer);
+    saver->instant->census.reserve = &saver->instant->reserve.memory;
     return tli_restorer_watch(&saver->restorer);
+}
+
+static bool make_room(tli_memory *memory, tli_instant *instant, size_t more)
+{
+    size_t count = instant->roots.count;
+    if (more <= instant->roots.capacity - count)
+        return true;
+    size_t capacity = TLI_MIN(count + TLI_MAX(more, count), SIZE_MAX / sizeof(tl_object));
+    tl_object *larger = tli_allocate_large(memory, capacity * sizeof *larger);
+    if (!larger)
+        return false;
+    if (count)
+        memcpy(larger, instant->roots.items, count * sizeof *larger);
+    tli_release_large(memory, instant->roots.items, instant->roots.capacity * sizeof *larger);
+    instant->roots.items = larger;
+    instant->roots.capacity = capacity;
+    return true;
 }
 
 /* Returns the first of `count` new roots; null on failure. */
@@ -78,12 +103,14 @@ static tl_object *add_roots(tl_saver *saver, tli_root_run run, size_t count)
         last && last->class_number == run.class_number && !last->subject && !run.subject &&
         last->is_shared == run.is_shared &&
         (run.slot && last->slot ? strcmp(run.slot, last->slot) == 0 : run.slot == last->slot);
-    if (!is_well(saver) || !TLI_RESERVE(memory, &instant->roots, count + 1) ||
+    if (!is_well(saver) || !make_room(memory, instant, count + 1) ||
         (!continues && !(tli_arena_adopt(memory, &saver->arena, &run.slot) &&
                          TLI_PUSH(memory, &instant->runs, run))))
         return NULL;
+    if (count / 16 >= MANY_ROOTS)
+        tli_reserve_stock(&instant->reserve);
     tl_object *first = instant->roots.items + instant->roots.count;
-    tli_prefer_huge_pages(first, count * sizeof *first);
+
     instant->runs.items[instant->runs.count - 1].end = instant->roots.count += count;
     return first;
 }
@@ -108,6 +135,11 @@ bool tli_list_at_once(tl_saver *saver, uint32_t declared, tl_object root, const 
     return take_and_list(saver, (tli_root_run){0, slot, declared, 0, is_shared}, root, true);
 }
 
+TLI_INLINE tl_object pointer_at(const void *pointers, size_t index)
+{
+    return tli_load_bits((const char *)pointers + index * sizeof(void *), sizeof(void *));
+}
+
 static void begin_roots(tl_saver *saver, const char *class_name, const void *roots, size_t count,
                         bool are_pointers, tli_root_run run)
 {
@@ -120,9 +152,7 @@ static void begin_roots(tl_saver *saver, const char *class_name, const void *roo
             ? add_roots(saver, run, saver->options.check_notices ? 0 : count)
             : NULL;
     for (size_t i = 0; to && i < count; i++) {
-        tl_object root = !are_pointers || sizeof(void *) == 8
-                             ? tli_load_bits((const char *)roots + 8 * i, 8)
-                             : tli_load_bits((const char *)roots + 4 * i, 4);
+        tl_object root = are_pointers ? pointer_at(roots, i) : ((const tl_object *)roots)[i];
         if (TLI_UNLIKELY(!root) && are_pointers && !tli_fail_null_root(saver))
             break;
         if (!saver->options.check_notices)
@@ -153,21 +183,50 @@ void tl_saver_begin_roots(tl_saver *saver, const char *class_name, const tl_obje
 
 /* ---- The work. Each phase does a little, and returns false once it is done. ---- */
 
-static bool prepare_some(tl_saver *saver)
+static bool end_listing(tl_saver *saver)
 {
-    enum {
-        AT_ONCE = 1 << 14
-    };
     tli_instant *instant = saver->instant;
     size_t count = instant->roots.count;
-    instant->fuel = 0;
-    if (!instant->subject_of && !(instant->subject_of = tli_allocate(
-                                      saver->call.memory, count * sizeof *instant->subject_of)))
-        return false;
-    size_t more = TLI_MIN(count - instant->prepared, AT_ONCE);
+    if (tli_census_plan(saver->call.memory, &instant->census, count))
+        instant->subject_of =
+            tli_allocate_large(saver->call.memory, count * sizeof *instant->subject_of);
+    return false;
+}
+
+static void clear(tli_instant *instant, size_t most)
+{
+    size_t more = TLI_MIN(instant->roots.count - instant->prepared, most);
     memset(instant->subject_of + instant->prepared, 0, more * sizeof *instant->subject_of);
     instant->prepared += more;
-    return more || tli_census_prepare_some(saver->call.memory, &instant->census, count);
+    tli_census_clear(&instant->census, most);
+}
+
+static void clear_much(void *instant)
+{
+    clear(instant, (size_t)1 << TLI_SEGMENT_BITS);
+}
+
+static bool awaits(tl_saver *saver, uint64_t chore)
+{
+    return saver->instant->is_idle = !tli_packer_has_done(&saver->writer->packer, chore);
+}
+
+/* Fresh memory is slow at its first touch, so the jobs take that. The census has more cells than
+ * there are roots. */
+static bool prepare_some(tl_saver *saver)
+{
+    tli_instant *instant = saver->instant;
+    tli_census *census = &instant->census;
+    if (awaits(saver, instant->chore))
+        return true;
+    if (census->cleared == census->planned) {
+        census->cells = census->planned;
+        return false;
+    }
+    if (instant->roots.count < MANY_ROOTS ||
+        !(instant->chore = tli_packer_delegate(&saver->writer->packer, clear_much, instant)))
+        clear(instant, MANY_ROOTS);
+    return true;
 }
 
 static const tli_root_run *next_run(tli_instant *instant)
@@ -177,57 +236,46 @@ static const tli_root_run *next_run(tli_instant *instant)
     return &instant->runs.items[instant->run];
 }
 
-static void index_root(tl_saver *saver, const tli_root_run *run, size_t index)
-{
-    tli_instant *instant = saver->instant;
-    tl_object address = instant->roots.items[index];
-    /* One that has had its notice may be gone. */
-    const tli_sighting *early =
-        tli_census_find_other(&instant->census, saver->call.registry, address, run->class_number);
-    uint32_t subject = run->subject                            ? run->subject
-                       : early && early->standing == TLI_TAKEN ? early->tree
-                                                               : 0;
-    tli_known root = subject ? tli_subject_at(instant, subject)->root : (tli_known){0};
-    if (!subject && early && early->standing >= TLI_OUTSIDE) {
-        if ((root.id = early->id))
-            tl_writer_add_external(saver->writer, root.id);
-    } else if (!subject && !tli_identify(saver, run->class_number, address, false, &root)) {
-        tli_error_prepend(saver->call.error, "root %zu: ", index);
-        return;
-    }
-    if (!root.of) {
-        tli_census_list(&instant->census,
-                        (tli_sighting){address, root.id, 0, run->class_number & 0xfffffff,
-                                       root.id ? TLI_OUTSIDE : TLI_DEAD});
-        instant->subject_of[index] = TLI_NO_TREE;
-        return;
-    }
-    tli_sighting listed = tli_sighting_of(root, TLI_LISTED, (uint32_t)index);
-    instant->subject_of[index] = subject;
-    if (subject)
-        tli_subject_at(instant, subject)->is_listed = true;
-    listed.address = address;
-    tli_census_list(&instant->census, listed);
-    listed.address = root.object;
-    if (root.object != address || root.of->has_shifts)
-        tli_census_add(saver->call.memory, &instant->census, saver->call.registry, listed);
-}
-
 static bool index_some(tl_saver *saver)
 {
     tli_instant *instant = saver->instant;
-    for (size_t count = instant->roots.count; instant->fuel > 0 && is_well(saver);
-         instant->fuel--) {
-        if (instant->next == count)
-            return false;
-        if (instant->next + AHEAD < count) {
-            TLI_PREFETCH(tl_pointer(instant->roots.items[instant->next + AHEAD]));
-            tli_census_prefetch(&instant->census, instant->roots.items[instant->next + AHEAD]);
-        }
+    const tl_object *roots = instant->roots.items;
+    size_t count = instant->roots.count;
+    for (size_t left = QUICK_PER_FUEL * instant->fuel; left > 0 && instant->next < count; left--) {
+        if (instant->next + 2 * (size_t)AHEAD < count)
+            tli_census_prefetch(&instant->census, roots[instant->next + 2 * (size_t)AHEAD]);
         const tli_root_run *run = next_run(instant);
-        index_root(saver, run, instant->next++);
+        tli_sighting root = {0, 0, (uint32_t)instant->next, run->class_number & 0xfffffff,
+                             TLI_UNREAD};
+        if (run->subject) {
+            tli_subject *subject = tli_subject_at(instant, run->subject);
+            instant->subject_of[instant->next] = run->subject;
+            subject->is_listed = true;
+            root = tli_sighting_of(subject->root, TLI_LISTED, root.tree);
+        }
+        root.address = roots[instant->next++];
+        tli_census_list(&instant->census, root);
     }
-    return true;
+    return instant->next < count;
+}
+
+static bool settle_some(tl_saver *saver)
+{
+    tli_instant *instant = saver->instant;
+    tli_census *census = &instant->census;
+    for (; instant->fuel > 0 && instant->next < census->others.last; instant->fuel--) {
+        if (instant->next + AHEAD < census->others.last)
+            tli_census_prefetch(census,
+                                tli_census_other(census, (uint32_t)instant->next + AHEAD)->address);
+        const tli_sighting *early = tli_census_other(census, (uint32_t)++instant->next);
+        size_t probes = 0;
+        for (tli_sighting *cell;
+             (cell = tli_census_next_root(census, saver->call.registry, early->address,
+                                          early->class_number, &probes));)
+            if (cell->standing == TLI_UNREAD)
+                tli_settle_root(saver, cell, early);
+    }
+    return !(census->is_settled = instant->next == census->others.last);
 }
 
 static void replay_some(tl_saver *saver)
@@ -244,7 +292,7 @@ static void replay_some(tl_saver *saver)
     if (instant->replay_at == tli_held_end(subject->held)) {
         instant->replayed = 0;
         if (!saver->options.check_notices) {
-            tli_held_release(saver->call.memory, subject->held);
+            tli_held_release(saver, subject->held);
             subject->held = NULL;
         }
     }
@@ -275,11 +323,11 @@ static void write_referred(tl_saver *saver, tli_known known, bool is_shared)
 {
     tli_instant *instant = saver->instant;
     const char *slot = is_shared ? TLI_SLOT_SHARED : NULL;
-    const tli_sighting *seen = tli_census_find(&instant->census, saver->call.registry, known.object,
-                                               known.of->class_number);
+    const tli_sighting *seen =
+        tli_census_find_whole(&instant->census, saver->call.registry, known.of, known.object);
     if (!seen && !is_shared && tli_find_reached_root(saver, &known))
-        seen = tli_census_find(&instant->census, saver->call.registry, known.object,
-                               known.of->class_number);
+        seen =
+            tli_census_find_whole(&instant->census, saver->call.registry, known.of, known.object);
     uint32_t n = !seen ? 0
                  : seen->standing == TLI_TAKEN || (seen->standing == TLI_INSIDE && !is_shared)
                      ? seen->tree
@@ -290,19 +338,22 @@ static void write_referred(tl_saver *saver, tli_known known, bool is_shared)
     if (n && !tli_subject_at(instant, n)->is_listed && !tli_subject_at(instant, n)->is_written) {
         begin_replay(saver, n, slot, is_shared);
     } else if (!seen && is_well(saver) &&
-               tli_census_add(saver->call.memory, &instant->census, saver->call.registry,
+               tli_census_add(&instant->census, saver->call.registry,
                               tli_sighting_of(known, TLI_INSIDE, 0))) {
         tli_write_in_slot(saver, known, slot, is_shared);
     }
     instant->fuel = fuel - (size_t)TLI_MIN(fuel, saver->writer->nodes - nodes + 1);
 }
 
-static void prefetch_roots(const tl_saver *saver)
+/* A root's descendants often follow it in memory. */
+TLI_INLINE void prefetch_tree(tl_object tree, size_t lines)
 {
-    enum {
-        LINE = 64,
-        LINES = 6
-    };
+    for (size_t line = 0; line < lines; line++)
+        TLI_PREFETCH(tl_pointer(tree + line * 64));
+}
+
+TLI_INLINE void prefetch_roots(const tl_saver *saver)
+{
     const tli_instant *instant = saver->instant;
     if (instant->next + AHEAD >= instant->roots.count)
         return;
@@ -312,8 +363,19 @@ static void prefetch_roots(const tl_saver *saver)
         TLI_PREFETCH(tli_subject_at(instant, far));
     tl_object tree = near - 1 < TLI_NO_TREE - 1 ? tl_object_of(tli_subject_at(instant, near)->held)
                                                 : instant->roots.items[instant->next + AHEAD / 2];
-    for (size_t line = 0; line < LINES; line++)
-        TLI_PREFETCH(tl_pointer(tree + line * LINE));
+    prefetch_tree(tree, TREE_LINES);
+}
+
+/* References may come by any of its addresses. */
+static void learn_addresses(tl_saver *saver, size_t index, tli_known root)
+{
+    tli_instant *instant = saver->instant;
+    size_t probes = 0;
+    for (tli_sighting *cell;
+         (cell = tli_census_next_root(&instant->census, saver->call.registry,
+                                      instant->roots.items[index], 0, &probes));)
+        if (cell->standing == TLI_UNREAD && cell->tree == index)
+            tli_read_root(saver, cell, root);
 }
 
 static void write_next_root(tl_saver *saver)
@@ -325,12 +387,19 @@ static void write_next_root(tl_saver *saver)
     uint32_t subject = instant->subject_of[index];
     tli_known root;
     instant->fuel--;
-    if (subject && subject != TLI_NO_TREE)
-        begin_replay(saver, subject, run->slot, run->is_shared);
-    else if (!subject &&
-             tli_identify(saver, run->class_number, instant->roots.items[index], false, &root) &&
-             root.of && tli_write_in_slot(saver, root, run->slot, run->is_shared) &&
-             saver->walk.open.count)
+    if (subject) {
+        if (subject != TLI_NO_TREE)
+            begin_replay(saver, subject, run->slot, run->is_shared);
+        return;
+    }
+    if (!tli_identify(saver, run->class_number, instant->roots.items[index], false, &root)) {
+        tli_error_prepend(saver->call.error, "root %zu: ", index);
+        return;
+    }
+    if (root.of && root.object != instant->roots.items[index])
+        learn_addresses(saver, index, root);
+    if (root.of && tli_write_in_slot(saver, root, run->slot, run->is_shared) &&
+        saver->walk.open.count)
         instant->walked = index + 1;
 }
 
@@ -396,19 +465,26 @@ bool tli_instant_release_some(tl_saver *saver)
     tli_memory *memory = saver->call.memory;
     tli_instant *instant = saver->instant;
     tli_end_walk(saver);
-    instant->fuel = 0;
+    if (awaits(saver, saver->writer->packer.last_chore))
+        return true;
     for (size_t left = AT_ONCE; instant->freed < instant->subjects.last; left--) {
         if (left == 0)
             return true;
-        tli_held_release(memory, tli_subject_at(instant, ++instant->freed)->held);
+        tli_held_release(saver, tli_subject_at(instant, ++instant->freed)->held);
     }
-    if (tli_pool_release_page(memory, &instant->subjects) ||
+    if (tli_pool_release_page(&instant->reserve.memory, &instant->subjects) ||
         tli_census_release_some(memory, &instant->census) ||
+        tli_reserve_release_some(&instant->reserve) ||
         tli_identities_release_some(memory, &saver->identities))
         return true;
-    tli_release(memory, instant->subject_of, instant->roots.count * sizeof *instant->subject_of);
-    instant->subject_of = NULL;
-    TLI_ARRAY_RELEASE(memory, &instant->roots);
+    if (instant->subject_of) {
+        tli_release_large(memory, instant->subject_of,
+                          instant->roots.count * sizeof *instant->subject_of);
+        instant->subject_of = NULL;
+        return true;
+    }
+    tli_release_large(memory, instant->roots.items, instant->roots.capacity * sizeof(tl_object));
+    instant->roots.items = NULL;
     TLI_ARRAY_RELEASE(memory, &instant->runs);
     TLI_ARRAY_RELEASE(memory, &instant->draft);
     TLI_ARRAY_RELEASE(memory, &instant->wanted);
@@ -426,17 +502,12 @@ static bool end_some(tl_saver *saver)
     return false;
 }
 
-static bool nothing(tl_saver *saver)
-{
-    (void)saver;
-    return false;
-}
-
 static void work(tl_saver *saver, size_t fuel)
 {
     static bool (*const phases[])(tl_saver *) = {
-        nothing,        prepare_some, index_some, write_some,
-        write_the_rest, compare_some, end_some,   tli_instant_release_some};
+        end_listing,  prepare_some, index_some,
+        settle_some,  write_some,   write_the_rest,
+        compare_some, end_some,     tli_instant_release_some};
     tli_instant *instant = saver->instant;
     instant->fuel = fuel;
     if (!is_well(saver) && instant->phase < TLI_FREEING) {
@@ -454,6 +525,8 @@ void tli_finish_steps(tl_saver *saver)
     };
     while (saver->instant->phase != TLI_OVER) {
         work(saver, PLENTY);
+        if (saver->instant->is_idle)
+            tli_packer_collect(&saver->writer->packer, 0);
         tli_packer_keep_pace(&saver->writer->packer, true);
     }
 }
@@ -472,7 +545,7 @@ static void work_for(tl_saver *saver, uint64_t nanoseconds)
                            tli_packer_keep_pace(&saver->writer->packer, false));) {
         work(saver, fuel);
         uint64_t now = tli_now();
-        if (now - start >= nanoseconds)
+        if (now - start >= nanoseconds || saver->instant->is_idle)
             return;
         fuel = now - before <= QUICK * fuel ? TLI_MIN(2 * fuel, MOST_FUEL) : TLI_MAX(fuel / 4, 1);
         before = now;
@@ -502,23 +575,67 @@ tl_status tl_saver_step(tl_saver *saver, uint32_t microseconds)
     return tli_writer_poll(saver->writer, microseconds == TL_NO_DEADLINE);
 }
 
+/* False if there is nothing to take notice of. If not, leave the saver again. */
+static bool begin_notices(tl_saver *saver, const char *class_name, uint32_t *number)
+{
+    if (!tli_enter_saver(saver))
+        return false;
+    if (saver->instant->phase == TLI_LISTING)
+        work(saver, 0);
+    saver->busy = tli_call_class_number(&saver->call, class_name, number);
+    return saver->busy;
+}
+
+static bool takes_notices(const tl_saver *saver)
+{
+    return saver && saver->instant && saver->instant->phase < TLI_FREEING;
+}
+
 void tl_saver_touch_handle(tl_saver *saver, const char *class_name, tl_object root)
 {
     uint32_t number;
-    tli_instant *instant = saver ? saver->instant : NULL;
-    if (!instant || instant->phase >= TLI_FREEING || !tli_enter_saver(saver))
+    if (!takes_notices(saver))
         return;
-    if (instant->phase == TLI_LISTING)
-        instant->phase = TLI_PREPARING;
-    if (tli_call_class_number(&saver->call, class_name, &number))
+    tli_census_prefetch(&saver->instant->census, root);
+    if (begin_notices(saver, class_name, &number)) {
         tli_take_notice(saver, number, root);
-    tli_leave_saver(saver);
+        tli_leave_saver(saver);
+    }
 }
 
 void tl_saver_touch(tl_saver *saver, const char *class_name, const void *root)
 {
     if (root)
         tl_saver_touch_handle(saver, class_name, tl_object_of(root));
+}
+
+void tl_saver_touch_trees(tl_saver *saver, const char *class_name, const void *roots, size_t count)
+{
+    uint32_t number;
+    if (!takes_notices(saver) || !begin_notices(saver, class_name, &number))
+        return;
+    if (count && !roots)
+        tli_fail(saver->call.error, TL_ERR_USAGE, "the array of roots is null");
+    const tli_census *census = &saver->instant->census;
+    for (size_t i = 0; i < count + 2 * (size_t)AHEAD && is_well(saver); i++) {
+        if (i < count) {
+            tli_census_prefetch(census, pointer_at(roots, i));
+            tli_census_prefetch_other(census, pointer_at(roots, i));
+        }
+        if (i - AHEAD < count) {
+            tl_object root = pointer_at(roots, i - AHEAD);
+            const tli_sighting *cell =
+                tli_census_next_root(census, saver->call.registry, root, 0, &(size_t){0});
+            if (!cell || cell->standing == TLI_UNREAD)
+                prefetch_tree(root,
+                              !cell || cell->tree >= saver->instant->next || !census->is_settled
+                                  ? TREE_LINES
+                                  : 1);
+        }
+        if (i - 2 * (size_t)AHEAD < count && pointer_at(roots, i - 2 * (size_t)AHEAD))
+            tli_take_notice(saver, number, pointer_at(roots, i - 2 * (size_t)AHEAD));
+    }
+    tli_leave_saver(saver);
 }
 
 double tl_saver_progress(tl_saver *saver)
@@ -531,8 +648,9 @@ double tl_saver_progress(tl_saver *saver)
     if (!instant || instant->phase < TLI_INDEXING)
         return 0;
     double share = (double)instant->next / (double)(instant->roots.count + 1);
-    instant->progress = instant->phase == TLI_INDEXING  ? 0.1 * share
-                        : instant->phase == TLI_WRITING ? 0.1 + 0.85 * share
-                                                        : 0.95;
+    instant->progress = instant->phase == TLI_INDEXING   ? 0.1 * share
+                        : instant->phase == TLI_SETTLING ? 0.1
+                        : instant->phase == TLI_WRITING  ? 0.1 + 0.85 * share
+                                                         : 0.95;
     return instant->progress;
 }

@@ -182,7 +182,7 @@ static TLI_NOINLINE bool note_in_step(tl_saver *saver, const tli_open_object *op
 {
     tli_instant *instant = saver->instant;
     if (open->known.id && open > saver->walk.open.items)
-        tli_census_add(saver->call.memory, &instant->census, saver->call.registry,
+        tli_census_add(&instant->census, saver->call.registry,
                        tli_sighting_of(open->known, TLI_INSIDE, instant->taking));
     instant->fuel -= instant->fuel > 0;
     return !tli_failed(saver->call.error) && (instant->fuel || saver->writer->hold);

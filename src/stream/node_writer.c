@@ -80,7 +80,9 @@ bool tli_writer_next_chunk(tl_writer *writer)
 
     /* An open node goes along to the next chunk. */
     writer->out.has_opaque_bytes &= writer->branch != NULL;
-    bool good = full.count > 0;
+    bool good = full.count > 0 &&
+                TLI_RESERVE(&writer->memory, &writer->log.nodes, log.nodes.count) &&
+                TLI_RESERVE(&writer->memory, &writer->log.references, log.references.count);
     for (size_t i = writer->first_reference; writer->branch && i < log.references.count; i++)
         good = good && tli_writer_log(writer, log.references.items[i]);
     writer->first_reference = 0;
@@ -321,7 +323,9 @@ static bool take_back(tl_writer *writer)
     tli_writer_rewind(writer);
     writer->out.bytes.count = writer->start;
     writer->branch = NULL;
-    return writer->dry || (append_declarations(writer) && declare_externals(writer));
+    return writer->dry ||
+           (writer->declared_size == writer->declarations.count && !writer->new_externals.count) ||
+           (append_declarations(writer) && declare_externals(writer));
 }
 
 bool tli_writer_forget_node(tl_writer *writer)

@@ -53,8 +53,11 @@ static void work(void *context, tli_task *task)
 {
     tli_packer *packer = context;
     tli_frame_task *frame = (tli_frame_task *)task;
+    if (frame->kind == TLI_NO_FRAME)
+        frame->chore(frame->chore_context);
     frame->failed =
-        tli_failed(&packer->own_error) || !check(packer, frame) || !store(packer, frame);
+        tli_failed(&packer->own_error) ||
+        (frame->kind != TLI_NO_FRAME && (!check(packer, frame) || !store(packer, frame)));
 }
 
 bool tli_packer_init(tli_packer *packer, tli_memory *memory, const tl_sink *sink,
@@ -130,6 +133,7 @@ bool tli_packer_send(tli_packer *packer, tli_frame_task *frame)
 {
     tli_task_queue_submit(packer->tasks, &frame->task);
     packer->in_flight++;
+    packer->sent++;
     tli_packer_collect(packer, packer->most_in_flight);
     return !packer->failed;
 }
@@ -139,6 +143,23 @@ void tli_packer_never_wait(tli_packer *packer)
     bool is_alone =
         !packer->most_in_flight || !packer->tasks || tli_task_queue_lacks_thread(packer->tasks);
     packer->most_in_flight = is_alone ? 0 : SIZE_MAX;
+}
+
+uint64_t tli_packer_delegate(tli_packer *packer, void (*chore)(void *context), void *context)
+{
+    tli_frame_task *frame = packer->most_in_flight ? tli_packer_take(packer, TLI_NO_FRAME) : NULL;
+    if (!frame)
+        return 0;
+    frame->chore = chore;
+    frame->chore_context = context;
+    tli_task_queue_submit(packer->tasks, &frame->task);
+    packer->in_flight++;
+    return packer->last_chore = ++packer->sent;
+}
+
+bool tli_packer_has_done(tli_packer *packer, uint64_t chore)
+{
+    return packer->sent - packer->in_flight >= chore || tli_task_queue_done(packer->tasks) >= chore;
 }
 
 bool tli_packer_keep_pace(tli_packer *packer, bool waits)

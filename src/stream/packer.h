@@ -14,7 +14,8 @@
 typedef enum tli_frame_role {
     TLI_HEADER_FRAME,
     TLI_CHUNK_FRAME,
-    TLI_END_FRAME
+    TLI_END_FRAME,
+    TLI_NO_FRAME /* It is a chore. */
 } tli_frame_role;
 
 /* One frame's content. A chunk's starts with room for its head. */
@@ -25,6 +26,8 @@ typedef struct tli_frame_task {
     tli_log log;
     uint64_t nodes_before;
     bool may_hold_save;
+    void (*chore)(void *context);
+    void *chore_context;
     bool failed; /* The packer had failed by the end of this one. */
 } tli_frame_task;
 
@@ -32,6 +35,8 @@ typedef struct tli_packer {
     /* The writer's side. */
     tli_memory *memory;
     tli_task_queue *tasks;
+    uint64_t sent;
+    uint64_t last_chore;
     size_t in_flight;
     size_t most_in_flight;
     tli_task *spare;
@@ -65,6 +70,11 @@ bool tli_packer_send(tli_packer *packer, tli_frame_task *frame);
 void tli_packer_collect(tli_packer *packer, size_t most);
 /* From now on, sending waits for no job. */
 void tli_packer_never_wait(tli_packer *packer);
+/* Has a job run `chore` in its turn among the frames, and returns its number. Zero if there are no
+ * jobs, and on failure. */
+uint64_t tli_packer_delegate(tli_packer *packer, void (*chore)(void *context), void *context);
+/* True for zero too. */
+bool tli_packer_has_done(tli_packer *packer, uint64_t chore);
 /* Whether the jobs have room for more. With `waits`, it waits until they have. */
 bool tli_packer_keep_pace(tli_packer *packer, bool waits);
 /* Where the system has refused a thread, does a frame's work or two. */

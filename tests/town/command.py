@@ -23,6 +23,14 @@ class Command(ProgramTest):
         saved, loaded = map(self.checksum, re.findall(r"^\$ (town .*)$", page, re.M))
         self.assertEqual(saved, loaded)
 
+    def test_an_autosave_holds_the_town_as_it_was_at_the_start(self) -> None:
+        for entities in (0, 7, 20000):
+            checksum = self.checksum(f"town save a.tl --entities {entities}")
+            self.assertEqual(self.checksum(f"town autosave b.tl --entities {entities}"), checksum)
+            self.assertEqual(self.checksum("town load b.tl"), checksum)
+        self.assertRegex(self.call("town autosave b.tl --entities 7"),
+                         r"\nstart +[\d.]+ ms\nlongest frame [\d.]+ ms\n")
+
     def test_seed_decides_the_town(self) -> None:
         first = self.checksum("town save a.tl --entities 100 --seed 18446744073709551615")
         self.checksum("town save --seed 18446744073709551615 --entities 100 b.tl")
