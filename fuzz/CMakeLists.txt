@@ -64,3 +64,4 @@ fuzz_target(cpp DRAFTS)
 target_compile_options(target_cpp PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-O1>
                        $<$<BOOL:${TREELINE_FUZZ}>:-fsanitize=fuzzer-no-link>)
 fuzz_target(built DRAFTS LIBRARIES treeline_grove)
+fuzz_target(steps LIBRARIES treeline_bazaar)

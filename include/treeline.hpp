@@ -48,6 +48,12 @@ inline bool fail_ended(tl_error *error)
     return false;
 }
 
+enum class Giving {
+    add,
+    begin,
+    touch
+};
+
 /* Another header specialises it, with a `save` and a `load`, for a type that holds many roots. */
 template <class T>
 struct World {
@@ -105,42 +111,39 @@ public:
     template <class T>
     void add_tree(const T &root)
     {
-        if (!saver_)
-            return;
-        const detail::Type *type = find<T>();
-        if constexpr (detail::has<detail::IsWorld, T>) {
-            detail::World<T>::save(saver_, *state_, classes_.types(), root);
-        } else if constexpr (std::is_enum_v<T> || is_handle<T>) {
-            if (type && detail::bits_of(root) == type->none)
-                detail::check_none(tl_saver_call(saver_), type, nullptr);
-            else
-                tl_saver_add_root(saver_, name_of(type), detail::bits_of(root), slot(false), false);
-        } else if constexpr (detail::is_a<T, std::shared_ptr>) {
-            if (root)
-                add_shared(root);
-        } else if constexpr (detail::is_pointer_like<T>) {
-            if (root)
-                add_tree(*root);
-        } else if constexpr (detail::form_of<T> == detail::Form::sequence ||
-                             detail::form_of<T> == detail::Form::array) {
-            if (type)
-                add_object(type, root);
-            else
-                for (const auto &each : root)
-                    add_tree(each);
-        } else {
-            add_object(type, root);
-        }
+        give<detail::Giving::add>(root);
     }
 
     /** The same, for the place that a load has under this name. */
     template <class T>
     void add_tree(const std::string &name, const T &root)
     {
-        slots_ = {TL_SLOT_ROOT ":" + name, TL_SLOT_SHARED_ROOT ":" + name};
-        add_tree(root);
-        slots_ = {"", TL_SLOT_SHARED_ROOT};
+        give_named<detail::Giving::add>(name, root);
     }
+
+    /** Begins a save in steps of what `add_tree` takes, which must stay where it is. */
+    template <class T>
+    void begin_trees(const T &roots)
+    {
+        give<detail::Giving::begin>(roots);
+        flush();
+    }
+    template <class T>
+    void begin_trees(const std::string &name, const T &roots)
+    {
+        give_named<detail::Giving::begin>(name, roots);
+    }
+
+    /** The notice, for anything that `add_tree` takes. A shared object needs its own, unless it
+     *  only goes with its last owner. */
+    template <class T>
+    void touch(const T &root)
+    {
+        give<detail::Giving::touch>(root);
+    }
+
+    tl_status step(uint32_t microseconds) { return tl_saver_step(saver_, microseconds); }
+    double progress() { return tl_saver_progress(saver_); }
 
     /** Ends the save; `get` is null afterwards. */
     bool commit(tl_error *error)
@@ -170,8 +173,49 @@ private:
         return last_.second;
     }
 
-    template <class T>
-    void add_object(const detail::Type *type, const T &root)
+    template <detail::Giving how, class T>
+    void give(const T &root)
+    {
+        if (!saver_)
+            return;
+        const detail::Type *type = find<T>();
+        if constexpr (detail::has<detail::IsWorld, T>) {
+            detail::World<T>::save(saver_, *state_, classes_.types(), root, how);
+        } else if constexpr (std::is_enum_v<T> || is_handle<T>) {
+            if (type && detail::bits_of(root) == type->none)
+                detail::check_none(tl_saver_call(saver_), type, nullptr);
+            else
+                give_root<how>(type, detail::bits_of(root), false);
+        } else if constexpr (detail::is_a<T, std::shared_ptr>) {
+            if (root)
+                give_shared<how>(root);
+        } else if constexpr (detail::is_pointer_like<T>) {
+            if (root)
+                give<how>(*root);
+        } else if constexpr (detail::form_of<T> == detail::Form::sequence ||
+                             detail::form_of<T> == detail::Form::array) {
+            if (type)
+                give_object<how>(type, root);
+            else
+                for (const auto &each : root)
+                    give<how>(each);
+        } else {
+            give_object<how>(type, root);
+        }
+    }
+
+    template <detail::Giving how, class T>
+    void give_named(const std::string &name, const T &root)
+    {
+        slots_ = {TL_SLOT_ROOT ":" + name, TL_SLOT_SHARED_ROOT ":" + name};
+        give<how>(root);
+        if constexpr (how == detail::Giving::begin)
+            flush();
+        slots_ = {"", TL_SLOT_SHARED_ROOT};
+    }
+
+    template <detail::Giving how, class T>
+    void give_object(const detail::Type *type, const T &root)
     {
         if (!type)
             detail::fail_not_added<T>(tl_saver_call(saver_), nullptr);
@@ -179,16 +223,40 @@ private:
             detail::fail(tl_saver_call(saver_), TL_ERR_USAGE, nullptr,
                          type->name + " is a class of handles, so add the handle");
         else
-            tl_saver_add_root(saver_, type->name.c_str(), tl_object_of(std::addressof(root)),
-                              slot(false), false);
+            give_root<how>(type, tl_object_of(std::addressof(root)), false);
     }
 
-    template <class T>
-    void add_shared(const std::shared_ptr<T> &root)
+    template <detail::Giving how, class T>
+    void give_shared(const std::shared_ptr<T> &root)
     {
-        tl_saver_add_root(saver_, name_of(find<T>()), tl_object_of(root.get()), slot(true), true);
-        if (state_->types)
-            detail::note_sharing(*state_, root);
+        if constexpr (how == detail::Giving::begin)
+            state_->sharing.list(root);
+        else if (how == detail::Giving::add || state_->layer->takes_notices)
+            detail::note_sharing(detail::State::of(tl_saver_call(saver_), &classes_.types()), root);
+        give_root<how>(find<T>(), tl_object_of(root.get()), true);
+    }
+
+    template <detail::Giving how>
+    void give_root(const detail::Type *type, tl_object root, bool is_shared)
+    {
+        if constexpr (how == detail::Giving::add) {
+            tl_saver_add_root(saver_, name_of(type), root, slot(is_shared), is_shared);
+        } else if constexpr (how == detail::Giving::touch) {
+            tl_saver_touch_handle(saver_, name_of(type), root);
+        } else {
+            if (!listed_.empty() && listed_as_ != std::pair(type, is_shared))
+                flush();
+            listed_as_ = {type, is_shared};
+            listed_.push_back(root);
+        }
+    }
+
+    void flush()
+    {
+        auto [type, is_shared] = listed_as_;
+        tl_saver_begin_roots(saver_, listed_.empty() ? nullptr : name_of(type), listed_.data(),
+                             listed_.size(), slot(is_shared), is_shared);
+        listed_ = {};
     }
 
     const Registry &classes_;
@@ -196,6 +264,8 @@ private:
     detail::State *state_;
     std::pair<const void *, const detail::Type *> last_;
     std::array<std::string, 2> slots_{"", TL_SLOT_SHARED_ROOT};
+    std::vector<tl_object> listed_; /* Roots of one class, for a save in steps. */
+    std::pair<const detail::Type *, bool> listed_as_;
     bool has_ended_ = false;
 };
 

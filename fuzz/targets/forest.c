@@ -4,8 +4,7 @@
 #include "support/forest_load.h"
 
 enum {
-    MOST_NODES = 120,
-    SEED_COUNT = 16
+    MOST_NODES = 120
 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -17,10 +16,5 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 void fuzz_seeds(seed_sink *emit)
 {
-    rng random = rng_from_seed(1);
-    uint8_t bytes[SEED_COUNT * 128];
-    for (size_t size = 128; size <= sizeof bytes; size += 128) {
-        rng_fill(&random, bytes, size);
-        emit(bytes, size);
-    }
+    emit_random_seeds(emit);
 }

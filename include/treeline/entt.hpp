@@ -205,7 +205,7 @@ struct World<entt::basic_registry<Entity, Allocator>> {
 
     template <class Range>
     static void save_some(tl_saver *saver, State &state, const Types &types, const Registry &world,
-                          const Range &range)
+                          const Range &range, Giving how)
     {
         const Type *type = types.find(type_key<Entity>());
         tl_call *call = tl_saver_call(saver);
@@ -215,9 +215,23 @@ struct World<entt::basic_registry<Entity, Allocator>> {
                  "no entt::registry");
         else if (!Ecs<Registry>::join(state, unconst(world)))
             fail(call, TL_ERR_USAGE, nullptr, one_registry);
-        else if (check_pools(call, *type, world, range))
-            for (Entity entity : range)
-                tl_saver_add_handle(saver, type->name.c_str(), bits_of(entity));
+        else if (how == Giving::touch || check_pools(call, *type, world, range))
+            give(saver, type->name.c_str(), range, how);
+    }
+
+    template <class Range>
+    static void give(tl_saver *saver, const char *name, const Range &range, Giving how)
+    {
+        std::vector<tl_object> handles;
+        for (Entity entity : range) {
+            if (how == Giving::begin)
+                handles.push_back(bits_of(entity));
+            else
+                (how == Giving::add ? tl_saver_add_handle : tl_saver_touch_handle)(saver, name,
+                                                                                   bits_of(entity));
+        }
+        if (how == Giving::begin)
+            tl_saver_begin_handles(saver, name, handles.data(), handles.size());
     }
 
     template <class Range>
@@ -242,16 +256,18 @@ struct World<entt::basic_registry<Entity, Allocator>> {
     }
 
     /* By their indexes, so that the file does not depend on what has been destroyed. */
-    static void save(tl_saver *saver, State &state, const Types &types, const Registry &world)
+    static void save(tl_saver *saver, State &state, const Types &types, const Registry &world,
+                     Giving how)
     {
-        std::vector<Entity> all;
-        for (auto [entity] : world.template storage<Entity>()->each())
-            all.push_back(entity);
-        std::reverse(all.begin(), all.end());
-        auto by_index = [](Entity a, Entity b) { return entt::to_entity(a) < entt::to_entity(b); };
-        if (!std::is_sorted(all.begin(), all.end(), by_index))
-            std::sort(all.begin(), all.end(), by_index);
-        save_some(saver, state, types, world, all);
+        const auto &storage = *world.template storage<Entity>();
+        constexpr Entity none = entt::null;
+        std::vector<Entity> all(storage.size(), none);
+        for (auto [entity] : storage.each()) {
+            all.resize(std::max<size_t>(all.size(), entt::to_entity(entity) + size_t{1}), none);
+            all[entt::to_entity(entity)] = entity;
+        }
+        all.erase(std::remove(all.begin(), all.end(), none), all.end());
+        save_some(saver, state, types, world, all, how);
     }
 
     static void load(tl_call *call, State &state, Registry &world,
@@ -269,9 +285,9 @@ struct World<Entities<Registry, Range>> {
     using Whole = World<std::remove_const_t<Registry>>;
 
     static void save(tl_saver *saver, State &state, const Types &types,
-                     const Entities<Registry, Range> &some)
+                     const Entities<Registry, Range> &some, Giving how)
     {
-        Whole::save_some(saver, state, types, some.world, some.range);
+        Whole::save_some(saver, state, types, some.world, some.range, how);
     }
 
     static void load(tl_call *call, State &state, const Entities<Registry, Range> &some)

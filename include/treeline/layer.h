@@ -69,7 +69,10 @@ typedef struct tl_layer {
     uint64_t node;
     tl_object object;
     uint32_t depth;
-    const char *slot; /**< In `attach_root`: that of the root, or null. */
+    const char *slot;   /**< In `attach_root`: that of the root, or null. */
+    bool takes_notices; /**< Set while a save in steps does. */
+                        /** In a save in steps: runs before each call returns to the game. */
+    void (*pause)(tl_call *call, void *state);
 } tl_layer;
 
 TL_API tl_layer *tl_call_layer(tl_call *call);

@@ -10,12 +10,13 @@
 
 typedef enum tli_standing {
     TLI_NO_ONE,
-    TLI_UNREAD,  /* A root of which only its index, `tree`, and its declared class are known. */
-    TLI_LISTED,  /* The same once the save needs no more of it from the game, but for a tree that is
-                    half written. */
-    TLI_TAKEN,   /* The root of the subject whose number is `tree`. */
-    TLI_INSIDE,  /* Any other. `tree` is the subject that it is in, if it needs one. */
-    TLI_OUTSIDE, /* External. */
+    TLI_UNREAD, /* A root of which only its index, `tree`, and its declared class are known. */
+    TLI_LISTED, /* The same once the save needs no more of it from the game, but for a tree that is
+                   half written. */
+    TLI_TAKEN,  /* The root of the subject whose number is `tree`. */
+    TLI_INSIDE, /* Any other. `tree` is the subject that it is in, if it needs one. */
+    TLI_STRANGER, /* It had a notice, but is no root. */
+    TLI_OUTSIDE,  /* External. */
     TLI_DEAD
 } tli_standing;
 

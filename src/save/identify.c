@@ -198,6 +198,17 @@ bool tli_find_id(tl_saver *saver, tli_known *known, bool referred)
     return !tli_failed(call->error);
 }
 
+/* Its class need not be registered. */
+static void note_external(tl_saver *saver, const tl_identity *identity)
+{
+    const tl_registry *registry = saver->call.registry;
+    uint32_t number = identity->class_number ? identity->class_number
+                                             : tl_registry_find(registry, identity->class_name);
+    saver->instant->external = (tli_known){
+        number - 1 < registry->classes.count ? tli_registry_class(registry, number) : NULL,
+        identity->object, identity->id};
+}
+
 bool tli_take_identity(tl_saver *saver, uint32_t declared, tl_object object, size_t shift,
                        const tl_identity *identity, bool referred, tli_known *known)
 {
@@ -207,6 +218,8 @@ bool tli_take_identity(tl_saver *saver, uint32_t declared, tl_object object, siz
         return !tli_failed(call->error);
     if (identity->external) {
         known->id = identity->id;
+        if (saver->instant)
+            note_external(saver, identity);
         tli_have_effect(saver, TLI_DECLARES, *known);
         return !tli_failed(call->error);
     }

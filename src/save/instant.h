@@ -33,6 +33,7 @@ typedef struct tli_held {
 typedef struct tli_subject {
     tli_held *held; /* Null once it is written. */
     tli_known root;
+    bool is_stranger; /* It was taken for a notice of its own, and not known as a root then. */
     bool had_notice;
     bool is_listed;
     bool was_added; /* So the game owes no notice for it. */
@@ -69,9 +70,8 @@ typedef struct tli_instant {
     tli_reserve reserve; /* Holds the subjects, their trees, and the census's others. */
     tli_census census;
     tli_pool subjects;
-    uint32_t freed;    /* Of those. */
-    uint32_t taking;   /* The one whose tree is being held, if it is not known to be a root. */
-    bool may_want_any; /* Any tree may turn out to belong to the save. */
+    uint32_t freed;  /* Of those. */
+    uint32_t taking; /* The one whose tree is being held, if it is not known to be a root. */
 
     /* A tree that a step has left half written. */
     size_t walked; /* Its index plus one, if it is read from the game. */
@@ -80,6 +80,7 @@ typedef struct tli_instant {
     const uint8_t *replay_at;
 
     size_t shared_taken; /* The shared objects up to here are safe from the game. */
+    tli_known external;  /* The last that was identified, as its own class if that was given. */
     tli_bytes draft;
     TLI_ARRAY(tli_known) wanted; /* By the trees that one notice has taken. */
     double progress;

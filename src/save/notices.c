@@ -27,8 +27,7 @@ static uint32_t take(tl_saver *saver, tli_known root, bool is_listed)
     const tli_held *held = subject->held = tli_end_holding(saver, !is_listed);
     for (size_t i = 0; held && i < held->effect_count; i++) {
         const tli_effect *effect = &tli_held_effects(held)[i];
-        if (effect->kind == TLI_SHARES ||
-            (effect->kind == TLI_REACHES && saver->options.check_notices))
+        if (effect->kind == TLI_SHARES)
             (void)TLI_PUSH(saver->call.memory, &instant->wanted, effect->known);
     }
     return tli_failed(saver->call.error) ? 0 : n;
@@ -68,14 +67,41 @@ uint32_t tli_take_at_once(tl_saver *saver, uint32_t declared, tl_object root)
     return take_the_wanted(saver) ? n : 0;
 }
 
+void tli_take_the_reached(tl_saver *saver)
+{
+    tli_instant *instant = saver->instant;
+    for (uint32_t n = 1; n <= instant->subjects.last && !tli_failed(saver->call.error); n++) {
+        const tli_held *held = tli_subject_at(instant, n)->held;
+        for (size_t i = 0; i < held->effect_count; i++)
+            if (tli_held_effects(held)[i].kind == TLI_REACHES &&
+                TLI_PUSH(saver->call.memory, &instant->wanted, tli_held_effects(held)[i].known))
+                take_the_wanted(saver);
+    }
+}
+
 /* ---- One notice ---- */
 
+/* The shared objects that it leads to are as safe from now on as it is. */
 static void note_subject(tl_saver *saver, uint32_t n)
 {
-    tli_subject *subject = tli_subject_at(saver->instant, n);
-    if (saver->options.check_notices && !subject->had_notice && !subject->was_added)
-        tli_check_unchanged(saver, subject);
-    subject->had_notice = true;
+    tli_instant *instant = saver->instant;
+    for (tli_subject *subject = tli_subject_at(instant, n); subject;) {
+        bool is_due = saver->options.check_notices && !subject->had_notice;
+        subject->had_notice = true;
+        if (is_due && !subject->was_added)
+            tli_check_unchanged(saver, subject);
+        for (size_t i = 0; is_due && i < subject->held->effect_count; i++)
+            if (tli_held_effects(subject->held)[i].kind == TLI_SHARES)
+                (void)TLI_PUSH(saver->call.memory, &instant->wanted,
+                               tli_held_effects(subject->held)[i].known);
+        for (subject = NULL;
+             is_due && !subject && instant->wanted.count && !tli_failed(saver->call.error);) {
+            const tli_sighting *seen = find(saver, instant->wanted.items[--instant->wanted.count]);
+            subject =
+                seen && seen->standing == TLI_TAKEN ? tli_subject_at(instant, seen->tree) : NULL;
+            subject = subject && !subject->is_listed && !subject->had_notice ? subject : NULL;
+        }
+    }
 }
 
 static void fail_as_base(tl_saver *saver, uint32_t given, uint32_t listed)
@@ -111,6 +137,8 @@ void tli_read_root(tl_saver *saver, tli_sighting *cell, tli_known root)
         saver->instant->subject_of[cell->tree] = TLI_NO_TREE;
         cell->id = root.id;
         cell->standing = root.id ? TLI_OUTSIDE : TLI_DEAD;
+        if (root.id && saver->instant->external.of)
+            add_to_census(saver, tli_sighting_of(saver->instant->external, TLI_OUTSIDE, 0));
         return;
     }
     tli_sighting listed = tli_sighting_of(root, TLI_LISTED, cell->tree);
@@ -211,6 +239,20 @@ static bool identify_stranger(tl_saver *saver, uint32_t declared, tl_object obje
     return is_sound;
 }
 
+/* One that is dead or external may be listed, or referred to, by any address that it has. */
+static void note_outsider(tl_saver *saver, tli_known given)
+{
+    tli_known whole = given.id && saver->instant->external.of ? saver->instant->external : given;
+    if (whole.of) {
+        note_known(saver, whole.of->class_number, whole.object);
+        note_by_bases(saver, whole);
+    }
+    for (int i = 0; i < 2; i++, given = whole)
+        add_to_census(saver, (tli_sighting){given.object, given.id, 0,
+                                            given.of ? given.of->class_number & 0xfffffff : 0,
+                                            given.id ? TLI_OUTSIDE : TLI_DEAD});
+}
+
 static void note_stranger(tl_saver *saver, uint32_t declared, tl_object object, bool is_in_census)
 {
     const tli_instant *instant = saver->instant;
@@ -219,8 +261,9 @@ static void note_stranger(tl_saver *saver, uint32_t declared, tl_object object, 
     if (!identify_stranger(saver, declared, object, &own, &root))
         return;
     if (!own.of) {
-        add_to_census(saver, (tli_sighting){object, own.id, 0, declared & 0xfffffff,
-                                            own.id ? TLI_OUTSIDE : TLI_DEAD});
+        note_outsider(
+            saver, (tli_known){declared ? tli_registry_class(saver->call.registry, declared) : NULL,
+                               object, own.id});
         return;
     }
     bool is_itself = root.object == object && root.of == own.of;
@@ -228,20 +271,38 @@ static void note_stranger(tl_saver *saver, uint32_t declared, tl_object object, 
                    : note_known(saver, root.of->class_number, root.object) != NULL) ||
         note_by_bases(saver, root) || tli_failed(saver->call.error))
         return;
-    if (!saver->options.check_notices && (instant->may_want_any || instant->phase < TLI_SETTLING)) {
-        uint32_t n = take(saver, root, false);
-        tli_sighting given = tli_sighting_of(root, TLI_TAKEN, n);
-        given.address = object;
-        if (n && own.object == root.object && own.object != object)
-            add_to_census(saver, given);
-    } else if (own.id) {
-        add_to_census(saver, tli_sighting_of(own, TLI_INSIDE, 0));
+    bool may_be_wanted = saver->options.reachable || instant->phase < TLI_SETTLING ||
+                         (saver->call.layer.state && !root.of->locate.of);
+    if (saver->options.check_notices || !may_be_wanted) {
+        add_to_census(saver, tli_sighting_of(own, TLI_STRANGER, 0));
+        return;
     }
+    uint32_t n = take(saver, root, false);
+    tli_sighting given = tli_sighting_of(root, TLI_TAKEN, n);
+    given.address = object;
+    if (n)
+        tli_subject_at(saver->instant, n)->is_stranger = true;
+    if (n && own.object == root.object && own.object != object)
+        add_to_census(saver, given);
+}
+
+/* Whether the object may be one of those whose children are being written. */
+static bool may_be_open(const tl_saver *saver, tl_object object)
+{
+    enum {
+        MOST_TRIED = 64
+    };
+    for (size_t i = 0; i < TLI_MIN(saver->walk.open.count, MOST_TRIED); i++)
+        if (saver->walk.open.items[i].known.object == object)
+            return true;
+    return saver->walk.open.count > MOST_TRIED;
 }
 
 bool tli_take_notice(tl_saver *saver, uint32_t declared, tl_object object)
 {
     saver->instant->fuel = SIZE_MAX;
+    if (saver->instant->walked && may_be_open(saver, object))
+        note_listed(saver, saver->instant->walked - 1);
     const tli_sighting *seen = note_known(saver, declared, object);
     if (!tli_failed(saver->call.error) &&
         (!seen || (seen->standing == TLI_INSIDE &&

@@ -78,6 +78,8 @@ bool tli_enter_saver(tl_saver *saver)
 
 void tli_leave_saver(tl_saver *saver)
 {
+    if (saver->instant && saver->call.layer.pause)
+        saver->call.layer.pause(&saver->call, saver->call.layer.state);
     saver->busy = false;
     if (saver->instant)
         return;

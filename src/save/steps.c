@@ -57,11 +57,12 @@ static bool begin_instant(tl_saver *saver)
     if (!(saver->instant = tli_allocate_zeroed(saver->call.memory, 1, sizeof *saver->instant)))
         return false;
     saver->instant->subjects = TLI_POOL(tli_subject);
-    saver->instant->may_want_any = saver->options.reachable || saver->call.layer.state;
+
     saver->instant->fuel = SIZE_MAX;
     saver->ids_stay = !saver->has_extras && !saver->options.check_notices;
     saver->writer->read_late_ids = read_late_ids;
     saver->writer->holder = saver;
+    saver->call.layer.takes_notices = true;
     tli_packer_never_wait(&saver->writer->packer);
     tli_reserve_init(&saver->instant->reserve, &saver->writer->packer);
     saver->instant->census.reserve = &saver->instant->reserve.memory;
@@ -125,6 +126,7 @@ static bool take_and_list(tl_saver *saver, tli_root_run run, tl_object root, boo
     if (place) {
         *place = root;
         tli_subject_at(saver->instant, run.subject)->was_added = was_added;
+        tli_subject_at(saver->instant, run.subject)->is_listed = true;
     }
     return is_well(saver);
 }
@@ -187,6 +189,8 @@ static bool end_listing(tl_saver *saver)
 {
     tli_instant *instant = saver->instant;
     size_t count = instant->roots.count;
+    if (saver->options.check_notices)
+        tli_take_the_reached(saver);
     if (tli_census_plan(saver->call.memory, &instant->census, count))
         instant->subject_of =
             tli_allocate_large(saver->call.memory, count * sizeof *instant->subject_of);
@@ -248,10 +252,9 @@ static bool index_some(tl_saver *saver)
         tli_sighting root = {0, 0, (uint32_t)instant->next, run->class_number & 0xfffffff,
                              TLI_UNREAD};
         if (run->subject) {
-            tli_subject *subject = tli_subject_at(instant, run->subject);
             instant->subject_of[instant->next] = run->subject;
-            subject->is_listed = true;
-            root = tli_sighting_of(subject->root, TLI_LISTED, root.tree);
+            root =
+                tli_sighting_of(tli_subject_at(instant, run->subject)->root, TLI_LISTED, root.tree);
         }
         root.address = roots[instant->next++];
         tli_census_list(&instant->census, root);
@@ -447,7 +450,7 @@ static bool compare_some(tl_saver *saver)
 {
     tli_instant *instant = saver->instant;
     if (!saver->options.check_notices || instant->next == instant->subjects.last)
-        return false;
+        return tli_writer_read_late_ids(saver->writer), false;
     tli_subject *subject = tli_subject_at(instant, (uint32_t)++instant->next);
     instant->fuel = SIZE_MAX;
     if (!subject->had_notice && subject->is_written && !subject->was_added)
@@ -495,11 +498,7 @@ bool tli_instant_release_some(tl_saver *saver)
 static bool end_some(tl_saver *saver)
 {
     saver->instant->fuel = 0;
-    if (tli_end_some(saver))
-        return true;
-    if (is_well(saver))
-        tli_writer_read_late_ids(saver->writer);
-    return false;
+    return tli_end_some(saver);
 }
 
 static void work(tl_saver *saver, size_t fuel)
@@ -516,6 +515,7 @@ static void work(tl_saver *saver, size_t fuel)
         instant->phase = (tli_instant_phase)(instant->phase + 1);
         instant->next = instant->run = 0;
     }
+    saver->call.layer.takes_notices &= instant->phase < TLI_ENDING;
 }
 
 void tli_finish_steps(tl_saver *saver)
@@ -567,7 +567,7 @@ tl_status tl_saver_step(tl_saver *saver, uint32_t microseconds)
             tli_finish_steps(saver);
         else
             work_for(saver, (uint64_t)microseconds * 1000);
-        saver->busy = false;
+        tli_leave_saver(saver);
         if (microseconds != TL_NO_DEADLINE)
             return TL_MORE;
     }
@@ -588,7 +588,7 @@ static bool begin_notices(tl_saver *saver, const char *class_name, uint32_t *num
 
 static bool takes_notices(const tl_saver *saver)
 {
-    return saver && saver->instant && saver->instant->phase < TLI_FREEING;
+    return saver && saver->call.layer.takes_notices;
 }
 
 void tl_saver_touch_handle(tl_saver *saver, const char *class_name, tl_object root)

@@ -177,11 +177,25 @@ static TLI_NOINLINE bool deepen(tl_saver *saver)
     return TLI_RESERVE(saver->call.memory, &saver->walk.open, 1);
 }
 
+/* A notice for a child alone has left its tree open to change. */
+static bool check_untouched(tl_saver *saver, tli_known child)
+{
+    const tli_sighting *seen = tli_census_find_other(&saver->instant->census, saver->call.registry,
+                                                     child.object, child.of->class_number);
+    return !seen ||
+           !(seen->standing == TLI_STRANGER ||
+             (seen->standing == TLI_TAKEN &&
+              tli_subject_at(saver->instant, seen->tree)->is_stranger)) ||
+           tli_fail(
+               saver->call.error, TL_ERR_USAGE,
+               "it was touched in place of its root; touch that, or give its class a `parent`");
+}
+
 /* In a save in steps: notes who a descendant is, and returns whether to go on with the tree. */
 static TLI_NOINLINE bool note_in_step(tl_saver *saver, const tli_open_object *open)
 {
     tli_instant *instant = saver->instant;
-    if (open->known.id && open > saver->walk.open.items)
+    if (open > saver->walk.open.items && check_untouched(saver, open->known) && open->known.id)
         tli_census_add(&instant->census, saver->call.registry,
                        tli_sighting_of(open->known, TLI_INSIDE, instant->taking));
     instant->fuel -= instant->fuel > 0;

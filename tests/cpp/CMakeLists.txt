@@ -4,7 +4,7 @@ if(NOT MSVC)
     add_compile_options(-O1)
 endif()
 
-foreach(name changes classes engine ownership sweep values)
+foreach(name changes classes engine ownership steps sweep values)
     treeline_test(cpp_${name} SOURCES ${name}.cpp )
 endforeach()
 

@@ -210,6 +210,30 @@ void a_pool_that_was_not_listed_is_not_lost_in_silence(void **)
     assert_ok(aware.save(game.file, game.world), &aware.error);
 }
 
+void a_save_in_steps_has_the_entities_that_die_meanwhile(void **)
+{
+    for (int steps = 0; steps < 24; steps++) {
+        Game game;
+        game.save_options.check_notices = steps % 2;
+        treeline::Saver saver(game.file.sink(), game.classes, game.save_options);
+        saver.begin_trees(game.world);
+        for (int i = 0; i < steps / 2; i++)
+            saver.step(0);
+        saver.touch(game.inn);
+        game.world.destroy(game.inn);
+        entt::entity newcomer = game.world.create();
+        game.world.emplace<Name>(newcomer, "Newcomer");
+        saver.touch(newcomer);
+        saver.step(0);
+        saver.touch(game.ada);
+        game.world.remove<Plan, Asleep>(game.ada);
+        assert_ok(saver.commit(&game.error), &game.error);
+        std::vector<entt::entity> copy;
+        assert_ok(game.load(game.file, treeline::entities(game.world, copy)), &game.error);
+        check_copy(game.world, copy);
+    }
+}
+
 } // namespace
 
 int main()
@@ -223,6 +247,7 @@ int main()
         cmocka_unit_test(components_are_added_changed_and_removed),
         cmocka_unit_test(other_roots_may_refer_to_entities),
         cmocka_unit_test(a_pool_that_was_not_listed_is_not_lost_in_silence),
+        cmocka_unit_test(a_save_in_steps_has_the_entities_that_die_meanwhile),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

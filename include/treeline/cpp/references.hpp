@@ -135,11 +135,11 @@ void assign_shared(tl_call *call, State &state, const Wait &wait)
                 ", so no std::shared_ptr can own it; provide an external one with Loader::provide");
 }
 
-/* Keeps the object alive until the save has read it. */
 template <class T>
 void note_sharing(State &state, const std::shared_ptr<T> &pointer)
 {
-    state.sharing.emplace_back(pointer, tl_pointer(state.find_whole(*pointer).object));
+    Object whole = state.find_whole(*pointer);
+    state.sharing.hold({pointer, tl_pointer(whole.object)}, whole.type);
 }
 
 template <class Pointer>
@@ -164,6 +164,10 @@ bool visit_shared(Pass &pass, const char *name, Pointer &pointer, How how)
     const T *raw = strong->get();
     if (pass.orders())
         return order_by_id(pass, raw);
+    if constexpr (is_a<Pointer, std::weak_ptr>)
+        if (Object lost = raw ? Object{} : pass.state.sharing.find_lost(pointer);
+            lost.type && lost.type->cast(target, lost.object))
+            raw = static_cast<const T *>(tl_pointer(lost.object));
     tl_field field = reference_field(name, how, *target, TL_AS_SHARED, sizeof(void *));
     uint64_t before = tl_call_put_off(pass.call);
     bool visited = tl_visit_field(pass.call, &field, static_cast<void *>(&raw));

@@ -3,7 +3,7 @@
 #define TREELINE_CPP_STATE_HPP
 
 #include "id_map.hpp"
-#include "types.hpp"
+#include "sharing.hpp"
 
 namespace treeline::detail
 {
@@ -101,8 +101,8 @@ struct State {
     std::optional<TypeKey> extension_key;
 
     /* Saving. */
-    std::vector<std::shared_ptr<const void>> sharing; /* Each points to its whole object. */
-    std::vector<std::shared_ptr<void>> temporaries;   /* Whose children are still to be read. */
+    Sharing sharing;
+    std::vector<std::shared_ptr<void>> temporaries; /* Whose children are still to be read. */
 
     /* An object that another holds by value is no node, so nothing can link to it. */
     std::vector<std::pair<tl_object, const Type *>> by_value, by_pointer;
@@ -149,6 +149,7 @@ struct State {
         layer->take_back = [](void *self) noexcept { static_cast<State *>(self)->take_back(); };
         layer->linked = run<&State::linked>;
         layer->end = run<&State::end>;
+        layer->pause = [](tl_call *call, void *self) noexcept { run<&State::pause>(call, self); };
         layer->release = [](void *self) noexcept { delete static_cast<State *>(self); };
         layer->state = state.get();
         return state.release();
@@ -405,27 +406,26 @@ private:
         return true;
     }
 
-    bool end(tl_call *call)
+    /* Addresses mean one thing only until the game goes on. */
+    bool check_values(tl_call *call)
     {
-        if (tl_call_is_loading(call))
-            return end_load(call);
         std::sort(by_value.begin(), by_value.end());
         for (const auto &object : by_pointer)
             if (std::binary_search(by_value.begin(), by_value.end(), object))
                 return fail(call, TL_ERR_USAGE, nullptr,
                             "a " + object.second->name +
                                 " that another object holds by value is also a root or the target "
-                                "of a pointer; "
-                                "save its index, or hold it by std::unique_ptr");
-        std::sort(sharing.begin(), sharing.end(), std::owner_less<>());
-        for (size_t i = 1; i < sharing.size(); i++)
-            if (!sharing[i - 1].owner_before(sharing[i]) && sharing[i - 1] != sharing[i] &&
-                sharing[i].use_count() > 0)
-                return fail(call, TL_ERR_USAGE, nullptr,
-                            "two std::shared_ptrs own one object but point to different ones, "
-                            "which would be loaded apart");
-        sharing.clear();
-        return false;
+                                "of a pointer; save its index, or hold it by std::unique_ptr");
+        by_value.clear();
+        by_pointer.clear();
+        return true;
+    }
+
+    bool pause(tl_call *call) { return check_values(call) && sharing.pause(call); }
+
+    bool end(tl_call *call)
+    {
+        return tl_call_is_loading(call) ? end_load(call) : check_values(call) && sharing.end(call);
     }
 };
 

@@ -1,0 +1,6 @@
+add_library(treeline_bazaar STATIC bazaar.c bazaar_check.c)
+target_link_libraries(treeline_bazaar PUBLIC treeline_support)
+treeline_test(steps_saving SOURCES saving.c ../sweeps/trial.c LIBRARIES treeline_bazaar LABELS threads)
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+    treeline_test(steps_alone SOURCES alone.c)
+endif()
