@@ -229,10 +229,13 @@ private:
     template <detail::Giving how, class T>
     void give_shared(const std::shared_ptr<T> &root)
     {
+        detail::Sharing &sharing = state_->sharing;
         if constexpr (how == detail::Giving::begin)
-            state_->sharing.list(root);
-        else if (how == detail::Giving::add || state_->layer->takes_notices)
+            sharing.list(root);
+        else if (how == detail::Giving::add || sharing.has_roots())
             detail::note_sharing(detail::State::of(tl_saver_call(saver_), &classes_.types()), root);
+        if constexpr (how == detail::Giving::touch)
+            sharing.pause(tl_saver_call(saver_));
         give_root<how>(find<T>(), tl_object_of(root.get()), true);
     }
 

@@ -12,6 +12,7 @@ typedef struct Npc {
 
 typedef struct Game {
     lua_State *state;
+    tl_lua_options options;
     tl_lua *lua; /* During a save or a load. */
     Npc npcs[2];
     size_t count;
@@ -33,12 +34,18 @@ static void npc_visit(tl_call *call, void *user, tl_object object)
     tl_lua_visit(call, game->lua, "memory", &npc->memory);
 }
 
-/* Scripts hold an Npc as a light userdata. */
-static const tl_lua_options lua_options = {.entity_class = "Npc"};
+/* Scripts hold an Npc as a light userdata. The functions that their tables may hold have names. */
+static void start_scripts(Game *game)
+{
+    luaL_openlibs(game->state);
+    EXPECT(!luaL_dostring(game->state, "function cheer() end return {cheer = cheer}"));
+    game->options = (tl_lua_options){.entity_class = "Npc",
+                                     .permanents = luaL_ref(game->state, LUA_REGISTRYINDEX)};
+}
 
 static bool save(Game *game, tl_registry *classes, tl_error *error)
 {
-    game->lua = tl_lua_create(game->state, &lua_options);
+    game->lua = tl_lua_create(game->state, &game->options);
     tl_saver *saver =
         tl_saver_open("scripts.tl", classes, game, &(tl_save_options){.automatic_ids = true});
     for (size_t i = 0; i < game->count; i++)
@@ -50,7 +57,7 @@ static bool save(Game *game, tl_registry *classes, tl_error *error)
 
 static bool load(Game *game, tl_registry *classes, tl_error *error)
 {
-    game->lua = tl_lua_create(game->state, &lua_options);
+    game->lua = tl_lua_create(game->state, &game->options);
     bool ok = tl_load("scripts.tl", classes, game, NULL, error);
     tl_lua_destroy(game->lua);
     return ok;
@@ -59,12 +66,11 @@ static bool load(Game *game, tl_registry *classes, tl_error *error)
 /* Runs `script` with the first Npc's table as `memory` and the second Npc as `smith`. */
 static void run(Game *game, const char *script)
 {
-    luaL_openlibs(game->state);
     lua_rawgeti(game->state, LUA_REGISTRYINDEX, game->npcs[0].memory);
     lua_setglobal(game->state, "memory");
     lua_pushlightuserdata(game->state, &game->npcs[1]);
     lua_setglobal(game->state, "smith");
-    if (luaL_dostring(game->state, script) != LUA_OK) {
+    if (luaL_dostring(game->state, script)) {
         fprintf(stderr, "%s\n", lua_tostring(game->state, -1));
         exit(EXIT_FAILURE);
     }
@@ -78,19 +84,20 @@ int main(void)
         &(tl_class){.name = "Npc", .referable = true, .create = npc_create, .visit = npc_visit});
 
     Game game = {.state = luaL_newstate(), .count = 2};
+    start_scripts(&game);
     lua_newtable(game.state);
     game.npcs[0].memory = luaL_ref(game.state, LUA_REGISTRYINDEX);
-    run(&game, "local quest = {giver = smith, steps = 3, reward = 3.0, seal = '\\0\\xff'}\n"
+    run(&game, "local quest = {giver = smith, steps = 3, on_done = cheer}\n"
                "memory.quests, memory.active, quest.log = {quest}, quest, memory\n"
                "memory.debts = {[smith] = 12}");
 
     Game loaded = {.state = luaL_newstate()};
+    start_scripts(&loaded);
     tl_error error;
     or_exit(save(&game, classes, &error) && load(&loaded, classes, &error), &error);
     run(&loaded, "local quest = memory.active\n"
                  "assert(quest == memory.quests[1] and quest.log == memory)\n"
-                 "assert(math.type(quest.steps) == 'integer')\n"
-                 "assert(math.type(quest.reward) == 'float' and quest.seal == '\\0\\xff')\n"
+                 "assert(quest.steps == 3 and quest.on_done == cheer)\n"
                  "assert(quest.giver == smith and memory.debts[smith] == 12)");
 
     run(&loaded, "memory.active.on_done = print");

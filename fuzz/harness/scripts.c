@@ -37,6 +37,21 @@ static uint64_t id_of(void *user, tl_object thing)
     return ((const Thing *)tl_pointer(thing))->id;
 }
 
+/* A userdata is a count of values. */
+static const char *save_count(lua_State *state, int index, void *user)
+{
+    (void)user;
+    lua_pushinteger(state, *(const int *)lua_touserdata(state, index));
+    return "Count";
+}
+
+static bool load_count(lua_State *state, const char *type, int count, void *user)
+{
+    (void)user;
+    *(int *)lua_newuserdata(state, sizeof count) = count;
+    return *type == 'C';
+}
+
 void scripts_open(zoo *park, bool weak)
 {
     interpreter *scripts = park->data = must_allocate(1, sizeof *scripts);
@@ -47,10 +62,15 @@ void scripts_open(zoo *park, bool weak)
     lua_pushvalue(state, -1);
     lua_setglobal(state, "Quest");
     lua_setfield(state, -2, "Quest");
+    lua_pushvalue(state, -1);
+    int permanents = luaL_ref(state, LUA_REGISTRYINDEX);
     scripts->lua =
         tl_lua_create(state, &(tl_lua_options){.entity_class = "Thing",
                                                .weak = weak,
                                                .entity_order = id_of,
+                                               .save_userdata = save_count,
+                                               .load_userdata = load_count,
+                                               .permanents = permanents,
                                                .metatables = luaL_ref(state, LUA_REGISTRYINDEX)});
 }
 
@@ -73,8 +93,12 @@ void scripts_stock(zoo *park)
     lua_setglobal(state, "self");
     lua_pushlightuserdata(state, park->gate);
     lua_setglobal(state, "gate");
-    REQUIRE(luaL_dostring(state, "local t = {n = -3, f = 0.5, s = '\\255', [true] = {1, 'a', self}}"
-                                 "t.t, t[t], t[gate], t[self] = t, false, self, 1.5 return t") == 0,
+    load_count(state, "Count", 1, NULL);
+    lua_setglobal(state, "count");
+    REQUIRE(luaL_dostring(
+                state,
+                "local t = {n = -3, f = 0.5, s = '\\255', [true] = {1, 'a', self, count, Quest}}"
+                "t.t, t[t], t[gate], t[self] = t, false, self, 1.5 return t") == 0,
             "%s", lua_tostring(state, -1));
     lua_getglobal(state, "Quest");
     lua_setmetatable(state, -2);

@@ -322,13 +322,14 @@ TL_API bool tl_registry_check(tl_registry *registry, tl_error *error);
 /* ---- The macros' insides ---- */
 
 /* clang-format off */
-#define TL_KIND_OF_(lvalue) _Generic(&(lvalue),                                                    \
-    bool *: TL_KIND_BOOL, char *: TL_KIND_CHAR,                                                    \
+/* Most releases of MSVC take `char` and `signed char` for one type, and refuse both in one list. */
+#define TL_KIND_OF_(lvalue) _Generic(&(lvalue), char *: TL_KIND_CHAR, default: _Generic(         \
+    _Generic(&(lvalue), char *: (int *)0, default: &(lvalue)),                                     \
+    bool *: TL_KIND_BOOL, char (*)[sizeof(lvalue)]: TL_KIND_CHARS, char **: TL_KIND_STRING,        \
+    const char **: TL_KIND_STRING, float *: TL_KIND_FLOAT, double *: TL_KIND_FLOAT,                \
     signed char *: TL_KIND_INT, short *: TL_KIND_INT, int *: TL_KIND_INT, long *: TL_KIND_INT,     \
     long long *: TL_KIND_INT, unsigned char *: TL_KIND_UINT, unsigned short *: TL_KIND_UINT,       \
-    unsigned *: TL_KIND_UINT, unsigned long *: TL_KIND_UINT, unsigned long long *: TL_KIND_UINT,   \
-    float *: TL_KIND_FLOAT, double *: TL_KIND_FLOAT,                                               \
-    char (*)[sizeof(lvalue)]: TL_KIND_CHARS, char **: TL_KIND_STRING, const char **: TL_KIND_STRING)
+    unsigned *: TL_KIND_UINT, unsigned long *: TL_KIND_UINT, unsigned long long *: TL_KIND_UINT))
 #define TL_INTEGER_OF_(lvalue) (uint8_t)(_Generic(&(lvalue),                                       \
     signed char *: TL_I8, short *: TL_I16, int *: TL_I32, long long *: TL_I64,                     \
     long *: sizeof(long) == 4 ? TL_I32 : TL_I64, unsigned char *: TL_U8, unsigned short *: TL_U16, \

@@ -103,6 +103,13 @@ struct Ecs : Extension {
         return !tl_call_ok(call) && !made.empty();
     }
 
+    /* The game may make a pool that was missing. */
+    void pause() override
+    {
+        for (Pool &pool : pools)
+            pool.is_open = pool.set != nullptr;
+    }
+
     World &world;
     State &state;
     const Type *type = nullptr;

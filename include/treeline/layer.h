@@ -69,9 +69,9 @@ typedef struct tl_layer {
     uint64_t node;
     tl_object object;
     uint32_t depth;
-    const char *slot;   /**< In `attach_root`: that of the root, or null. */
-    bool takes_notices; /**< Set while a save in steps does. */
-                        /** In a save in steps: runs before each call returns to the game. */
+    const char *slot; /**< In `attach_root`: that of the root, or null. */
+
+    /** In a save in steps: runs before each call returns to the game. */
     void (*pause)(tl_call *call, void *state);
 } tl_layer;
 
@@ -89,6 +89,22 @@ TL_API void tl_saver_add_root(tl_saver *saver, const char *class_name, tl_object
 /** The same for tl_saver_begin_handles. */
 TL_API void tl_saver_begin_roots(tl_saver *saver, const char *class_name, const tl_object *roots,
                                  size_t count, const char *slot, bool is_shared);
+
+/** For a `visit` whose fields refer to each other's contents. It never changes size. */
+typedef struct tl_occasion {
+    uint64_t handle; /**< Another number for each saver and loader. */
+    uint64_t
+        lineage; /**< Zero, or in a save with kept data a digest of the file that it came from. */
+    uint64_t id; /**< Of the object that is being saved, or zero. */
+    bool is_tentative; /**< What is being encoded may never reach the file. */
+    bool is_in_steps;
+} tl_occasion;
+
+TL_API tl_occasion tl_call_occasion(tl_call *call);
+/** When loading: runs `check` once all links are filled. If that returns a message, it is reported
+ * as a TL_LOSS_FIELD. */
+TL_API void tl_call_check_at_end(tl_call *call, const char *(*check)(tl_call *call, void *data),
+                                 void *data);
 
 /** Grows with each link that a load leaves for the end, and with each child or shared object that a
  *  save is to read after the running callback. */

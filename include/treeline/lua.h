@@ -1,9 +1,9 @@
-/** Saves a Lua 5.4 table as one field. Link with treeline::lua.
+/** Saves a Lua table as one field, with LuaJIT or Lua 5.1 to 5.4. Link with treeline::lua.
  *
- *  Keys and values may be booleans, integers, floats, strings of any bytes, entities, tables and
- * the null light userdata. Within one field, tables may be shared, cyclic and nested to any depth.
- * Anything else fails the save with its key path. Tables are read and written raw, and no Lua error
- * leaves these calls. */
+ *  Keys and values may be booleans, numbers, strings of any bytes, entities, tables, permanents,
+ *  userdata that the hooks know, and the null light userdata. Tables may be shared, also among
+ * fields, and be cyclic and nested to any depth. Anything else fails the save with its key path.
+ * Tables are read and written raw, and no Lua error leaves these calls. */
 #ifndef TREELINE_LUA_H
 #define TREELINE_LUA_H
 
@@ -40,6 +40,17 @@ typedef struct tl_lua_options {
     /** A luaL_ref, in Lua's registry, to a table from names to metatables. These metatables are
      *  saved by name; any other is an error. */
     int metatables;
+
+    /** Pushes the booleans, numbers and strings that make up the userdata or LuaJIT cdata at
+     * `index`, and returns a name for its type; null if it cannot be saved. It comes together with
+     * the next, and both may do what `to_entity` may. Since 1.1, like all that follow. */
+    const char *(*save_userdata)(struct lua_State *state, int index, void *user);
+    /** Pushes a userdata made from the `count` values on top. False if the type is unknown. */
+    bool (*load_userdata)(struct lua_State *state, const char *type, int count, void *user);
+    /** Like `metatables`, for functions, modules and other values that the game makes anew each
+     * run. They are saved by name. */
+    int permanents;
+    int reserved; /**< Zero. */
 } tl_lua_options;
 
 /** All memory comes from `state`, which may be a coroutine; callbacks then get another thread. Null

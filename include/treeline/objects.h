@@ -49,7 +49,7 @@ typedef enum tl_loss {
     TL_LOSS_HEADER = 6,
     TL_LOSS_THUMBNAIL = 7,
     TL_LOSS_BYTES = 8, /**< Damaged or foreign bytes. What they held is told separately. */
-    TL_LOSS_FIELD = 9  /**< Kept data inside an object. Since 1.1. */
+    TL_LOSS_FIELD = 9  /**< Kept or shared data inside an object. Since 1.1. */
 } tl_loss;
 
 /* ---- The saver ---- */
@@ -135,12 +135,14 @@ TL_API void tl_saver_begin_trees(tl_saver *saver, const char *class_name, const 
 TL_API void tl_saver_begin_handles(tl_saver *saver, const char *class_name, const tl_object *roots,
                                    size_t count);
 /** Works for about `microseconds`, and never waits for a job unless that is TL_NO_DEADLINE. Returns
- *  TL_MORE, or the outcome; then commit. A poll is a step of 2 ms. An earlier commit does the rest
- *  at once, and an abort cancels the save unless its last bytes are on their way. */
+ *  TL_MORE, or the outcome: after TL_OK the file is stored, and the commit only frees the saver. A
+ * poll is a step of 2 ms. An earlier commit does the rest at once, and an abort cancels the save
+ * unless its last bytes are on their way. */
 TL_API tl_status tl_saver_step(tl_saver *saver, uint32_t microseconds);
 /** The notice, for a root, or for a descendant whose class has `parent`. An object in no tree needs
- *  one too, if the save may refer to it. One that was born since, or has had its notice, needs none
- *  and may get one. They do nothing for a null saver, and in a save that is not in steps. */
+ * one too, if the save may refer to it. One that was born since needs none; it may get one once it
+ * is whole, since it may be read. They do nothing for a null saver, and in a save that is not in
+ * steps. */
 TL_API void tl_saver_touch(tl_saver *saver, const char *class_name, const void *root);
 TL_API void tl_saver_touch_handle(tl_saver *saver, const char *class_name, tl_object root);
 /** The same for an array of pointers, which is faster in a large world. Null ones are passed over.

@@ -111,7 +111,8 @@ TL_API tl_status tl_autosave_start_sink(tl_autosave *autosave, const tl_sink *si
                                         void (*add)(tl_saver *saver, void *user));
 
 /** The saver of the save that runs, for its notices, its progress and steps of any length; null if
- *  there is none. It lasts until the next call on `autosave`. Since 1.1, like the next. */
+ *  there is none. It lasts until the next call on `autosave`, which commits it. Since 1.1, like the
+ * next. */
 TL_API tl_saver *tl_autosave_saver(tl_autosave *autosave);
 /** Ends a save in steps that runs, with TL_ERR_CANCELLED unless its last bytes are on their way. */
 TL_API void tl_autosave_cancel(tl_autosave *autosave);
@@ -158,6 +159,9 @@ typedef struct tl_salvage_options {
     /** Optional. Told of each loss in a sentence. Node numbers are those of the damaged file. */
     void (*on_loss)(void *user, tl_loss loss, const tl_error *cause);
     void *user;
+    /** In place of temporary files. It gets twice the file's size, and what a load would spill.
+     * Since 1.1. */
+    const tl_scratch *scratch;
 } tl_salvage_options;
 
 /** What a salvage did; all zero if it failed. It never changes size. */
@@ -171,7 +175,7 @@ typedef struct tl_salvage_report {
 } tl_salvage_report;
 
 /** Writes to `output` a save that verifies, with every whole tree that can be recovered from the
- *  one at `path`. It streams, through temporary files. Losses are no failure, unless they leave no
+ *  one at `path`. It streams, through scratch storage. Losses are no failure, unless they leave no
  *  tree: that is TL_ERR_DAMAGED, and `output` stays as it was. `output` may be `path`: after
  *  any loss the original then stays as PATH.damaged. `report` may be null. */
 TL_API bool tl_salvage(const char *path, const char *output, const tl_salvage_options *options,
@@ -202,6 +206,7 @@ static inline const tl_list_options *tl_list_options_sized_(const tl_list_option
 
 typedef struct tl_salvage_copies_ {
     tl_salvage_options options;
+    tl_scratch scratch;
     tl_allocator allocator;
     tl_limits limits;
 } tl_salvage_copies_;
@@ -213,6 +218,7 @@ static inline const tl_salvage_options *tl_salvage_options_sized_(const tl_salva
         return given_;
     copies_->options.allocator = TL_SIZED_(given_->allocator, copies_->allocator);
     copies_->options.limits = TL_SIZED_(given_->limits, copies_->limits);
+    copies_->options.scratch = TL_SIZED_(given_->scratch, copies_->scratch);
     return &copies_->options;
 }
 

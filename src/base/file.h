@@ -43,6 +43,7 @@ typedef struct tli_file_info {
     uint64_t size;
     int64_t modified; /* Seconds since 1970, UTC. */
     uint32_t modified_nanoseconds;
+    bool is_protected; /* Read-only, on a system where that forbids replacing it. */
 } tli_file_info;
 
 /* It follows links. A missing file is no failure. */
@@ -67,8 +68,8 @@ tli_code tli_file_open(tli_file *file, const char *path);
 /* Opens a pipe or a device for writing. */
 tli_code tli_file_open_special(tli_file *file, const char *path);
 /* Creates a file that must not exist, with the permissions of `model` if that exists. Until `claim`
- * is closed or the process dies, tli_path_remove_unclaimed spares the file. A failure leaves
- * nothing behind. */
+ * is closed or the process dies, tli_path_remove_unclaimed spares the file, and the claim can be
+ * read. A failure leaves nothing behind. */
 tli_code tli_file_create(tli_file *file, tli_file *claim, const char *path, const char *model);
 /* Creates a file without a name among the system's temporary files; `folder` tells where. */
 tli_code tli_file_create_unnamed(tli_file *file, tli_path *folder);
@@ -82,6 +83,9 @@ tli_code tli_file_read_at(tli_file *file, uint64_t offset, void *buffer, size_t 
 /* Writes are whole. */
 tli_code tli_file_write(tli_file *file, const void *data, size_t size);
 tli_code tli_file_write_at(tli_file *file, uint64_t offset, const void *data, size_t size);
+/* These two raise no signal for a closed pipe. The second takes a FILE *, and flushes it. */
+tli_code tli_file_write_special(tli_file *file, const void *data, size_t size);
+bool tli_stream_write(void *stream, const void *data, size_t size);
 tli_code tli_file_truncate(tli_file *file, uint64_t size);
 /* Waits until the bytes would survive a power cut. */
 tli_code tli_file_sync(tli_file *file);

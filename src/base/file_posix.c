@@ -6,6 +6,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
@@ -28,7 +29,9 @@ static tli_code code_of(int result)
 /* Whether the file system lacks the operation, as opposed to failing at it. */
 static bool is_unsupported(tli_code code)
 {
-    return code == EINVAL || code == ENOTSUP || code == ENOSYS;
+    /* NOLINTNEXTLINE(misc-redundant-expression): two of them are one on Linux. */
+    return code == EINVAL || code == ENOTSUP || code == EOPNOTSUPP || code == ENOSYS ||
+           code == ENOTTY;
 }
 
 void tli_code_describe(tli_code code, char *text, size_t capacity)
@@ -131,7 +134,7 @@ tli_code tli_file_create(tli_file *file, tli_file *claim, const char *path, cons
     bool modelled = stat(model, &status) == 0;
     if (!modelled && errno != ENOENT)
         return errno;
-    tli_code code = open_file(file, path, O_WRONLY | O_CREAT | O_EXCL, modelled ? 0600 : 0666);
+    tli_code code = open_file(file, path, O_RDWR | O_CREAT | O_EXCL, modelled ? 0600 : 0666);
     if (code)
         return code;
     code = claim_file(file, claim);
@@ -230,6 +233,72 @@ tli_code tli_file_write_at(tli_file *file, uint64_t offset, const void *data, si
     return write_all(file, (off_t)offset, data, size);
 }
 
+#ifdef F_SETNOSIGPIPE /* There the signal goes to any thread, so a mask would not do. */
+typedef struct muffler {
+    int descriptor;
+    int before;
+} muffler;
+
+static muffler muffle_sigpipe(int of)
+{
+    muffler saved = {of, fcntl(of, F_GETNOSIGPIPE)};
+    (void)fcntl(of, F_SETNOSIGPIPE, 1);
+    return saved;
+}
+
+static void restore_sigpipe(const muffler *saved)
+{
+    (void)fcntl(saved->descriptor, F_SETNOSIGPIPE, saved->before);
+}
+#else
+typedef struct muffler {
+    sigset_t only, before;
+    bool was_pending;
+} muffler;
+
+static bool is_sigpipe_pending(void)
+{
+    sigset_t pending;
+    return sigpending(&pending) == 0 && sigismember(&pending, SIGPIPE) == 1;
+}
+
+static muffler muffle_sigpipe(int of)
+{
+    muffler saved;
+    (void)of;
+    (void)sigemptyset(&saved.only);
+    (void)sigaddset(&saved.only, SIGPIPE);
+    (void)pthread_sigmask(SIG_BLOCK, &saved.only, &saved.before);
+    saved.was_pending = is_sigpipe_pending();
+    return saved;
+}
+
+static void restore_sigpipe(const muffler *saved)
+{
+    if (!saved->was_pending && is_sigpipe_pending())
+        (void)sigtimedwait(&saved->only, NULL, &(struct timespec){0});
+    (void)pthread_sigmask(SIG_SETMASK, &saved->before, NULL);
+}
+#endif
+
+tli_code tli_file_write_special(tli_file *file, const void *data, size_t size)
+{
+    muffler saved = muffle_sigpipe(descriptor(file));
+    tli_code code = tli_file_write(file, data, size);
+    restore_sigpipe(&saved);
+    return code;
+}
+
+bool tli_stream_write(void *stream, const void *data, size_t size)
+{
+    muffler saved = muffle_sigpipe(fileno((FILE *)stream));
+    bool written = fwrite(data, 1, size, stream) == size && fflush(stream) == 0;
+    int code = errno;
+    restore_sigpipe(&saved);
+    errno = code;
+    return written;
+}
+
 tli_code tli_file_truncate(tli_file *file, uint64_t size)
 {
     tli_code code;
@@ -241,11 +310,14 @@ tli_code tli_file_truncate(tli_file *file, uint64_t size)
 
 tli_code tli_file_sync(tli_file *file)
 {
-#ifdef F_FULLFSYNC /* Apple's fsync leaves the bytes in the drive's cache. */
-    if (fcntl(descriptor(file), F_FULLFSYNC) == 0)
-        return 0;
-#endif
     tli_code code;
+#ifdef F_FULLFSYNC /* Apple's fsync leaves the bytes in the drive's cache. */
+    do
+        code = code_of(fcntl(descriptor(file), F_FULLFSYNC));
+    while (code == EINTR);
+    if (!is_unsupported(code))
+        return code;
+#endif
     do
         code = code_of(fsync(descriptor(file)));
     while (code == EINTR);

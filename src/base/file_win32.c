@@ -259,6 +259,16 @@ tli_code tli_file_write_at(tli_file *file, uint64_t offset, const void *data, si
     return write_all(file, &offset, data, size);
 }
 
+tli_code tli_file_write_special(tli_file *file, const void *data, size_t size)
+{
+    return tli_file_write(file, data, size);
+}
+
+bool tli_stream_write(void *stream, const void *data, size_t size)
+{
+    return fwrite(data, 1, size, stream) == size && fflush(stream) == 0;
+}
+
 tli_code tli_file_truncate(tli_file *file, uint64_t size)
 {
     LARGE_INTEGER end = {.QuadPart = (LONGLONG)size};
@@ -268,7 +278,10 @@ tli_code tli_file_truncate(tli_file *file, uint64_t size)
 
 tli_code tli_file_sync(tli_file *file)
 {
-    return code_of(FlushFileBuffers(handle_of(file)));
+    tli_code code = code_of(FlushFileBuffers(handle_of(file)));
+    bool is_unsupported = code == ERROR_INVALID_FUNCTION || code == ERROR_NOT_SUPPORTED ||
+                          code == ERROR_CALL_NOT_IMPLEMENTED;
+    return is_unsupported ? 0 : code;
 }
 
 /* Windows has no documented way to. */
@@ -321,6 +334,7 @@ static void describe(tli_file_info *info, const BY_HANDLE_FILE_INFORMATION *stat
                      status->ftLastWriteTime.dwLowDateTime;
     bool folder = status->dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY;
     info->kind = folder ? TLI_FILE_FOLDER : TLI_FILE_REGULAR;
+    info->is_protected = !folder && status->dwFileAttributes & FILE_ATTRIBUTE_READONLY;
     info->size = (uint64_t)status->nFileSizeHigh << 32 | status->nFileSizeLow;
     info->modified = (int64_t)(ticks / ticks_a_second) - seconds_before_1970;
     info->modified_nanoseconds = (uint32_t)(ticks % ticks_a_second * 100);
@@ -356,6 +370,13 @@ static tli_code widen_both(wide_path wide[2], const char *from, const char *to)
     return code ? code : widen(&wide[1], to);
 }
 
+/* No wait would help with that. */
+static bool is_read_only(const wchar_t *path)
+{
+    DWORD attributes = GetFileAttributesW(path);
+    return attributes != INVALID_FILE_ATTRIBUTES && attributes & FILE_ATTRIBUTE_READONLY;
+}
+
 tli_code tli_path_rename(const char *from, const char *to)
 {
     wide_path wide[2];
@@ -366,7 +387,7 @@ tli_code tli_path_rename(const char *from, const char *to)
     do
         code = code_of(MoveFileExW(wide[0].text, wide[1].text,
                                    MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH));
-    while (wait_for_scanner(code, &attempt));
+    while (code && !is_read_only(wide[1].text) && wait_for_scanner(code, &attempt));
     return code;
 }
 
@@ -386,16 +407,32 @@ tli_code tli_path_remove(const char *path)
     int attempt = 0;
     do
         code = code_of(DeleteFileW(wide.text));
-    while (wait_for_scanner(code, &attempt));
+    while (code && !is_read_only(wide.text) && wait_for_scanner(code, &attempt));
     return code;
 }
 
+/* It may be a second name of a read-only save, which has to stay so. */
 void tli_path_remove_unclaimed(const char *path)
 {
     wide_path wide;
     tli_file file;
-    if (!widen(&wide, path) && !open_doomed(&file, wide.text, OPEN_EXISTING))
-        (void)tli_file_close(&file);
+    FILE_BASIC_INFO before;
+    if (widen(&wide, path) ||
+        adopt(&file, CreateFileW(wide.text, GENERIC_READ | FILE_WRITE_ATTRIBUTES | DELETE, 0, NULL,
+                                 OPEN_EXISTING, 0, NULL)))
+        return;
+    HANDLE handle = handle_of(&file);
+    bool is_lifted =
+        is_read_only(wide.text) &&
+        GetFileInformationByHandleEx(handle, FileBasicInfo, &before, sizeof before) &&
+        SetFileInformationByHandle(handle, FileBasicInfo,
+                                   &(FILE_BASIC_INFO){.FileAttributes = FILE_ATTRIBUTE_NORMAL},
+                                   sizeof before);
+    (void)SetFileInformationByHandle(handle, FileDispositionInfo, &(FILE_DISPOSITION_INFO){TRUE},
+                                     sizeof(FILE_DISPOSITION_INFO));
+    if (is_lifted)
+        (void)SetFileInformationByHandle(handle, FileBasicInfo, &before, sizeof before);
+    (void)tli_file_close(&file);
 }
 
 /* ---- Folders ---- */

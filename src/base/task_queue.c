@@ -11,6 +11,8 @@ struct tli_task_queue {
     tli_thread thread;
     bool has_thread;
     bool lacks_thread;
+    uint32_t process; /* That in which the jobs run; zero without jobs. */
+    bool is_forsaken;
 
     /* Under the monitor. */
     tli_task *oldest;
@@ -21,6 +23,27 @@ struct tli_task_queue {
     bool job_out; /* The engine has a job that has not returned. */
     bool closed;
 };
+
+/* No job lives on after a fork, and one may have held the lock. */
+bool tli_task_queue_is_forsaken(tli_task_queue *queue)
+{
+    if (queue && queue->process && !queue->is_forsaken && queue->process != tli_process_id()) {
+        (void)tli_monitor_init(&queue->monitor);
+        queue->is_forsaken = true;
+        queue->has_thread = queue->working = queue->job_out = false;
+        queue->first_undone = NULL;
+        queue->done = UINT64_MAX;
+        tli_fail(queue->memory.error, TL_ERR_USAGE,
+                 "the handle's jobs stayed with the process that this one was forked from");
+    }
+    return queue && queue->is_forsaken;
+}
+
+static void lock(tli_task_queue *queue)
+{
+    (void)tli_task_queue_is_forsaken(queue);
+    tli_monitor_lock(&queue->monitor);
+}
 
 /* Does the next task unless somebody is at it. The lock is held before and after. */
 static bool work_once(tli_task_queue *queue)
@@ -97,6 +120,7 @@ tli_task_queue *tli_task_queue_open(tli_memory *memory, const tl_jobs *jobs,
         queue->lacks_thread =
             queue->has_thread && !tli_thread_start(&queue->thread, run_thread, queue);
         queue->has_thread &= !queue->lacks_thread;
+        queue->process = jobs && !queue->lacks_thread ? tli_process_id() : 0;
         return queue;
     }
     tli_release(memory, queue, sizeof *queue);
@@ -111,7 +135,7 @@ bool tli_task_queue_lacks_thread(const tli_task_queue *queue)
 
 uint64_t tli_task_queue_done(tli_task_queue *queue)
 {
-    tli_monitor_lock(&queue->monitor);
+    lock(queue);
     uint64_t done = queue->done;
     tli_monitor_unlock(&queue->monitor);
     return done;
@@ -120,10 +144,10 @@ uint64_t tli_task_queue_done(tli_task_queue *queue)
 void tli_task_queue_submit(tli_task_queue *queue, tli_task *task)
 {
     task->next = NULL;
-    tli_monitor_lock(&queue->monitor);
+    lock(queue);
     *(queue->oldest ? &queue->newest->next : &queue->oldest) = task;
     queue->newest = task;
-    if (!queue->first_undone)
+    if (!queue->first_undone && !queue->is_forsaken)
         queue->first_undone = task;
     tli_monitor_wake_all(&queue->monitor);
     unlock_and_schedule(queue);
@@ -131,7 +155,7 @@ void tli_task_queue_submit(tli_task_queue *queue, tli_task *task)
 
 tli_task *tli_task_queue_take(tli_task_queue *queue, bool wait)
 {
-    tli_monitor_lock(&queue->monitor);
+    lock(queue);
     tli_task *task = queue->oldest;
     while (wait && task && task == queue->first_undone)
         if (!work_once(queue))
@@ -146,7 +170,7 @@ tli_task *tli_task_queue_take(tli_task_queue *queue, bool wait)
 
 void tli_task_queue_settle(tli_task_queue *queue)
 {
-    tli_monitor_lock(&queue->monitor);
+    lock(queue);
     while (queue->first_undone)
         if (!work_once(queue))
             tli_monitor_wait(&queue->monitor);
@@ -156,7 +180,7 @@ void tli_task_queue_settle(tli_task_queue *queue)
 void tli_task_queue_take_newest(tli_task_queue *queue)
 {
     tli_task_queue_settle(queue);
-    tli_monitor_lock(&queue->monitor);
+    lock(queue);
     tli_task **link = &queue->oldest;
     for (; (*link)->next; link = &(*link)->next)
         queue->newest = *link;
@@ -168,7 +192,7 @@ tli_task *tli_task_queue_close(tli_task_queue *queue)
 {
     if (!queue)
         return NULL;
-    tli_monitor_lock(&queue->monitor);
+    lock(queue);
     tli_task *left = queue->oldest;
     if (queue->first_undone && queue->working) {
         /* Cuts the queue behind the running task, so that no further one starts. */

@@ -17,6 +17,9 @@ tli_task_queue *tli_task_queue_open(tli_memory *memory, const tl_jobs *jobs,
                                     void (*work)(void *context, tli_task *task), void *context);
 /* The system refused the built-in worker, so the same holds. */
 bool tli_task_queue_lacks_thread(const tli_task_queue *queue);
+/* This is a forked process. The account then has an error, and every task counts as done, though
+ * one may be half done. Null is fine. */
+bool tli_task_queue_is_forsaken(tli_task_queue *queue);
 /* How many tasks are done, taken or not. */
 uint64_t tli_task_queue_done(tli_task_queue *queue);
 void tli_task_queue_submit(tli_task_queue *queue, tli_task *task);

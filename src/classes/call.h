@@ -35,6 +35,7 @@ struct tl_call {
 
     const char *was;
     tl_layer layer;
+    uint64_t serial; /* For tl_call_occasion; zero until it is asked for. */
     uint64_t put_off;
     uintptr_t stack; /* An address in the public call that is running. */
 

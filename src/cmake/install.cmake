@@ -47,6 +47,10 @@ endif()
 treeline_install_library(${library} treeline)
 install(DIRECTORY include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} PATTERN lua.h EXCLUDE)
 
+set(lua_version "${TREELINE_LUA_VERSION}")
+if(NOT lua_version)
+    set(lua_version "${TREELINE_LUA_FOUND_VERSION}")
+endif()
 configure_file(${CMAKE_CURRENT_LIST_DIR}/treeline-config.cmake.in treeline-config.cmake @ONLY)
 write_basic_package_version_file(treeline-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/treeline-config.cmake

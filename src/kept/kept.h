@@ -115,6 +115,7 @@ struct tl_kept {
     uint32_t first_root;
     tli_map targets;
     tli_pool tickets;           /* Their ids. */
+    uint64_t digest;            /* Of the file that it was loaded from. */
     struct tli_kept_past *past; /* Null unless a save in steps is reading it. */
     tl_layer layer; /* The load's, which may own objects that only kept data refers to. */
 };

@@ -31,6 +31,7 @@ void tli_leave_out_node(tl_loader *loader, tli_cell cell)
     tli_schedule *schedule = &loader->schedule;
     tli_ancestor *parent = loader->node.parent;
     uint32_t how = loader->node.left_out;
+
     if (loader->node.is_loss || (how == TLI_DROPPED && parent->class_number != TLI_DROPPED)) {
         tli_schedule_place_error(schedule, &loader->fault, tli_blamed(&loader->call));
         if (loader->node.is_built)
@@ -50,6 +51,21 @@ void tli_leave_out_node(tl_loader *loader, tli_cell cell)
     if (cell.tag)
         tli_queue_settle(&schedule->queue, cell, how == TLI_DROPPED ? TLI_GONE : tli_ready_tag(how),
                          0);
+}
+
+bool tli_run_late_check(tl_loader *loader)
+{
+    if (!loader->checks.count)
+        return false;
+    tli_late_check check = loader->checks.items[--loader->checks.count];
+    tli_call_begin(&loader->call, TLI_IN_OTHER, NULL, NULL);
+    const char *lack = check.run(&loader->call, check.data);
+    if (lack) {
+        loader->fault = (tl_error){0};
+        tli_fail(&loader->fault, TL_ERR_MISSING, "%s", lack);
+        tli_report_loss(loader, TL_LOSS_FIELD);
+    }
+    return true;
 }
 
 /* It is an integer field, and the class has a fixed array with a count, which it may have been. */

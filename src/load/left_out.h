@@ -12,4 +12,7 @@ void tli_leave_out_member(tl_loader *loader, const tli_member *member);
 /* Tells the engine of `fault`. */
 void tli_report_loss(tl_loader *loader, tl_loss loss);
 
+/* Runs one of those that tl_call_check_at_end was given. False if none is left. */
+bool tli_run_late_check(tl_loader *loader);
+
 #endif

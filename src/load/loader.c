@@ -2,6 +2,7 @@
 #include "load/create.h"
 
 #include "base/platform.h"
+#include "load/left_out.h"
 
 /* An error in one of the node's values names its field. The node's path is added afterwards. */
 static void blame_field(tli_scope *scope, uint32_t field)
@@ -118,6 +119,7 @@ static bool release_some(tl_loader *loader)
         return true;
     tli_strings_release(memory, &loader->asker.words);
     TLI_ARRAY_RELEASE(memory, &loader->plans);
+    TLI_ARRAY_RELEASE(memory, &loader->checks);
     TLI_ARRAY_RELEASE(memory, &loader->links.sites);
     TLI_ARRAY_RELEASE(memory, &loader->answers.latest);
 
@@ -171,6 +173,9 @@ static tl_status work(tl_loader *loader, size_t most)
     case TLI_LINKING:
         for (; more && most > 0 && !tli_failed(error); most--)
             more = tli_fill_link(loader);
+        break;
+    case TLI_CHECKING:
+        more = tli_run_late_check(loader);
         break;
     case TLI_LAYER_LINKED:
     case TLI_LAYER_ENDING:
@@ -311,10 +316,12 @@ bool tl_loader_close(tl_loader *loader, tl_error *error)
     tl_loader_step(loader, TL_NO_DEADLINE);
     tl_reader *reader = loader->reader;
     const tl_layer *layer = &loader->call.layer;
-    if (loader->options.kept && loader->options.kept->count && !tli_failed(loader->call.error))
+    if (loader->options.kept && loader->options.kept->count && !tli_failed(loader->call.error)) {
         loader->options.kept->layer = *layer;
-    else if (layer->release)
+        loader->options.kept->digest = reader->feed.expected.digest;
+    } else if (layer->release) {
         layer->release(layer->state);
+    }
     tli_handle_release(&reader->memory, loader, sizeof *loader);
     return tl_reader_close(reader, error);
 }

@@ -45,6 +45,7 @@ typedef struct tli_current {
 typedef enum tli_phase {
     TLI_CREATING,
     TLI_LINKING,
+    TLI_CHECKING,
     TLI_LAYER_LINKED,
     TLI_COMPARING,
     TLI_FINISHING,
@@ -54,6 +55,11 @@ typedef enum tli_phase {
     TLI_RETURNING, /* The blocks whose release was deferred. */
     TLI_DONE
 } tli_phase;
+
+typedef struct tli_late_check {
+    const char *(*run)(tl_call *call, void *data);
+    void *data;
+} tli_late_check;
 
 struct tl_loader {
     tl_call call; /* First, so that a call is its loader. */
@@ -68,6 +74,7 @@ struct tl_loader {
     tli_keeper keeper;
     tli_finishes finishes;
     tli_built built;
+    TLI_ARRAY(tli_late_check) checks;
     tli_arena arena;
 
     tli_phase phase;
@@ -75,6 +82,7 @@ struct tl_loader {
     bool in_step;
     bool waiting;
     bool declines_all;
+
     bool has_dropped; /* So a node that is skipped for its need is a loss too. */
 
     double progress;

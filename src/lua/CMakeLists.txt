@@ -1,4 +1,4 @@
-add_library(treeline_lua handle.c job.c load.c save.c)
+add_library(treeline_lua handle.c homes.c job.c key_path.c load.c save.c)
 add_library(treeline::lua ALIAS treeline_lua)
 set_target_properties(treeline_lua PROPERTIES
     EXPORT_NAME lua POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden

@@ -43,9 +43,9 @@ static void take_options(tl_lua *lua, const tl_lua_options *given)
     }
 }
 
-/* Enters the name and the metatable on top of the stack under each other. Of
- * several names for one metatable, the one that is saved is the first in the alphabet. */
-static void add_metatable(lua_State *state, int both_ways)
+/* Enters the name and the value on top of the stack under each other. Of
+ * several names for one value, the one that is saved is the first in the alphabet. */
+static void add_named(lua_State *state, int both_ways)
 {
     lua_pushvalue(state, -2);
     lua_pushvalue(state, -2);
@@ -62,57 +62,76 @@ static void add_metatable(lua_State *state, int both_ways)
     }
 }
 
-static void push_metatables(lua_State *state, int reference)
+/* Booleans, numbers and strings are saved as they are, whatever their names. */
+static void push_named(lua_State *state, int reference)
 {
     lua_newtable(state);
     int both_ways = lua_gettop(state);
     if (reference > 0 && lua_rawgeti(state, LUA_REGISTRYINDEX, reference) == LUA_TTABLE)
         for (lua_pushnil(state); lua_next(state, both_ways + 1); lua_pop(state, 1))
-            if (lua_type(state, -2) == LUA_TSTRING && lua_istable(state, -1))
-                add_metatable(state, both_ways);
+            if (lua_type(state, -2) == LUA_TSTRING && !lua_isstring(state, -1) &&
+                !lua_isboolean(state, -1))
+                add_named(state, both_ways);
     lua_settop(state, both_ways);
 }
 
+typedef struct creation {
+    const tl_lua_options *options;
+    tl_lua *made;
+} creation;
+
 static int create(lua_State *state)
 {
-    const tl_lua_options *options = lua_touserdata(state, 1);
-    tl_lua *lua = lua_newuserdatauv(state, sizeof *lua, TLI_LUA_WAITING);
+    enum {
+        PARTS = 2
+    };
+    creation *request = lua_touserdata(state, 1);
+    lua_newtable(state);
+    tl_lua *lua = lua_newuserdata(state, sizeof *lua);
     *lua = (tl_lua){.state = state};
-    if (!lua_pushthread(state)) { /* A coroutine may yield or end before this is done with. */
-        lua_pop(state, 1);
+    lua_rawseti(state, PARTS, TLI_LUA_SELF);
+    if (!lua_pushthread(state)) /* A coroutine may yield or end before this is done with. */
         lua->state = lua_newthread(state);
+    lua_rawseti(state, PARTS, TLI_LUA_THREAD);
+    take_options(lua, request->options);
+    lua_pushstring(state, lua->options.entity_class);
+    lua->options.entity_class = lua_tostring(state, -1);
+    lua_rawseti(state, PARTS, TLI_LUA_ENTITY_CLASS);
+    push_named(state, lua->options.metatables);
+    lua_rawseti(state, PARTS, TLI_LUA_METATABLES);
+    push_named(state, lua->options.permanents);
+    lua_rawseti(state, PARTS, TLI_LUA_PERMANENTS);
+    for (int part = TLI_LUA_TICKETS; part <= TLI_LUA_WAITING; part++) {
+        lua_newtable(state);
+        lua_rawseti(state, PARTS, part);
     }
-    lua_setiuservalue(state, -2, TLI_LUA_THREAD);
-    lua_newtable(state);
-    lua_setiuservalue(state, -2, TLI_LUA_TICKETS);
-    take_options(lua, options);
-    lua->options.entity_class = lua_pushstring(state, lua->options.entity_class);
-    lua_setiuservalue(state, -2, TLI_LUA_ENTITY_CLASS);
-    push_metatables(state, lua->options.metatables);
-    lua_setiuservalue(state, -2, TLI_LUA_METATABLES);
-    lua_newtable(state);
-    lua_setiuservalue(state, -2, TLI_LUA_WAITING);
-    lua_pushvalue(state, -1);
-    lua->self = luaL_ref(state, LUA_REGISTRYINDEX);
-    return 1;
+    lua_settop(state, PARTS);
+    lua->parts = luaL_ref(state, LUA_REGISTRYINDEX);
+    request->made = lua;
+    return 0;
 }
 
 tl_lua *tl_lua_create(lua_State *state, const tl_lua_options *options)
 {
-    if (!lua_checkstack(state, 2))
-        return NULL;
-    lua_pushcfunction(state, create);
-    lua_pushlightuserdata(state, (void *)options);
-    tl_lua *lua = lua_pcall(state, 1, 1, 0) == LUA_OK ? lua_touserdata(state, -1) : NULL;
-    lua_pop(state, 1);
-    return lua;
+    creation request = {options, NULL};
+    if (tli_lua_protect(state, create, &request) > 0)
+        lua_pop(state, 1);
+    return request.made;
 }
 
+static int release(lua_State *state)
+{
+    const tl_lua *lua = lua_touserdata(state, 1);
+    luaL_unref(state, LUA_REGISTRYINDEX, lua->parts);
+    return 0;
+}
+
+/* With no memory even for that, the handle stays until the state is closed. */
 void tl_lua_destroy(tl_lua *lua)
 {
-    /* With no room on the stack, the handle stays until the state is closed. */
-    if (lua && lua_checkstack(lua->state, 2))
-        luaL_unref(lua->state, LUA_REGISTRYINDEX, lua->self);
+    lua_State *state = lua ? lua->state : NULL;
+    if (state && tli_lua_protect(state, release, lua) > 0)
+        lua_pop(state, 1);
 }
 
 bool tl_lua_visit(tl_call *call, tl_lua *lua, const char *name, int *table)
@@ -125,6 +144,9 @@ bool tl_lua_visit(tl_call *call, tl_lua *lua, const char *name, int *table)
             "tl_lua_options has a wrong struct_size, or sets a member of a later release");
     else if (!lua->options.to_entity != !lua->options.push_entity)
         tl_call_fail_as(call, TL_ERR_USAGE, name, "set both to_entity and push_entity, or neither");
+    else if (!lua->options.save_userdata != !lua->options.load_userdata)
+        tl_call_fail_as(call, TL_ERR_USAGE, name,
+                        "set both save_userdata and load_userdata, or neither");
     if (!lua || !tl_call_ok(call))
         return false;
     tli_lua_job job = {.call = call, .lua = lua, .name = name};

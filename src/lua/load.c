@@ -1,11 +1,12 @@
 /* Rebuilds tables from a field. Nothing in the field is trusted. */
-#include "job.h"
+#include "homes.h"
 
 /* The stack of the protected call. */
 enum {
     JOB = 1,
-    TABLES,     /* Position to table, from 1. */
+    TABLES, /* Position to entry, from 1; its negative to true if the entry is filled already. */
     METATABLES, /* Name to metatable. */
+    PERMANENTS, /* Name to value. */
     WAITING,
     TABLE, /* The one being filled. */
     KEY,
@@ -34,13 +35,7 @@ static void push_hidden_pairs(lua_State *state, int table)
 {
     tli_lua_push_hidden(state);
     lua_pushvalue(state, table);
-    if (lua_rawget(state, -2) == LUA_TNIL) {
-        lua_pop(state, 1);
-        lua_newtable(state);
-        lua_pushvalue(state, table);
-        lua_pushvalue(state, -2);
-        lua_rawset(state, -4);
-    }
+    tli_lua_subtable(state, lua_gettop(state) - 1, false);
     lua_remove(state, -2);
 }
 
@@ -56,7 +51,7 @@ static int fill_link(lua_State *state)
     const tl_lua *lua = link->job.lua;
     lua_Integer number = (lua_Integer)(link->cookie / 2);
     int side = (int)(link->cookie % 2);
-    luaL_checkstack(state, 12 + LUA_MINSTACK, NULL);
+    luaL_checkstack(state, 12 + LUA_MINSTACK, "");
     tli_lua_push_part(lua, TLI_LUA_WAITING);
     lua_rawgeti(state, ALL_WAITING, -number);
     lua_rawgeti(state, ALL_WAITING, number);
@@ -66,8 +61,11 @@ static int fill_link(lua_State *state)
     lua_rawseti(state, PAIR, TLI_PAIR_KEY + side);
     if (is_hidden) {
         tli_lua_push_part(lua, TLI_LUA_TICKETS);
+        tli_lua_push_count(state, link->target >> 32);
+        tli_lua_subtable(state, lua_gettop(state) - 1, false);
+        tli_lua_push_count(state, link->target & UINT32_MAX);
         lua_pushvalue(state, TICKET);
-        lua_rawseti(state, -2, (lua_Integer)link->target);
+        lua_rawset(state, -3);
     }
     if (lua_rawgeti(state, PAIR, TLI_PAIR_KEY) == LUA_TNIL ||
         lua_rawgeti(state, PAIR, TLI_PAIR_VALUE) == LUA_TNIL)
@@ -131,7 +129,7 @@ static void await_links(loading *load, tl_value key, tl_value value)
         tl_call_get(load->job.call, sides[side], &field, &unused);
         uint64_t ticket = tl_call_ticket(load->job.call, sides[side]);
         if (ticket) {
-            lua_pushinteger(state, (lua_Integer)ticket);
+            lua_pushlstring(state, (const char *)&ticket, sizeof ticket);
             lua_rawseti(state, PAIR, TLI_PAIR_KEY_TICKET + side);
             is_hidden = true;
         }
@@ -147,37 +145,21 @@ static void await_links(loading *load, tl_value key, tl_value value)
 
 /* ---- Tables ---- */
 
-static void push_table(loading *load, uint64_t position)
+static bool is_string(tl_value value)
 {
-    lua_State *state = load->state;
-    if (position >= load->table_count)
-        tli_lua_raise(&load->job, TL_ERR_RANGE, "there is no Lua table at position %I",
-                      (lua_Integer)position);
-    if (lua_rawgeti(state, TABLES, (lua_Integer)position + 1) == LUA_TNIL) {
-        lua_pop(state, 1);
-        lua_newtable(state);
-        lua_pushvalue(state, -1);
-        lua_rawseti(state, TABLES, (lua_Integer)position + 1);
-    }
+    return value.type == TL_TYPE_TEXT || value.type == TL_TYPE_BYTES;
 }
 
-static uint64_t position_in(loading *load, tl_value list)
-{
-    tl_items items = tl_value_items(list);
-    tl_value position;
-    if (tl_value_count(list) != 1 || !tl_items_next(&items, &position))
-        tli_lua_raise(&load->job, TL_ERR_TYPE, "a list in a Lua table must hold one position");
-    return tl_value_uint(position);
-}
-
-/* A reference is pushed as nil. */
-static void push_item(loading *load, tl_value item)
+static bool push_scalar(loading *load, tl_value item)
 {
     lua_State *state = load->state;
     if (item.type == TL_TYPE_BOOL) {
         lua_pushboolean(state, tl_value_bool(item));
     } else if (item.type == TL_TYPE_INT || item.type == TL_TYPE_UINT) {
-        lua_pushinteger(state, tl_value_int(item));
+        if (!tli_lua_push_integer(state, tl_value_int(item)))
+            tli_lua_raise(&load->job, TL_ERR_RANGE,
+                          "this Lua has no integers, and would round one to %f",
+                          lua_tonumber(state, -1));
     } else if (item.type == TL_TYPE_F16 || item.type == TL_TYPE_F32 || item.type == TL_TYPE_F64) {
         lua_pushnumber(state, tl_value_f64(item));
     } else if (item.type == TL_TYPE_TEXT) {
@@ -186,13 +168,57 @@ static void push_item(loading *load, tl_value item)
     } else if (item.type == TL_TYPE_BYTES) {
         tl_bytes bytes = tl_value_bytes(item);
         lua_pushlstring(state, bytes.data, bytes.size);
-    } else if (item.type == TL_TYPE_NULL) {
-        lua_pushlightuserdata(state, NULL);
-    } else if (item.type == TL_TYPE_LIST) {
-        push_table(load, position_in(load, item));
-    } else if (is_reference(item)) {
-        lua_pushnil(state);
     } else {
+        return false;
+    }
+    return true;
+}
+
+/* `names` is METATABLES or PERMANENTS. */
+static void push_named(loading *load, int names, tl_value name)
+{
+    lua_State *state = load->state;
+    push_scalar(load, name);
+    lua_pushvalue(state, -1);
+    if (lua_rawget(state, names) == LUA_TNIL)
+        tli_lua_raise(&load->job, TL_ERR_UNKNOWN, "tl_lua_options.%s has no \"%s\"",
+                      names == METATABLES ? "metatables" : "permanents",
+                      name.type == TL_TYPE_TEXT ? lua_tostring(state, -2) : "(bytes)");
+    lua_remove(state, -2);
+}
+
+static void push_entry(loading *load, uint64_t position)
+{
+    if (position >= load->table_count)
+        tli_lua_raise(&load->job, TL_ERR_RANGE, "there is no Lua table at position %f",
+                      (lua_Number)position);
+    lua_rawgeti(load->state, TABLES, (lua_Integer)position + 1);
+}
+
+static tl_value only_item(loading *load, tl_value list)
+{
+    tl_items items = tl_value_items(list);
+    tl_value item;
+    if (tl_value_count(list) != 1 || !tl_items_next(&items, &item))
+        tli_lua_raise(&load->job, TL_ERR_TYPE,
+                      "a list in a Lua table must hold one position or name");
+    return item;
+}
+
+/* A reference is pushed as nil. */
+static void push_item(loading *load, tl_value item)
+{
+    if (item.type == TL_TYPE_LIST) {
+        item = only_item(load, item);
+        if (is_string(item))
+            push_named(load, PERMANENTS, item);
+        else
+            push_entry(load, tl_value_uint(item));
+    } else if (item.type == TL_TYPE_NULL) {
+        lua_pushlightuserdata(load->state, NULL);
+    } else if (is_reference(item)) {
+        lua_pushnil(load->state);
+    } else if (!push_scalar(load, item)) {
         tli_lua_raise(&load->job, TL_ERR_TYPE, "a Lua table cannot hold a value of type %s",
                       tl_type_name(item.type));
     }
@@ -215,13 +241,12 @@ static void set_pair(loading *load, tl_value key, tl_value value)
 static void set_metatable(loading *load, tl_value name)
 {
     lua_State *state = load->state;
-    push_item(load, name);
-    if (lua_type(state, -1) != LUA_TSTRING)
-        tli_lua_raise(&load->job, TL_ERR_TYPE, "a metatable's name must be a string");
-    lua_pushvalue(state, -1);
-    if (lua_rawget(state, METATABLES) != LUA_TTABLE)
-        tli_lua_raise(&load->job, TL_ERR_UNKNOWN, "tl_lua_options.metatables has no \"%s\"",
-                      name.type == TL_TYPE_TEXT ? lua_tostring(state, -2) : "(bytes)");
+    bool is_permanent = name.type == TL_TYPE_LIST;
+    name = is_permanent ? only_item(load, name) : name;
+    if (is_string(name))
+        push_named(load, is_permanent ? PERMANENTS : METATABLES, name);
+    if (!is_string(name) || !lua_istable(state, -1))
+        tli_lua_raise(&load->job, TL_ERR_TYPE, "a metatable must be the name of a table");
     lua_setmetatable(state, TABLE);
     lua_settop(state, TABLE);
 }
@@ -251,31 +276,105 @@ static void fill_from_map(loading *load, tl_items items)
     }
 }
 
+static void push_userdata(loading *load, tl_value entry)
+{
+    lua_State *state = load->state;
+    const tl_lua_options *options = &load->job.lua->options;
+    tl_value type = tl_value_find(entry, "type");
+    tl_value values = tl_value_find(entry, "values");
+    int name = lua_gettop(state) + 1;
+    if (type.type != TL_TYPE_TEXT || values.type != TL_TYPE_LIST)
+        tli_lua_raise(&load->job, TL_ERR_TYPE, "a userdata must have a `type` and `values`");
+    push_scalar(load, type);
+    tl_value value;
+    for (tl_items items = tl_value_items(values); tl_items_next(&items, &value);) {
+        luaL_checkstack(state, 1 + LUA_MINSTACK, "a userdata's values");
+        if (!push_scalar(load, value))
+            tli_lua_raise(&load->job, TL_ERR_TYPE, "a userdata cannot hold a value of type %s",
+                          tl_type_name(value.type));
+    }
+    int top = lua_gettop(state);
+    if (!options->load_userdata ||
+        !options->load_userdata(state, lua_tostring(state, name), top - name, options->user))
+        tli_lua_raise(&load->job, TL_ERR_UNKNOWN, "`load_userdata` does not know the type \"%s\"",
+                      lua_tostring(state, name));
+    if (lua_gettop(state) <= name || lua_isnil(state, -1))
+        tli_lua_raise(&load->job, TL_ERR_CALLBACK, "`load_userdata` pushed nothing");
+    lua_replace(state, name);
+    lua_settop(state, name);
+}
+
+/* Makes the entry, empty if it is a table, unless an earlier field has. */
+static void make_entry(loading *load, tli_homes *homes, tl_value entry, lua_Integer number)
+{
+    lua_State *state = load->state;
+    bool has_content = entry.type == TL_TYPE_LIST || entry.type == TL_TYPE_MAP;
+    if (!has_content && entry.type != TL_TYPE_NULL && entry.type != TL_TYPE_STRUCT)
+        tli_lua_raise(&load->job, TL_ERR_TYPE, "expected a Lua table, found %s",
+                      tl_type_name(entry.type));
+    tli_homes_next(homes);
+    if (lua_isnil(state, -1)) {
+        lua_pop(state, 1);
+        if (entry.type == TL_TYPE_STRUCT)
+            push_userdata(load, entry);
+        else
+            lua_newtable(state);
+        tli_homes_set(homes);
+        if (entry.type == TL_TYPE_NULL)
+            tli_homes_set_lacking(homes, true);
+    } else if (has_content && !tli_homes_set_lacking(homes, false)) {
+        lua_pushboolean(state, true);
+        lua_rawseti(state, TABLES, -number);
+    }
+    lua_rawseti(state, TABLES, number);
+}
+
+static void load_entries(loading *load)
+{
+    lua_State *state = load->state;
+    tl_value entry = {.type = TL_TYPE_ABSENT};
+    tl_value runs = entry;
+    for (tl_items all = tl_value_items(load->field); tl_items_next(&all, &entry);
+         load->table_count++)
+        runs = entry.type == TL_TYPE_STRUCT ? tl_value_find(entry, "homes")
+                                            : (tl_value){.type = TL_TYPE_ABSENT};
+    load->table_count -= runs.type != TL_TYPE_ABSENT;
+
+    tli_homes homes;
+    tli_homes_begin_load(&homes, &load->job, runs);
+    tl_items entries = tl_value_items(load->field);
+    for (size_t i = 0; i < load->table_count && tl_items_next(&entries, &entry); i++)
+        make_entry(load, &homes, entry, (lua_Integer)i + 1);
+
+    entries = tl_value_items(load->field);
+    for (size_t i = 0; i < load->table_count && tl_items_next(&entries, &entry); i++) {
+        lua_settop(state, WAITING);
+        bool is_filled = lua_rawgeti(state, TABLES, -1 - (lua_Integer)i) != LUA_TNIL;
+        lua_pop(state, 1);
+        push_entry(load, i);
+        if (!is_filled && entry.type == TL_TYPE_LIST)
+            fill_from_list(load, tl_value_items(entry));
+        else if (!is_filled && entry.type == TL_TYPE_MAP)
+            fill_from_map(load, tl_value_items(entry));
+    }
+    push_entry(load, 0);
+}
+
 static int load_tables(lua_State *state)
 {
     loading *load = lua_touserdata(state, JOB);
-    if (load->field.type != TL_TYPE_LIST)
-        tli_lua_raise(&load->job, TL_ERR_TYPE, "expected a list of Lua tables, found %s",
-                      tl_type_name(load->field.type));
-    load->table_count = tl_value_count(load->field);
+    luaL_checkstack(state, PAIR + 8 + LUA_MINSTACK, "");
     lua_newtable(state);
     tli_lua_push_part(load->job.lua, TLI_LUA_METATABLES);
+    tli_lua_push_part(load->job.lua, TLI_LUA_PERMANENTS);
     tli_lua_push_part(load->job.lua, TLI_LUA_WAITING);
-
-    tl_items tables = tl_value_items(load->field);
-    tl_value table;
-    for (uint64_t position = 0; tl_items_next(&tables, &table); position++) {
-        push_table(load, position);
-        if (table.type == TL_TYPE_LIST)
-            fill_from_list(load, tl_value_items(table));
-        else if (table.type == TL_TYPE_MAP)
-            fill_from_map(load, tl_value_items(table));
-        else
-            tli_lua_raise(&load->job, TL_ERR_TYPE, "expected a Lua table, found %s",
-                          tl_type_name(table.type));
-        lua_pop(state, 1);
-    }
-    push_table(load, 0);
+    if (is_string(load->field))
+        push_named(load, PERMANENTS, load->field);
+    else if (load->field.type == TL_TYPE_LIST)
+        load_entries(load);
+    if (lua_gettop(state) == WAITING || !lua_istable(state, -1))
+        tli_lua_raise(&load->job, TL_ERR_TYPE, "expected a list of Lua tables, found %s",
+                      tl_type_name(load->field.type));
     if (tl_call_ok(load->job.call)) {
         int old = *load->root;
         *load->root = luaL_ref(state, LUA_REGISTRYINDEX);

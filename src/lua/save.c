@@ -1,118 +1,10 @@
-/* Writes tables breadth first, numbering each when it is first met, with its keys sorted. Once it
- * has begun it makes no Lua object, since that can run a finalizer, which may change the tables. */
-#include "job.h"
+/* Writes tables breadth first, numbering each when it is first met, with its keys sorted. While it
+ * goes through a table it makes no Lua object, since that can run a finalizer, which may change it.
+ */
+#include "saving.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* The stack of the protected call. */
-enum {
-    JOB = 1,
-    TABLES,     /* Number to table, from 1. */
-    NUMBERS,    /* Table to number. */
-    PARENTS,    /* Number to the number of the table it was first met in. */
-    STEPS,      /* Number to the key it was first met under. */
-    METATABLES, /* Metatable to name. */
-    HIDDEN,     /* Table to its hidden pairs. */
-    TICKETS,    /* Number to the tickets of its entities, if only a hidden pair leads to it. */
-    PAIRS       /* Each key and value of the table at work, and the tickets for a table in them. */
-};
-
-/* In the order that keys are written. */
-typedef enum value_kind {
-    BOOLEAN,
-    INTEGER,
-    FLOAT,
-    STRING,
-    NULL_POINTER,
-    ENTITY,
-    REDEEMED, /* An entity that is known by its ticket. */
-    TABLE,
-    UNSAVABLE
-} value_kind;
-
-#define UNNUMBERED UINT64_MAX
-
-typedef struct sort_key {
-    value_kind kind;
-    uint64_t order; /* For all but strings. */
-    tl_text string;
-    lua_Integer place; /* The key's index in PAIRS; its value follows. */
-    uint64_t ids[2];   /* For a key or a value that is redeemed. */
-} sort_key;
-
-typedef struct saving {
-    tli_lua_job job;
-    lua_State *state;
-    tl_out *out;
-    int root;
-    lua_Integer table_count;
-    lua_Integer explored; /* The tables up to here have had their values numbered. */
-    lua_Integer current;  /* The table whose keys are in `keys`. */
-    sort_key *keys;
-    size_t key_count;
-    size_t key_capacity;
-} saving;
-
-/* ---- Errors ---- */
-
-static void push_string_step(lua_State *state, int key)
-{
-    enum {
-        MOST_BYTES = 32
-    };
-    static const char name_bytes[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
-    size_t size;
-    const char *text = lua_tolstring(state, key, &size);
-    char shown[MOST_BYTES * 4 + 1] = "";
-    size_t used = 0;
-    for (size_t i = 0; i < size && i < MOST_BYTES; i++) {
-        unsigned char byte = (unsigned char)text[i];
-        bool is_plain = byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\';
-        used +=
-            (size_t)snprintf(shown + used, sizeof shown - used, is_plain ? "%c" : "\\x%02x", byte);
-    }
-    bool is_name = size > 0 && text[0] > '9' && strspn(text, name_bytes) == size;
-    lua_pushfstring(state, is_name ? ".%s%s" : "[\"%s%s\"]", shown, size > MOST_BYTES ? "..." : "");
-}
-
-/* Replaces the key on top with its part of a path, such as `.name` or `[3]`. */
-static void key_to_step(lua_State *state)
-{
-    int key = lua_gettop(state);
-    if (lua_type(state, key) == LUA_TSTRING)
-        push_string_step(state, key);
-    else if (lua_isboolean(state, key))
-        lua_pushstring(state, lua_toboolean(state, key) ? "[true]" : "[false]");
-    else if (lua_type(state, key) == LUA_TNUMBER)
-        lua_pushfstring(state, "[%s]", lua_tostring(state, key));
-    else
-        lua_pushfstring(state, "[<%s>]", luaL_typename(state, key));
-    lua_replace(state, key);
-}
-
-/* Fails with the path to the current table, the text on top of the stack, and `problem`. */
-static _Noreturn void refuse(saving *save, const char *problem)
-{
-    enum {
-        MOST_STEPS = 16
-    };
-    lua_State *state = save->state;
-    lua_Integer table = save->current;
-    for (int steps = 0; table > 1 && steps < MOST_STEPS; steps++) {
-        lua_rawgeti(state, STEPS, table);
-        key_to_step(state);
-        lua_insert(state, -2);
-        lua_concat(state, 2);
-        lua_rawgeti(state, PARENTS, table);
-        table = lua_tointeger(state, -1);
-        lua_pop(state, 1);
-    }
-    tli_lua_raise(&save->job, TL_ERR_TYPE, "%s%s%s %s", save->job.name ? save->job.name : "table",
-                  table > 1 ? "[...]" : "", lua_tostring(state, -1), problem);
-}
 
 /* ---- Numbering tables and sorting keys ---- */
 
@@ -121,27 +13,43 @@ static bool is_null_pointer(lua_State *state, int index)
     return lua_islightuserdata(state, index) && !lua_touserdata(state, index);
 }
 
+/* Null data if the value has none. */
+static tl_text permanent_name(lua_State *state, int index)
+{
+    tl_text name = {NULL, 0};
+    lua_pushvalue(state, index);
+    if (lua_rawget(state, PERMANENTS) == LUA_TSTRING)
+        name.data = lua_tolstring(state, -1, &name.size);
+    lua_pop(state, 1);
+    return name;
+}
+
 static value_kind classify(const saving *save, int index, tl_object *entity)
 {
     lua_State *state = save->state;
+    const tl_lua_options *options = &save->job.lua->options;
     int type = lua_type(state, index);
     if (type == LUA_TBOOLEAN)
         return BOOLEAN;
     if (type == LUA_TNUMBER)
-        return lua_isinteger(state, index) ? INTEGER : FLOAT;
+        return tli_lua_to_integer(state, index, &(int64_t){0}) ? INTEGER : FLOAT;
     if (type == LUA_TSTRING)
         return STRING;
-    const tl_lua_options *options = &save->job.lua->options;
-    if (options->to_entity && (type == LUA_TTABLE || lua_isuserdata(state, index))) {
+    if (options->permanents && permanent_name(state, index).data)
+        return PERMANENT;
+    if (type == LUA_TFUNCTION || type == LUA_TTHREAD)
+        return UNSAVABLE;
+    if (options->to_entity) {
         int top = lua_gettop(state);
-        bool found = options->to_entity(state, lua_absindex(state, index), options->user, entity);
+        bool found =
+            options->to_entity(state, index < 0 ? top + 1 + index : index, options->user, entity);
         lua_settop(state, top);
         if (found && (*entity || options->handles || !is_null_pointer(state, index)))
             return ENTITY;
     }
     if (is_null_pointer(state, index))
         return NULL_POINTER;
-    return type == LUA_TTABLE ? TABLE : UNSAVABLE;
+    return type == LUA_TTABLE || options->save_userdata ? TABLE : UNSAVABLE;
 }
 
 /* Zero if the table at `index` has not been met. */
@@ -186,6 +94,26 @@ static uint64_t float_bits(lua_State *state, int index)
     return bits;
 }
 
+static int64_t integer_at(lua_State *state, int index)
+{
+    int64_t integer;
+    tli_lua_to_integer(state, index, &integer);
+    return integer;
+}
+
+static uint64_t mix_value(uint64_t hash, lua_State *state, int index)
+{
+    size_t size;
+    int type = lua_type(state, index);
+    if (type != LUA_TSTRING)
+        return tli_lua_mix(hash, type == LUA_TNUMBER
+                                     ? float_bits(state, index) + (uint64_t)integer_at(state, index)
+                                     : (uintptr_t)lua_topointer(state, index) +
+                                           (unsigned)lua_toboolean(state, index));
+    const char *text = lua_tolstring(state, index, &size);
+    return tli_lua_mix_text(hash, text, size);
+}
+
 /* Completes `key`, which lies at `index`. */
 static sort_key sort_key_of(saving *save, int index, sort_key key)
 {
@@ -198,7 +126,7 @@ static sort_key sort_key_of(saving *save, int index, sort_key key)
         key.order = (uint64_t)lua_toboolean(state, index);
         break;
     case INTEGER:
-        key.order = (uint64_t)lua_tointeger(state, index) ^ SIGN_BIT;
+        key.order = (uint64_t)integer_at(state, index) ^ SIGN_BIT;
         break;
     case FLOAT:
         key.order = float_bits(state, index);
@@ -206,6 +134,9 @@ static sort_key sort_key_of(saving *save, int index, sort_key key)
         break;
     case STRING:
         key.string.data = lua_tolstring(state, index, &key.string.size);
+        break;
+    case PERMANENT:
+        key.string = permanent_name(state, index);
         break;
     case ENTITY:
         key.order = options->entity_order ? options->entity_order(options->user, entity) : entity;
@@ -221,7 +152,7 @@ static sort_key sort_key_of(saving *save, int index, sort_key key)
         const char *problem = lua_pushfstring(state, "has a %s as a key, which cannot be saved",
                                               luaL_typename(state, index));
         lua_pushliteral(state, "");
-        refuse(save, problem);
+        tli_lua_refuse(save, TL_ERR_TYPE, problem);
     }
     }
     return key;
@@ -238,7 +169,7 @@ static int compare_keys(const void *left, const void *right)
     const sort_key *b = right;
     if (a->kind != b->kind)
         return compare(a->kind, b->kind);
-    if (a->kind != STRING)
+    if (a->kind != STRING && a->kind != PERMANENT)
         return compare(a->order, b->order);
     size_t common = a->string.size < b->string.size ? a->string.size : b->string.size;
     int order = memcmp(a->string.data, b->string.data, common);
@@ -272,7 +203,9 @@ static void add_key(saving *save, sort_key key)
 /* Takes a ticket, or nil, off the stack. False if its entity is gone. */
 static bool redeem(const saving *save, uint64_t *id)
 {
-    uint64_t ticket = (uint64_t)lua_tointeger(save->state, -1);
+    uint64_t ticket = 0;
+    if (lua_type(save->state, -1) == LUA_TSTRING)
+        memcpy(&ticket, lua_tostring(save->state, -1), sizeof ticket);
     lua_pop(save->state, 1);
     return !ticket || (*id = tl_call_redeem(save->job.call, ticket)) != 0;
 }
@@ -289,7 +222,11 @@ static bool redeem_entities(const saving *save, sort_key *key)
         lua_rawgeti(state, PAIRS, key->place + side);
         if (classify(save, -1, &entity) != ENTITY)
             continue;
-        lua_rawgeti(state, top + 1, (lua_Integer)entity);
+        tli_lua_push_count(state, entity >> 32);
+        if (lua_rawget(state, top + 1) != LUA_TTABLE)
+            continue;
+        tli_lua_push_count(state, entity & UINT32_MAX);
+        lua_rawget(state, -2);
         is_whole = redeem(save, &key->ids[side]);
     }
     lua_settop(state, top);
@@ -338,14 +275,18 @@ static void gather(saving *save, lua_Integer table, bool with_hidden)
     lua_State *state = save->state;
     lua_Integer end = 1;
     save->current = table;
-    save->key_count = 0;
+    save->print = save->key_count = 0;
     lua_rawgeti(state, TABLES, table);
     for (lua_pushnil(state); lua_next(state, PAIRS + 1); end += 3) {
+        if (save->homes.occasion.is_in_steps)
+            save->print += mix_value(mix_value(0, state, -2), state, -1);
         lua_rawseti(state, PAIRS, end + 1);
         lua_pushvalue(state, -1);
         lua_rawseti(state, PAIRS, end);
-        if (lua_rawgeti(state, TICKETS, table) == LUA_TNIL) /* A hole would slow PAIRS down. */
-            lua_copy(state, JOB, -1);
+        if (lua_rawgeti(state, TICKETS, table) == LUA_TNIL) { /* A hole would slow PAIRS down. */
+            lua_pop(state, 1);
+            lua_pushboolean(state, false);
+        }
         lua_rawseti(state, PAIRS, end + 2);
     }
     for (lua_Integer place = 1; place < end; place += 3) {
@@ -369,6 +310,15 @@ static bool is_unnumbered(const sort_key *key)
     return key->kind == TABLE && key->order == UNNUMBERED;
 }
 
+/* Whether the entry is a table whose content is to be in this field. */
+static bool is_due(const saving *save, lua_Integer entry)
+{
+    bool is_table = lua_rawgeti(save->state, TABLES, entry) == LUA_TTABLE &&
+                    !tli_homes_is_written(&save->homes);
+    lua_pop(save->state, 1);
+    return is_table;
+}
+
 /* A table that is a key is sorted by its number. So that the number does not depend on addresses,
  * this first numbers every table that can be reached through keys that do have an order. */
 static void explore(saving *save, lua_Integer from)
@@ -376,7 +326,9 @@ static void explore(saving *save, lua_Integer from)
     if (save->explored < from)
         save->explored = from - 1;
     while (save->explored < save->table_count) {
-        gather(save, ++save->explored, false);
+        if (!is_due(save, ++save->explored))
+            continue;
+        gather(save, save->explored, false);
         for (size_t i = 0; i < save->key_count && !is_unnumbered(&save->keys[i]); i++) {
             tl_object entity;
             lua_rawgeti(save->state, PAIRS, save->keys[i].place + 1);
@@ -389,14 +341,39 @@ static void explore(saving *save, lua_Integer from)
 
 /* ---- Writing ---- */
 
-static void put_string(saving *save)
+static void put_text(saving *save, tl_text text)
 {
-    size_t size;
-    const char *text = lua_tolstring(save->state, -1, &size);
-    if (tl_is_utf8(text, size))
-        tl_put_text(save->out, text, size);
+    if (tl_is_utf8(text.data, text.size))
+        tl_put_text(save->out, text.data, text.size);
     else
-        tl_put_bytes(save->out, text, size);
+        tl_put_bytes(save->out, text.data, text.size);
+}
+
+/* Writes the value on top if it is a boolean, a number or a string. */
+static bool put_scalar(saving *save)
+{
+    lua_State *state = save->state;
+    int type = lua_type(state, -1);
+    int64_t integer;
+    tl_text text;
+    if (type == LUA_TBOOLEAN) {
+        tl_put_bool(save->out, lua_toboolean(state, -1));
+    } else if (type == LUA_TNUMBER && tli_lua_to_integer(state, -1, &integer)) {
+        tl_put_int(save->out, integer);
+    } else if (type == LUA_TNUMBER) {
+        tl_put_float_bits(save->out, TL_TYPE_F64, float_bits(state, -1));
+    } else if (type == LUA_TSTRING) {
+        text.data = lua_tolstring(state, -1, &text.size);
+        put_text(save, text);
+    }
+    return type == LUA_TBOOLEAN || type == LUA_TNUMBER || type == LUA_TSTRING;
+}
+
+static void put_permanent(saving *save)
+{
+    tl_put_begin_list(save->out);
+    put_text(save, permanent_name(save->state, -1));
+    tl_put_end(save->out);
 }
 
 static void put_entity(saving *save, tl_object entity)
@@ -408,6 +385,16 @@ static void put_entity(saving *save, tl_object entity)
     tl_call_put(save->job.call, &field, &link);
 }
 
+/* About the value on top. */
+static const char *push_complaint(lua_State *state)
+{
+    return lua_pushfstring(
+        state, "is a %s, which cannot be saved unless it is among the `permanents`%s",
+        luaL_typename(state, -1),
+        lua_isfunction(state, -1) || lua_isthread(state, -1) ? ""
+                                                             : ", or `save_userdata` knows it");
+}
+
 /* Writes a pair's key, or for side 1 its value. */
 static void put_item(saving *save, const sort_key *pair, int side)
 {
@@ -417,16 +404,13 @@ static void put_item(saving *save, const sort_key *pair, int side)
     lua_rawgeti(state, PAIRS, place + side);
     switch (pair->ids[side] ? REDEEMED : classify(save, -1, &entity)) {
     case BOOLEAN:
-        tl_put_bool(save->out, lua_toboolean(state, -1));
-        break;
     case INTEGER:
-        tl_put_int(save->out, lua_tointeger(state, -1));
-        break;
     case FLOAT:
-        tl_put_float_bits(save->out, TL_TYPE_F64, float_bits(state, -1));
-        break;
     case STRING:
-        put_string(save);
+        put_scalar(save);
+        break;
+    case PERMANENT:
+        put_permanent(save);
         break;
     case ENTITY:
         put_entity(save, entity);
@@ -446,28 +430,73 @@ static void put_item(saving *save, const sort_key *pair, int side)
         tl_put_end(save->out);
         break;
     case UNSAVABLE: {
-        const char *problem =
-            lua_pushfstring(state, "is a %s, which cannot be saved", luaL_typename(state, -1));
+        const char *problem = push_complaint(state);
         lua_rawgeti(state, PAIRS, place);
-        key_to_step(state);
-        refuse(save, problem);
+        tli_lua_key_to_step(state);
+        tli_lua_refuse(save, TL_ERR_TYPE, problem);
     }
     }
     lua_pop(state, 1);
 }
 
-/* Pushes the name of the current table's metatable and returns true, if it has one. */
-static bool push_metatable_name(saving *save)
+/* Of the metatable on top. */
+static void put_metatable(saving *save)
 {
     lua_State *state = save->state;
-    lua_rawgeti(state, TABLES, save->current);
-    if (!lua_getmetatable(state, -1))
-        return false;
-    if (lua_rawget(state, METATABLES) != LUA_TSTRING) {
+    tl_put_null(save->out);
+    lua_pushvalue(state, -1);
+    if (lua_rawget(state, METATABLES) == LUA_TSTRING) {
+        put_scalar(save);
+    } else if (lua_pop(state, 1), permanent_name(state, -1).data) {
+        put_permanent(save);
+    } else {
         lua_pushliteral(state, "");
-        refuse(save, "has a metatable that is not in tl_lua_options.metatables");
+        tli_lua_refuse(save, TL_ERR_TYPE,
+                       "has a metatable that is not in tl_lua_options.metatables");
     }
-    return true;
+}
+
+/* Of the entry on top. */
+static void check_print(saving *save)
+{
+    if (tli_homes_is_unchanged(&save->homes, save->print))
+        return;
+    lua_pushliteral(save->state, "");
+    tli_lua_refuse(save, TL_ERR_USAGE,
+                   "has changed since the save began; first touch every object that leads to it");
+}
+
+static void put_userdata(saving *save)
+{
+    lua_State *state = save->state;
+    const tl_lua_options *options = &save->job.lua->options;
+    const int userdata = PAIRS + 1;
+    const char *type = options->save_userdata(state, userdata, options->user);
+    int top = lua_gettop(state);
+    luaL_checkstack(state, 8, "");
+    if (!type) {
+        lua_settop(state, userdata);
+        const char *problem = push_complaint(state);
+        lua_pushliteral(state, "");
+        tli_lua_refuse(save, TL_ERR_TYPE, problem);
+    }
+    tl_put_begin_struct(save->out);
+    tl_put_text(tl_put_key(save->out, "type"), type, strlen(type));
+    tl_put_begin_list(tl_put_key(save->out, "values"));
+    save->print = 0;
+    for (int i = userdata + 1; i <= top; i++, lua_pop(state, 1)) {
+        lua_pushvalue(state, i);
+        save->print = mix_value(save->print, state, -1);
+        if (!put_scalar(save)) {
+            lua_pushliteral(state, "");
+            tli_lua_refuse(save, TL_ERR_TYPE,
+                           "must be given by `save_userdata` as booleans, numbers and strings");
+        }
+    }
+    tl_put_end(save->out);
+    tl_put_end(save->out);
+    lua_settop(state, userdata);
+    check_print(save);
 }
 
 static bool is_sequence(const saving *save)
@@ -491,13 +520,13 @@ static void put_table(saving *save, lua_Integer table)
         explore(save, table);
         gather(save, table, with_hidden);
     }
-    bool has_metatable = push_metatable_name(save);
+    lua_rawgeti(save->state, TABLES, table);
+    check_print(save);
+    bool has_metatable = lua_getmetatable(save->state, -1);
     bool as_list = !has_metatable && is_sequence(save);
     (as_list ? tl_put_begin_list : tl_put_begin_map)(save->out);
-    if (has_metatable) {
-        tl_put_null(save->out);
-        put_string(save);
-    }
+    if (has_metatable)
+        put_metatable(save);
     lua_settop(save->state, PAIRS);
     for (size_t i = 0; i < save->key_count; i++) {
         if (!as_list)
@@ -507,27 +536,53 @@ static void put_table(saving *save, lua_Integer table)
     tl_put_end(save->out);
 }
 
+static void put_entry(saving *save, lua_Integer entry)
+{
+    lua_State *state = save->state;
+    save->current = entry;
+    bool is_table = lua_rawgeti(state, TABLES, entry) == LUA_TTABLE;
+    bool is_written = is_table && tli_homes_is_written(&save->homes);
+    if (!is_table)
+        put_userdata(save);
+    lua_settop(state, PAIRS);
+    if (is_written)
+        tl_put_null(save->out);
+    else if (is_table)
+        put_table(save, entry);
+    lua_rawgeti(state, TABLES, entry);
+    tli_homes_add(&save->homes, entry - 1);
+    lua_settop(state, PAIRS);
+}
+
 static int save_tables(lua_State *state)
 {
     saving *save = lua_touserdata(state, JOB);
-    luaL_checkstack(state, PAIRS + 12 + LUA_MINSTACK, NULL);
+    luaL_checkstack(state, PAIRS + 12 + LUA_MINSTACK, "");
     for (int slot = TABLES; slot <= STEPS; slot++)
         lua_newtable(state);
     tli_lua_push_part(save->job.lua, TLI_LUA_METATABLES);
+    tli_lua_push_part(save->job.lua, TLI_LUA_PERMANENTS);
     tli_lua_push_hidden(state);
     lua_newtable(state);
+    tli_homes_begin_save(&save->homes, &save->job);
     lua_newtable(state);
 
     if (lua_rawgeti(state, LUA_REGISTRYINDEX, save->root) != LUA_TTABLE)
         tli_lua_raise(&save->job, TL_ERR_TYPE, "the reference is to a %s, not to a table",
                       luaL_typename(state, -1));
+    save->out = tl_visit_out(save->job.call, save->job.name);
+    tl_text name = permanent_name(state, -1);
+    if (name.data) {
+        put_text(save, name);
+        return 0;
+    }
     number_table(save, 0);
     lua_pop(state, 1);
 
-    save->out = tl_visit_out(save->job.call, save->job.name);
     tl_put_begin_list(save->out);
-    for (lua_Integer table = 1; table <= save->table_count && tl_call_ok(save->job.call); table++)
-        put_table(save, table);
+    for (lua_Integer entry = 1; entry <= save->table_count && tl_call_ok(save->job.call); entry++)
+        put_entry(save, entry);
+    tli_homes_put(&save->homes, save->out);
     tl_put_end(save->out);
     return 0;
 }

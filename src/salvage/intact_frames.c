@@ -186,10 +186,9 @@ static bool keep_chunk(frame_scan *scan, tli_chunk chunk)
     tli_end end;
     chunk.is_end = tli_chunk_is_end(&scan->content, &end);
     chunk.size = (size_t)(scan->frames.offset - chunk.offset);
-    chunk.stored = intact->store_size;
-    intact->store_size += chunk.size;
+    chunk.stored = intact->store.size;
     const uint8_t *frame = scan->frames.buffer.items + scan->frames.start - chunk.size;
-    return tli_temporary_write(intact->store, chunk.stored, frame, chunk.size) &&
+    return tli_salvage_store_append(&intact->store, frame, chunk.size) &&
            TLI_PUSH(memory, &intact->chunks, chunk);
 }
 
@@ -241,8 +240,8 @@ static void scan_input(frame_scan *scan)
 {
     tli_intact_frames *intact = scan->intact;
     tli_salvage *salvage = scan->salvage;
-    intact->store = tli_temporary_open(&salvage->memory);
-    if (!intact->store || !tli_frames_begin_body(&scan->frames, &salvage->memory))
+    if (!tli_salvage_store_open(&intact->store, &salvage->memory, salvage->options.scratch) ||
+        !tli_frames_begin_body(&scan->frames, &salvage->memory))
         return;
     read_preamble(scan);
     keep_frames(scan);
@@ -282,11 +281,12 @@ bool tli_intact_frames_read(tli_intact_frames *intact, const tli_chunk *chunk, t
     tli_bytes *frame = &intact->frame;
     content->count = 0;
     if (!TLI_RESERVE(&salvage->memory, frame, chunk->size) ||
-        !tli_temporary_read(intact->store, chunk->stored, frame->items, chunk->size))
+        !tli_salvage_store_read(&intact->store, chunk->stored, frame->items, chunk->size))
         return false;
     if (tli_frame_measure(decompressor, frame->items, chunk->size, &salvage->limits,
                           &salvage->error) != chunk->size)
-        return tli_fail(&salvage->error, TL_ERR_IO, "a temporary file has changed");
+        return tli_fail(&salvage->error, TL_ERR_IO,
+                        "the scratch storage gave back other bytes than it was given");
     size_t size = decompressor->content_size;
     if (!TLI_RESERVE(&salvage->memory, content, size + TLI_SLACK) ||
         !tli_frame_read(decompressor, frame->items, content->items, content->capacity,
@@ -299,7 +299,7 @@ bool tli_intact_frames_read(tli_intact_frames *intact, const tli_chunk *chunk, t
 void tli_intact_frames_release(tli_intact_frames *intact)
 {
     tli_memory *memory = &intact->salvage->memory;
-    tli_temporary_close(intact->store);
+    tli_salvage_store_close(&intact->store);
     tli_decompressor_release(&intact->decompressor);
     tli_arena_release(memory, &intact->arena);
     TLI_ARRAY_RELEASE(memory, &intact->chunks);

@@ -1,12 +1,12 @@
-/* The frames of a damaged file that are intact, found in one pass and kept in a temporary file. */
+/* The frames of a damaged file that are intact, found in one pass and kept in the store. */
 #ifndef TLI_INTACT_FRAMES_H
 #define TLI_INTACT_FRAMES_H
 
-#include "base/temporary.h"
 #include "format/frame.h"
 #include "format/header.h"
 #include "format/schema.h"
 #include "salvage/chunk_order.h"
+#include "salvage/store.h"
 
 typedef struct tli_intact_frames {
     tli_salvage *salvage;
@@ -19,8 +19,7 @@ typedef struct tli_intact_frames {
     tli_arena arena;
     tli_bytes header_content;
     tli_bytes thumbnail_content;
-    tli_temporary *store;
-    uint64_t store_size;
+    tli_salvage_store store;
     tli_bytes frame;
     tli_decompressor decompressor;
 } tli_intact_frames;

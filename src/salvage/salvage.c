@@ -186,25 +186,24 @@ static bool copy_trees(salvage_job *job, const tl_sink *sink, tl_write_options o
 
 /* ---- The trial ---- */
 
+/* It lies at the end of the store. */
 typedef struct trial {
-    tli_temporary *file;
-    uint64_t size;
+    tli_salvage_store *store;
     uint64_t offset;
 } trial;
 
-static bool write_trial(void *user, const void *data, size_t size)
+static bool write_trial(void *store, const void *data, size_t size)
 {
-    trial *self = user;
-    self->size += size;
-    return tli_temporary_write(self->file, self->size - size, data, size);
+    return tli_salvage_store_append(store, data, size);
 }
 
 static tl_status read_trial(void *user, void *buffer, size_t capacity, size_t *size)
 {
     trial *self = user;
-    *size = (size_t)TLI_MIN(capacity, self->size - self->offset);
+    *size = (size_t)TLI_MIN(capacity, self->store->size - self->offset);
     self->offset += *size;
-    return tli_temporary_read(self->file, self->offset - *size, buffer, *size) ? TL_OK : TL_ERR_IO;
+    return tli_salvage_store_read(self->store, self->offset - *size, buffer, *size) ? TL_OK
+                                                                                    : TL_ERR_IO;
 }
 
 static void note_trial_loss(void *user, tl_loss loss, const tl_error *cause)
@@ -223,10 +222,12 @@ static void note_trial_loss(void *user, tl_loss loss, const tl_error *cause)
 static bool load_trial(salvage_job *job, trial *file)
 {
     tli_salvage *salvage = &job->salvage;
-    tl_source source = {.size = file->size, .read = read_trial, .user = file};
+    tl_scratch rest;
+    tl_source source = {.size = file->store->size - file->offset, .read = read_trial, .user = file};
     tl_load_options options = {.allocator = &salvage->memory.allocator,
                                .limits = &salvage->limits,
                                .hold_budget = salvage->options.hold_budget,
+                               .scratch = tli_salvage_store_rest(file->store, &rest),
                                .lenient = true,
                                .on_loss = note_trial_loss,
                                .verify_only = true};
@@ -241,12 +242,9 @@ static bool load_trial(salvage_job *job, trial *file)
 
 static bool run_trial(salvage_job *job)
 {
-    trial file = {.file = tli_temporary_open(&job->salvage.memory)};
-    tl_sink sink = {.write = write_trial, .user = &file};
-    bool found = file.file && copy_trees(job, &sink, (tl_write_options){.unchecked = true}) &&
-                 load_trial(job, &file);
-    tli_temporary_close(file.file);
-    return found;
+    trial file = {&job->intact.store, job->intact.store.size};
+    tl_sink sink = {.write = write_trial, .user = file.store};
+    return copy_trees(job, &sink, (tl_write_options){.unchecked = true}) && load_trial(job, &file);
 }
 
 /* ---- The public calls ---- */

@@ -135,7 +135,8 @@ bool tli_check_unchanged(tl_saver *saver, const tli_subject *subject)
     path steps = {0};
     if (now)
         compare(saver, subject->held, now, &steps);
-    else if (saver->call.error->status != TL_ERR_MEMORY && !saver->writer->packer.failed)
+    else if (saver->call.error->status != TL_ERR_MEMORY &&
+             saver->call.error->status != TL_ERR_USAGE && !saver->writer->packer.failed)
         tli_error_append(saver->call.error, "; it has %s", advice);
     TLI_ARRAY_RELEASE(saver->call.memory, &steps);
     tli_held_release(saver, now);

@@ -306,6 +306,7 @@ static TLI_NOINLINE bool write_the_rest(tl_saver *saver, const tli_known *known)
     tl_out *out = &saver->writer->out;
     tli_out_start(out, NULL, 0);
     out->field = (uint32_t)of->op_count;
+    saver->is_past_table = true;
     for (const tli_part *part = of->visitors; part && part->of && !tli_failed(call->error);
          part++) {
         tli_call_begin(call, TLI_IN_VISIT, of, part->of);
@@ -315,6 +316,7 @@ static TLI_NOINLINE bool write_the_rest(tl_saver *saver, const tli_known *known)
                      "a container is still open; close it with tl_visit_end");
     }
     call->callback = TLI_IN_OTHER;
+    saver->is_past_table = false;
     return !tli_failed(call->error) &&
            (!saver->restorer.first ||
             (tli_out_complete(out) && tli_merge_fields(&saver->restorer))) &&

@@ -198,15 +198,28 @@ bool tli_find_id(tl_saver *saver, tli_known *known, bool referred)
     return !tli_failed(call->error);
 }
 
-/* Its class need not be registered. */
-static void note_external(tl_saver *saver, const tl_identity *identity)
+/* Returns its id. Its class need not be registered. */
+static uint64_t read_external(tl_saver *saver, uint32_t declared, tl_object object, size_t shift,
+                              const tl_identity *identity)
 {
     const tl_registry *registry = saver->call.registry;
+    if (identity->id && !saver->instant)
+        return identity->id;
     uint32_t number = identity->class_number ? identity->class_number
-                                             : tl_registry_find(registry, identity->class_name);
-    saver->instant->external = (tli_known){
+                      : identity->class_name ? tl_registry_find(registry, identity->class_name)
+                                             : declared;
+    tli_known whole = {
         number - 1 < registry->classes.count ? tli_registry_class(registry, number) : NULL,
-        identity->object, identity->id};
+        identity->object == object + shift && number == declared ? object : identity->object,
+        identity->id};
+    const char *base = !whole.id && whole.of && whole.of->id_size
+                           ? tli_call_locate(&saver->call, whole.of, whole.object)
+                           : NULL;
+    if (base)
+        whole.id = tli_load_bits(base + whole.of->id_offset, whole.of->id_size);
+    if (saver->instant)
+        saver->instant->external = whole;
+    return whole.id;
 }
 
 bool tli_take_identity(tl_saver *saver, uint32_t declared, tl_object object, size_t shift,
@@ -217,9 +230,7 @@ bool tli_take_identity(tl_saver *saver, uint32_t declared, tl_object object, siz
     if (tli_failed(call->error) || identity->dead)
         return !tli_failed(call->error);
     if (identity->external) {
-        known->id = identity->id;
-        if (saver->instant)
-            note_external(saver, identity);
+        known->id = read_external(saver, declared, object, shift, identity);
         tli_have_effect(saver, TLI_DECLARES, *known);
         return !tli_failed(call->error);
     }

@@ -27,7 +27,9 @@ static uint32_t take(tl_saver *saver, tli_known root, bool is_listed)
     const tli_held *held = subject->held = tli_end_holding(saver, !is_listed);
     for (size_t i = 0; held && i < held->effect_count; i++) {
         const tli_effect *effect = &tli_held_effects(held)[i];
-        if (effect->kind == TLI_SHARES)
+        if (effect->kind == TLI_SHARES ||
+            (effect->kind == TLI_REACHES && saver->options.check_notices &&
+             instant->phase == TLI_LISTING))
             (void)TLI_PUSH(saver->call.memory, &instant->wanted, effect->known);
     }
     return tli_failed(saver->call.error) ? 0 : n;
@@ -65,18 +67,6 @@ uint32_t tli_take_at_once(tl_saver *saver, uint32_t declared, tl_object root)
         return seen->tree;
     uint32_t n = take(saver, known, false);
     return take_the_wanted(saver) ? n : 0;
-}
-
-void tli_take_the_reached(tl_saver *saver)
-{
-    tli_instant *instant = saver->instant;
-    for (uint32_t n = 1; n <= instant->subjects.last && !tli_failed(saver->call.error); n++) {
-        const tli_held *held = tli_subject_at(instant, n)->held;
-        for (size_t i = 0; i < held->effect_count; i++)
-            if (tli_held_effects(held)[i].kind == TLI_REACHES &&
-                TLI_PUSH(saver->call.memory, &instant->wanted, tli_held_effects(held)[i].known))
-                take_the_wanted(saver);
-    }
 }
 
 /* ---- One notice ---- */
@@ -123,6 +113,9 @@ void tli_settle_root(tl_saver *saver, tli_sighting *cell, const tli_sighting *ea
         tli_subject_at(instant, instant->subject_of[cell->tree] = early->tree)->is_listed = true;
         *cell =
             (tli_sighting){cell->address, early->id, cell->tree, early->class_number, TLI_LISTED};
+    } else if (early->standing == TLI_STRANGER) {
+        tli_fail(saver->call.error, TL_ERR_USAGE,
+                 "root %" PRIu32 " could not be identified when it was touched", cell->tree);
     } else if (early->standing >= TLI_OUTSIDE) {
         instant->subject_of[cell->tree] = TLI_NO_TREE;
         if (early->id)
@@ -220,8 +213,8 @@ static bool note_by_bases(tl_saver *saver, tli_known root)
     return false;
 }
 
-/* An object that may have been born since, and may be in any state. What goes wrong with it now
- * would go wrong again if the save came to it. */
+/* An object that may have been born since, and may be in any state. What goes wrong with it
+ * matters only if the save comes to it. */
 static bool identify_stranger(tl_saver *saver, uint32_t declared, tl_object object, tli_known *own,
                               tli_known *root)
 {
@@ -258,8 +251,10 @@ static void note_stranger(tl_saver *saver, uint32_t declared, tl_object object, 
     const tli_instant *instant = saver->instant;
     tli_known own;
     tli_known root;
-    if (!identify_stranger(saver, declared, object, &own, &root))
+    if (!identify_stranger(saver, declared, object, &own, &root)) {
+        add_to_census(saver, (tli_sighting){object, 0, 0, declared & 0xfffffff, TLI_STRANGER});
         return;
+    }
     if (!own.of) {
         note_outsider(
             saver, (tli_known){declared ? tli_registry_class(saver->call.registry, declared) : NULL,
@@ -273,7 +268,8 @@ static void note_stranger(tl_saver *saver, uint32_t declared, tl_object object, 
         return;
     bool may_be_wanted = saver->options.reachable || instant->phase < TLI_SETTLING ||
                          (saver->call.layer.state && !root.of->locate.of);
-    if (saver->options.check_notices || !may_be_wanted) {
+    /* A check reads it too, so that it shows whether that is safe. */
+    if (!may_be_wanted && !saver->options.check_notices) {
         add_to_census(saver, tli_sighting_of(own, TLI_STRANGER, 0));
         return;
     }
@@ -281,7 +277,7 @@ static void note_stranger(tl_saver *saver, uint32_t declared, tl_object object, 
     tli_sighting given = tli_sighting_of(root, TLI_TAKEN, n);
     given.address = object;
     if (n)
-        tli_subject_at(saver->instant, n)->is_stranger = true;
+        tli_subject_at(instant, n)->is_stranger = tli_subject_at(instant, n)->had_notice = true;
     if (n && own.object == root.object && own.object != object)
         add_to_census(saver, given);
 }

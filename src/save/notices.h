@@ -9,8 +9,7 @@ bool tli_take_notice(tl_saver *saver, uint32_t declared, tl_object object);
 /* Takes the tree of a root that is being listed, and returns its subject; zero if it is dead or
  * external, and on failure. */
 uint32_t tli_take_at_once(tl_saver *saver, uint32_t declared, tl_object root);
-/* Takes all that the subjects reach. */
-void tli_take_the_reached(tl_saver *saver);
+
 /* Tells an unread root in the census what an `early` notice has found of it, */
 void tli_settle_root(tl_saver *saver, tli_sighting *cell, const tli_sighting *early);
 /* or what it is now. */

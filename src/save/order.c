@@ -62,6 +62,14 @@ bool tli_add_root(tl_saver *saver, tli_known root)
     return saver->options.needs_first ? write_needs_first(saver, root) : write_root(saver, root);
 }
 
+bool tli_check_registry(tl_saver *saver)
+{
+    return tli_failed(saver->call.error) ||
+           saver->class_count == saver->call.registry->classes.count ||
+           tli_fail(saver->call.error, TL_ERR_USAGE,
+                    "a class was added to the registry during the save");
+}
+
 bool tli_enter_saver(tl_saver *saver)
 {
     if (!saver || !tli_writer_usable(saver->writer))
@@ -69,6 +77,8 @@ bool tli_enter_saver(tl_saver *saver)
     if (saver->busy)
         return tli_fail(saver->call.error, TL_ERR_USAGE,
                         "the saver was called from one of its callbacks");
+    if (!tli_check_registry(saver))
+        return false;
     saver->busy = true;
     saver->call.stack = (uintptr_t)&saver;
     if (saver->restorer.kept && !saver->restorer.flags)

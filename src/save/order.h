@@ -4,6 +4,7 @@
 
 #include "save/state.h"
 
+bool tli_check_registry(tl_saver *saver);
 /* False if the saver, which may be null, can take nothing more. If not, leave it again. */
 bool tli_enter_saver(tl_saver *saver);
 void tli_leave_saver(tl_saver *saver);

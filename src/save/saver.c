@@ -47,6 +47,7 @@ static void prepare(tl_saver *saver, tl_registry *registry)
         return;
     /* No chunk has gone out yet, so no job is reading this. */
     saver->writer->packer.classes = (tli_class_relations){is_a, class_name_of, registry};
+    saver->class_count = registry->classes.count;
     saver->classes = tli_arena_allocate(call->memory, &saver->arena, registry->classes.count,
                                         sizeof *saver->classes);
     saver->names.small = tli_arena_allocate(call->memory, &saver->names.arena,
@@ -214,7 +215,7 @@ tl_status tl_saver_poll(tl_saver *saver)
     enum {
         MICROSECONDS = 2000
     };
-    return tl_saver_step(saver, MICROSECONDS);
+    return tli_step_saver(saver, MICROSECONDS);
 }
 
 /* Frees the saver, and returns its writer. */
@@ -224,11 +225,12 @@ static tl_writer *destroy(tl_saver *saver)
         return NULL;
     tl_writer *writer = saver->writer;
     tli_memory *memory = saver->call.memory;
+    (void)tli_packer_is_forsaken(&writer->packer);
     while (saver->instant && tli_instant_release_some(saver))
         if (saver->instant->is_idle)
             tli_packer_collect(&writer->packer, 0);
     tli_release(memory, saver->instant, sizeof *saver->instant);
-    for (size_t i = 0; saver->classes && i < saver->call.registry->classes.count; i++) {
+    for (size_t i = 0; saver->classes && i < saver->class_count; i++) {
         TLI_ARRAY_RELEASE(memory, &saver->classes[i].stencil.fills);
         TLI_ARRAY_RELEASE(memory, &saver->classes[i].stencil.bytes);
     }
@@ -263,8 +265,14 @@ static void suggest_cause(tl_error *error, bool automatic_ids, bool has_kept)
 
 bool tl_saver_commit(tl_saver *saver, tl_error *error)
 {
-    if (saver && (saver->instant || saver->busy))
-        tl_saver_step(saver, TL_NO_DEADLINE);
+    if (saver && saver->is_lent) {
+        tl_error refusal = {0};
+        tli_fail(&refusal, TL_ERR_USAGE,
+                 "an autosave commits its saver itself; call tl_autosave_wait");
+        return tli_error_report(&refusal, error);
+    }
+    if (saver && (saver->instant || saver->busy || tli_packer_is_forsaken(&saver->writer->packer)))
+        tli_step_saver(saver, TL_NO_DEADLINE);
     else if (saver)
         tli_conclude(saver);
     if (saver && saver->busy) /* Called from a callback, which the step has reported. */
@@ -286,6 +294,9 @@ void tl_saver_abort(tl_saver *saver)
 {
     if (saver && saver->busy)
         tli_enter_saver(saver); /* Fails the save. Its caller is still to end it. */
+    else if (saver && saver->is_lent)
+        (void)(saver->writer->ended ||
+               tli_fail(saver->call.error, TL_ERR_CANCELLED, "the save was cancelled"));
     else
         tl_writer_abort(destroy(saver));
 }

@@ -100,11 +100,14 @@ struct tl_saver {
     tl_call call; /* First, so that a call is its saver. */
     tl_writer *writer;
     tl_save_options options;
-    bool busy;       /* A tree is being saved. */
-    bool has_extras; /* Kept data, automatic ids or `reachable`. */
-    bool ids_stay;   /* The caller has promised that targets stay as they are, for now. */
-    bool wide_ids;   /* One has needed eight bytes. */
-    bool unusual;    /* A value has left its stencil, which is still good for other nodes. */
+    bool is_lent;       /* An autosave has it, and will end it. */
+    size_t class_count; /* Of the registry, at the start. */
+    bool busy;          /* A tree is being saved. */
+    bool has_extras;    /* Kept data, automatic ids or `reachable`. */
+    bool ids_stay;      /* The caller has promised that targets stay as they are, for now. */
+    bool wide_ids;      /* One has needed eight bytes. */
+    bool is_past_table; /* The current node will not be begun again. */
+    bool unusual;       /* A value has left its stencil, which is still good for other nodes. */
     tli_saved_class *classes;
     tli_name_cache names;
     tli_arena arena;

@@ -62,7 +62,7 @@ static bool begin_instant(tl_saver *saver)
     saver->ids_stay = !saver->has_extras && !saver->options.check_notices;
     saver->writer->read_late_ids = read_late_ids;
     saver->writer->holder = saver;
-    saver->call.layer.takes_notices = true;
+
     tli_packer_never_wait(&saver->writer->packer);
     tli_reserve_init(&saver->instant->reserve, &saver->writer->packer);
     saver->instant->census.reserve = &saver->instant->reserve.memory;
@@ -189,8 +189,7 @@ static bool end_listing(tl_saver *saver)
 {
     tli_instant *instant = saver->instant;
     size_t count = instant->roots.count;
-    if (saver->options.check_notices)
-        tli_take_the_reached(saver);
+
     if (tli_census_plan(saver->call.memory, &instant->census, count))
         instant->subject_of =
             tli_allocate_large(saver->call.memory, count * sizeof *instant->subject_of);
@@ -515,10 +514,9 @@ static void work(tl_saver *saver, size_t fuel)
         instant->phase = (tli_instant_phase)(instant->phase + 1);
         instant->next = instant->run = 0;
     }
-    saver->call.layer.takes_notices &= instant->phase < TLI_ENDING;
 }
 
-void tli_finish_steps(tl_saver *saver)
+static void finish_steps(tl_saver *saver)
 {
     enum {
         PLENTY = 256
@@ -556,15 +554,25 @@ static void work_for(tl_saver *saver, uint64_t nanoseconds)
 
 tl_status tl_saver_step(tl_saver *saver, uint32_t microseconds)
 {
+    if (saver && !saver->instant && !saver->writer->ended)
+        tli_fail(saver->call.error, TL_ERR_USAGE,
+                 "a save in steps must begin its trees before the first step");
+    return tli_step_saver(saver, microseconds);
+}
+
+tl_status tli_step_saver(tl_saver *saver, uint32_t microseconds)
+{
     if (!saver)
         return TL_ERR_MEMORY;
     if (saver->busy)
         return tli_enter_saver(saver), saver->call.error->status;
+    (void)tli_packer_is_forsaken(&saver->writer->packer);
     if (saver->instant && saver->instant->phase != TLI_OVER) {
+        tli_check_registry(saver);
         saver->busy = true;
         saver->call.stack = (uintptr_t)&saver;
         if (microseconds == TL_NO_DEADLINE)
-            tli_finish_steps(saver);
+            finish_steps(saver);
         else
             work_for(saver, (uint64_t)microseconds * 1000);
         tli_leave_saver(saver);
@@ -582,13 +590,16 @@ static bool begin_notices(tl_saver *saver, const char *class_name, uint32_t *num
         return false;
     if (saver->instant->phase == TLI_LISTING)
         work(saver, 0);
-    saver->busy = tli_call_class_number(&saver->call, class_name, number);
+    saver->busy = tli_call_class_number(&saver->call, class_name, number) &&
+                  (*number || saver->options.identify ||
+                   tli_fail(saver->call.error, TL_ERR_USAGE,
+                            "a notice names no class, and the options have no `identify`"));
     return saver->busy;
 }
 
 static bool takes_notices(const tl_saver *saver)
 {
-    return saver && saver->call.layer.takes_notices;
+    return saver && saver->instant && saver->instant->phase < TLI_ENDING;
 }
 
 void tl_saver_touch_handle(tl_saver *saver, const char *class_name, tl_object root)

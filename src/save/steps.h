@@ -7,8 +7,8 @@
 /* Lists a root that is read now. */
 bool tli_list_at_once(tl_saver *saver, uint32_t declared, tl_object root, const char *slot,
                       bool is_shared);
-/* Does all that is left, up to the end of the file. */
-void tli_finish_steps(tl_saver *saver);
+/* As tl_saver_step, for any save. It need not have been entered. */
+tl_status tli_step_saver(tl_saver *saver, uint32_t microseconds);
 /* Frees one block. False once nothing is left. */
 bool tli_instant_release_some(tl_saver *saver);
 

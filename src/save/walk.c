@@ -182,13 +182,14 @@ static bool check_untouched(tl_saver *saver, tli_known child)
 {
     const tli_sighting *seen = tli_census_find_other(&saver->instant->census, saver->call.registry,
                                                      child.object, child.of->class_number);
-    return !seen ||
-           !(seen->standing == TLI_STRANGER ||
-             (seen->standing == TLI_TAKEN &&
-              tli_subject_at(saver->instant, seen->tree)->is_stranger)) ||
-           tli_fail(
-               saver->call.error, TL_ERR_USAGE,
-               "it was touched in place of its root; touch that, or give its class a `parent`");
+    tli_subject *subject =
+        seen && seen->standing == TLI_TAKEN ? tli_subject_at(saver->instant, seen->tree) : NULL;
+    /* A check has taken it as soon as it was reached, but now it goes with this tree. */
+    if (subject && !subject->is_listed && saver->instant->phase == TLI_LISTING)
+        subject->is_written = subject->had_notice = true;
+    return !seen || !(subject ? subject->is_stranger : seen->standing == TLI_STRANGER) ||
+           tli_fail(saver->call.error, TL_ERR_USAGE,
+                    "it was touched in place of its root; touch that");
 }
 
 /* In a save in steps: notes who a descendant is, and returns whether to go on with the tree. */

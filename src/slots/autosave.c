@@ -18,6 +18,7 @@ tl_autosave *tl_autosave_create(const tl_allocator *allocator)
 bool tl_autosave_wait(tl_autosave *autosave, tl_error *error)
 {
     if (autosave && autosave->saver) {
+        autosave->saver->is_lent = false;
         (void)tl_saver_commit(autosave->saver, &autosave->outcome);
         autosave->saver = NULL;
     }
@@ -49,7 +50,7 @@ static bool is_in_steps(const tl_autosave *autosave)
 void tl_autosave_cancel(tl_autosave *autosave)
 {
     if (autosave && is_in_steps(autosave))
-        tli_fail(autosave->saver->call.error, TL_ERR_CANCELLED, "the save was cancelled");
+        tl_saver_abort(autosave->saver);
     (void)tl_autosave_wait(autosave, NULL);
 }
 
@@ -71,10 +72,10 @@ tl_status tl_autosave_start_sink(tl_autosave *autosave, const tl_sink *sink, tl_
         return autosave->outcome.status;
     settings.background = true;
     autosave->saver = tl_saver_open_sink(sink, registry, user, &settings);
-    if (autosave->saver)
-        add(autosave->saver, user);
-    else
-        (void)tli_error_report(NULL, &autosave->outcome);
+    if (!autosave->saver)
+        return tli_error_report(NULL, &autosave->outcome), TL_ERR_MEMORY;
+    autosave->saver->is_lent = true;
+    add(autosave->saver, user);
     return is_in_steps(autosave) ? TL_MORE : tl_autosave_poll(autosave, NULL);
 }
 

@@ -16,6 +16,7 @@ struct tli_atomic {
     void *user;
     uint32_t backups;
 
+    uint32_t process; /* That which made the draft. */
     bool started;
     bool direct; /* A pipe or a device, open as the draft's file. */
     tli_path target;
@@ -52,11 +53,20 @@ const char *tli_atomic_path(const tli_atomic *atomic)
     return atomic->path;
 }
 
+static bool inspect(tli_atomic *atomic, const char *path, tli_file_info *info)
+{
+    return check(atomic, tli_path_inspect(path, info), "save to") &&
+           (!info->is_protected || atomic->commit ||
+            tli_fail(atomic->memory->error, TL_ERR_IO, "cannot save to %s: it is read-only",
+                     atomic->path));
+}
+
 static bool start(tli_atomic *atomic)
 {
     atomic->started = true;
+    atomic->process = tli_process_id();
     tli_file_info info;
-    if (!check(atomic, tli_path_inspect(atomic->path, &info), "save to"))
+    if (!inspect(atomic, atomic->path, &info))
         return false;
     if (info.kind == TLI_FILE_FOLDER)
         return tli_fail(atomic->memory->error, TL_ERR_IO, "cannot save to %s: it is a folder",
@@ -80,8 +90,10 @@ static bool is_writable(tli_atomic *atomic)
 
 bool tli_atomic_write(tli_atomic *atomic, const void *data, size_t size)
 {
-    return is_writable(atomic) &&
-           check(atomic, tli_file_write(&atomic->draft.file, data, size), "write");
+    return is_writable(atomic) && check(atomic,
+                                        (atomic->direct ? tli_file_write_special : tli_file_write)(
+                                            &atomic->draft.file, data, size),
+                                        "write");
 }
 
 bool tli_atomic_seal(tli_atomic *atomic)
@@ -92,12 +104,13 @@ bool tli_atomic_seal(tli_atomic *atomic)
                  "write");
 }
 
-const char *tli_atomic_uncached_draft(tli_atomic *atomic)
+/* On some network drives a claimed file cannot be opened a second time. */
+tli_file *tli_atomic_uncached_draft(tli_atomic *atomic)
 {
     if (atomic->direct)
         return NULL;
     tli_file_drop_cache(&atomic->draft.claim);
-    return atomic->draft.path.text;
+    return &atomic->draft.claim;
 }
 
 /* ---- Committing ---- */
@@ -111,8 +124,10 @@ static bool keep_previous(tli_atomic *atomic)
     bool linked = !atomic->commit && !tli_side_link(previous, save);
     if (atomic->backups == 0)
         return true;
-    return (linked || tli_side_copy(previous, save, atomic->memory, "make a backup of")) &&
-           tli_rotation_prepare(&atomic->rotation, atomic->memory, save, previous->path.text,
+    if (!linked && !tli_side_copy(previous, save, atomic->memory, "make a backup of"))
+        return false;
+    (void)tli_file_close(&previous->claim);
+    return tli_rotation_prepare(&atomic->rotation, atomic->memory, save, previous->path.text,
                                 atomic->backups);
 }
 
@@ -140,7 +155,6 @@ static bool rotate_backups(tli_atomic *atomic)
 {
     if (atomic->rotation.numbers.count == 0)
         return true;
-    (void)tli_file_close(&atomic->previous.claim);
     bool moved = tli_rotation_run(&atomic->rotation, atomic->memory->error, atomic->target.text,
                                   &atomic->previous);
     (void)tli_folder_sync(atomic->folder.text);
@@ -150,7 +164,7 @@ static bool rotate_backups(tli_atomic *atomic)
 static bool install(tli_atomic *atomic)
 {
     tli_file_info info;
-    if (!check(atomic, tli_path_inspect(atomic->target.text, &info), "save to"))
+    if (!inspect(atomic, atomic->target.text, &info))
         return false;
     bool had_save = info.kind != TLI_FILE_MISSING;
     if (!tli_backup_disown(atomic->memory, atomic->target.text) ||
@@ -181,6 +195,9 @@ bool tli_atomic_commit(tli_atomic *atomic)
         return true;
     tli_file lock;
     wait_for_lock(atomic, &lock);
+    /* The lock keeps cleaners away from now on, and a hook may need the draft to itself. */
+    if (lock.open || atomic->commit)
+        (void)tli_file_close(&atomic->draft.claim);
     bool installed = install(atomic);
     tli_side_remove(&atomic->draft);
     tli_side_remove(&atomic->previous);
@@ -192,6 +209,8 @@ void tli_atomic_close(tli_atomic *atomic)
 {
     if (!atomic)
         return;
+    if (atomic->process != tli_process_id()) /* Its maker may yet commit it. */
+        atomic->draft.path.text[0] = '\0';
     tli_side_remove(&atomic->draft);
     TLI_ARRAY_RELEASE(atomic->memory, &atomic->rotation.numbers);
     tli_release(atomic->memory, atomic, sizeof *atomic + strlen(atomic->path) + 1);

@@ -15,9 +15,9 @@ const char *tli_atomic_path(const tli_atomic *atomic);
 bool tli_atomic_write(tli_atomic *atomic, const void *data, size_t size);
 /* Syncs and closes the draft. The two calls below need a sealed one. */
 bool tli_atomic_seal(tli_atomic *atomic);
-/* Drops the draft from the system's cache, so that reading it tests the disk, and gives its path.
+/* Drops the draft from the system's cache, so that reading it tests the disk, and gives it.
  * Null for a pipe or a device, which has no draft. */
-const char *tli_atomic_uncached_draft(tli_atomic *atomic);
+tli_file *tli_atomic_uncached_draft(tli_atomic *atomic);
 bool tli_atomic_commit(tli_atomic *atomic);
 /* Removes a draft that was not committed. Null is fine. */
 void tli_atomic_close(tli_atomic *atomic);

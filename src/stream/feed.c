@@ -104,6 +104,8 @@ static tli_slot *next_slot(tli_feed *feed)
         if (slot)
             submit(feed, slot);
         slot = feed->current = (tli_slot *)tli_task_queue_take(feed->tasks, true);
+        if (tli_task_queue_is_forsaken(feed->tasks))
+            slot->fetch = TLI_FETCH_FAILED;
         /* "Nothing yet" from an earlier call may be out of date. */
     } while (slot->fetch == TLI_FETCH_AGAIN && slot->call != feed->calls);
 

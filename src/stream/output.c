@@ -3,8 +3,6 @@
 #include "base/array.h"
 #include "stream/atomic_file.h"
 
-#include <stdio.h>
-
 struct tli_output {
     tli_memory *memory;
     tl_sink sink;
@@ -23,10 +21,9 @@ void tl_buffer_release(tl_buffer *buffer)
     *buffer = (tl_buffer){0};
 }
 
-/* Without the flush, a full disk would show only after the commit had succeeded. */
 bool tl_stdio_write(void *file, const void *data, size_t size)
 {
-    return fwrite(data, 1, size, file) == size && fflush(file) == 0;
+    return tli_stream_write(file, data, size);
 }
 
 static bool check_sink(const tl_sink *sink, tl_error *error)
@@ -74,23 +71,42 @@ bool tli_output_write(tli_output *output, const void *data, size_t size)
            tli_fail(output->memory->error, TL_ERR_IO, "cannot write to the sink");
 }
 
+typedef struct draft_reader {
+    tli_file *file;
+    uint64_t offset;
+    tli_code code;
+} draft_reader;
+
+static tl_status read_draft(void *user, void *buffer, size_t capacity, size_t *size)
+{
+    draft_reader *draft = user;
+    if ((draft->code = tli_file_read_at(draft->file, draft->offset, buffer, capacity, size)))
+        return TL_ERR_IO;
+    draft->offset += *size;
+    return TL_OK;
+}
+
 static bool reads_back(tli_output *output)
 {
-    const char *draft = tli_atomic_uncached_draft(output->atomic);
-    if (!draft)
+    draft_reader draft = {.file = tli_atomic_uncached_draft(output->atomic)};
+    if (!draft.file)
         return true;
     /* The reader's memory counts as the writer's. */
     tl_limits limits = output->limits;
     limits.memory = TLI_MAX(tli_memory_left(output->memory), 1);
     tl_read_options options = {
         .struct_size = sizeof options, .allocator = &output->memory->allocator, .limits = &limits};
-    tl_reader *reader = tl_reader_open(draft, &options);
+    tl_reader *reader =
+        tl_reader_open_source(&(tl_source){.read = read_draft, .user = &draft}, &options);
     const tl_node *node;
     while (tl_reader_next(reader, &node))
         continue;
     tl_error error;
     if (tl_reader_close(reader, &error))
         return true;
+    if (!tli_file_check(output->memory->error, draft.code, "read back",
+                        tli_atomic_path(output->atomic)))
+        return false;
     tli_error_prepend(&error, "the new %s does not read back: ", tli_atomic_path(output->atomic));
     return tli_fail_with(output->memory->error, &error);
 }

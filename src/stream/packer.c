@@ -85,6 +85,14 @@ bool tli_packer_init(tli_packer *packer, tli_memory *memory, const tl_sink *sink
     return packer->tasks != NULL;
 }
 
+bool tli_packer_is_forsaken(tli_packer *packer)
+{
+    if (!tli_task_queue_is_forsaken(packer->tasks))
+        return false;
+    packer->memory->joint = NULL;
+    return packer->failed = true;
+}
+
 tli_frame_task *tli_packer_take(tli_packer *packer, tli_frame_role kind)
 {
     /* A save in the background runs ahead of its jobs only as far as the limit has room. */
@@ -116,6 +124,7 @@ void tli_packer_give_back(tli_packer *packer, tli_frame_task *frame)
 
 void tli_packer_collect(tli_packer *packer, size_t most)
 {
+    (void)tli_packer_is_forsaken(packer);
     while (packer->in_flight) {
         tli_frame_task *frame =
             (tli_frame_task *)tli_task_queue_take(packer->tasks, packer->in_flight > most);
@@ -193,8 +202,11 @@ static void free_frames(tli_memory *memory, tli_task *task)
 
 void tli_packer_release(tli_packer *packer)
 {
+    bool is_forsaken = tli_packer_is_forsaken(packer);
     free_frames(packer->memory, tli_task_queue_close(packer->tasks));
     free_frames(packer->memory, packer->spare);
+    if (is_forsaken) /* What the jobs had may be in any state. */
+        return;
     tli_check_close(packer->check);
     tli_output_close(packer->output);
     tli_compressor_release(&packer->compressor);

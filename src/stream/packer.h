@@ -60,6 +60,8 @@ typedef struct tli_packer {
 /* `options` and its header are complete. */
 bool tli_packer_init(tli_packer *packer, tli_memory *memory, const tl_sink *sink,
                      const tl_write_options *options);
+/* Whether this is a forked process. If so the save has failed, and takes no more locks. */
+bool tli_packer_is_forsaken(tli_packer *packer);
 /* An empty frame; null on failure. It must be sent or given back. */
 tli_frame_task *tli_packer_take(tli_packer *packer, tli_frame_role kind);
 void tli_packer_give_back(tli_packer *packer, tli_frame_task *frame);

@@ -1,4 +1,5 @@
 /* The calls for a layer on top. */
+#include "save/instant.h"
 #include "visit/values.h"
 
 #include <stdio.h>
@@ -16,6 +17,30 @@ tl_call *tl_saver_call(tl_saver *saver)
 tl_call *tl_loader_call(tl_loader *loader)
 {
     return &loader->call;
+}
+
+tl_occasion tl_call_occasion(tl_call *call)
+{
+    const tl_saver *saver = call->saver;
+    if (!call->serial)
+        call->serial = tli_secret(call) | 1;
+    if (!saver)
+        return (tl_occasion){.handle = call->serial};
+    const tl_kept *kept = saver->restorer.kept;
+    return (tl_occasion){.handle = call->serial,
+                         .lineage = kept ? kept->digest : 0,
+                         .id = saver->writer->id,
+                         .is_tentative = !saver->is_past_table || saver->writer->dry ||
+                                         saver->restorer.repeats ||
+                                         (saver->instant && saver->instant->taking),
+                         .is_in_steps = saver->instant != NULL};
+}
+
+void tl_call_check_at_end(tl_call *call, const char *(*check)(tl_call *call, void *data),
+                          void *data)
+{
+    if (call->loader)
+        (void)TLI_PUSH(call->memory, &call->loader->checks, (tli_late_check){check, data});
 }
 
 uint64_t tl_call_put_off(const tl_call *call)

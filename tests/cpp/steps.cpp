@@ -12,9 +12,10 @@ struct Unit {
     std::shared_ptr<Flag> flag;
     std::weak_ptr<Unit> enemy;
     std::weak_ptr<Flag> goal;
+    std::weak_ptr<Unit> fallen;
 };
 TREELINE_MEMBERS(Flag, colour)
-TREELINE_MEMBERS(Unit, health, flag, enemy, goal)
+TREELINE_MEMBERS(Unit, health, flag, enemy, goal, fallen)
 
 using Units = std::vector<std::shared_ptr<Unit>>;
 
@@ -23,19 +24,20 @@ Units muster()
 {
     Units units(6);
     for (size_t i = 0; i < units.size(); i++)
-        units[i] =
-            std::make_shared<Unit>(Unit{int(i), std::make_shared<Flag>(Flag{int(10 + i)}), {}, {}});
+        units[i] = std::make_shared<Unit>(
+            Unit{int(i), std::make_shared<Flag>(Flag{int(10 + i)}), {}, {}, {}});
     for (size_t i = 0; i < units.size(); i++) {
         units[i]->enemy = units[(i + 1) % 6];
         units[i]->goal = units[(i + 5) % 6]->flag;
     }
+    units[0]->fallen = std::make_shared<Unit>();
     return units;
 }
 
 void what_dies_after_its_notice_is_saved_and_not_kept_alive(void **)
 {
     Release<> game{Class<Unit>(), Class<Flag>()};
-    for (int steps = 0; steps < 60; steps++) {
+    for (int steps = 0; steps < 90; steps++) {
         Units units = muster();
         Save file;
         game.save_options.check_notices = steps % 2;

@@ -1,7 +1,7 @@
 treeline_test(golden_values SOURCES values.c LABELS codec)
 treeline_test(golden_classes SOURCES classes.c LABELS codec)
 if(TARGET treeline::lua)
-    treeline_test(golden_lua SOURCES lua.c LIBRARIES treeline::lua)
+    treeline_test(golden_lua SOURCES lua.c LIBRARIES treeline::lua LABELS lua)
 endif()
 
 add_executable(golden_verdict verdict.c)

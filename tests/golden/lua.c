@@ -28,7 +28,7 @@ static void visit(tl_call *call, void *user, tl_object object)
 
 static void run(lua_State *state, const char *script)
 {
-    if (luaL_dostring(state, script) != LUA_OK)
+    if (luaL_dostring(state, script))
         fail_msg("%s", lua_tostring(state, -1));
 }
 
@@ -57,10 +57,10 @@ static void every_convention_for_tables_is_read(void **state)
         "assert(getmetatable(quest) == Quest and getmetatable(memory) == nil)\n"
         "assert(#memory.quests == 2 and memory.quests[1] == quest and memory.quests[2] == smith)\n"
         "assert(quest.log == memory and quest.giver == smith and quest.done == false)\n"
-        "assert(quest.steps == 3 and math.type(quest.steps) == 'integer')\n"
-        "assert(quest.reward == 3 and math.type(quest.reward) == 'float')\n"
-        "assert(quest.title == '\\u{6c34}' and quest.seal == '\\0\\xff')\n"
-        "assert(memory.keys[smith] == math.mininteger and memory.keys[quest] == 'table')\n"
+        "assert(quest.steps == 3 and (not math.type or math.type(quest.steps) == 'integer'))\n"
+        "assert(quest.reward == 3 and (not math.type or math.type(quest.reward) == 'float'))\n"
+        "assert(quest.title == '\\230\\176\\180' and quest.seal == '\\0\\255')\n"
+        "assert(memory.keys[smith] == -2^63 and memory.keys[quest] == 'table')\n"
         "assert(memory.keys[true] == math.huge and memory.keys[0.5] and memory.keys[7] == 0)\n"
         "assert(next(memory.empty) == nil)");
     tl_registry_destroy(classes);

@@ -173,6 +173,31 @@ class FromSource(Route):
         with self.assertRaisesRegex(Failed, "install libcbor-dev and liblz4-dev"):
             configure(self.shop.checkout(), *self.shop.system_with())
 
+    def test_a_library_that_is_too_old_is_named(self) -> None:
+        system = self.shop.system_with("libcbor", "liblz4")
+        header = Path(system[0].partition("=")[2], "include/lz4.h")
+        text = re.sub(r"(LZ4_VERSION_MINOR +)\d+", r"\g<1>8", header.read_text("utf-8"))
+        header.unlink()
+        header.write_text(text, "utf-8")
+        with self.assertRaisesRegex(Failed, r"liblz4 1\.9\.4 or later, but .* has 1\.8\."):
+            configure(self.shop.checkout(), *system)
+
+    def test_each_configuration_links_its_own_libraries_of_a_vcpkg_tree(self) -> None:
+        root = Path(self.shop.system_with("libcbor", "liblz4")[0].partition("=")[2])
+        (root / "debug/lib").mkdir(parents=True)
+        for release, debug in ("libcbor.so", "libcbor.so"), ("liblz4.so", "liblz4d.so"):
+            (root / "debug/lib" / debug).symlink_to(root / "lib" / release)
+        game = self.shop.game("add_subdirectory")
+        self.shop.checkout(game / "treeline")
+        run("cmake", "-S", game, "-B", game / "build", "-G", "Ninja Multi-Config",
+            f"-DCMAKE_PREFIX_PATH={root}/debug;{root}", "-DCMAKE_C_STANDARD=99")
+        for kind, folder in ("Debug", "debug/lib"), ("Release", "lib"), ("RelWithDebInfo", "lib"):
+            commands = run("ninja", "-C", game / "build", "-f", f"build-{kind}.ninja", "-t",
+                           "commands", "game")
+            self.assertEqual(re.findall(rf" {root}/(\S+)/lib(?:cbor|lz4d?)\.so", commands),
+                             [folder] * 2)
+            self.assertNotIn("99", re.findall(r"-std=\D+(\d+)", commands))
+
     def test_a_part_that_lacks_its_library_is_left_out_unless_asked_for(self) -> None:
         source = self.shop.checkout()
         output = configure(source, *self.shop.system_with("libcbor", "liblz4"))

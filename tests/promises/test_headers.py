@@ -55,8 +55,8 @@ class HeaderTest(unittest.TestCase):
                         for path in (ROOT / folder).rglob("*.[ch]*")
                         if path.suffix in (".c", ".h", ".cpp") and
                         not (path.is_relative_to(PROMISES) and "include" in path.parts))
-        layer = names_in([INCLUDE / "treeline/layer.h"])
-        used |= layer & names_in(INCLUDE.rglob("*.hpp"))  # The C++ tests reach them.
+        layer = names_in([INCLUDE / "treeline/layer.h"])  # The layers' tests reach these.
+        used |= layer & names_in([*INCLUDE.rglob("*.hpp"), *(ROOT / "src/lua").glob("*.c")])
         self.assertEqual({*TODAY.prototypes, *TODAY.inlines, *TODAY.macros} - used, {"TL_API"})
 
     def test_the_reference_has_every_public_name(self) -> None:

@@ -230,7 +230,7 @@ static void bytes_are_synced_before_the_rename_and_the_folder_after(void **state
     const char *path = temp_path(*state, "town.tl");
     plan = (struct plan){0};
     must_save(path, 1, 0);
-    assert_non_null(strstr(plan.trace, "file_write file_sync file_close path_inspect "
+    assert_non_null(strstr(plan.trace, "file_write file_sync file_close file_close path_inspect "
                                        "path_rename folder_sync "));
 }
 

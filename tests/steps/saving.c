@@ -29,7 +29,7 @@ typedef struct Purse {
     struct {
         int32_t coins[3];
     } pocket;
-    struct Purse *inner;
+    struct Purse *inner, *link;
     size_t reads;
 } Purse;
 
@@ -55,7 +55,8 @@ static int set_up(void **state)
 {
     (void)state;
     static const tl_field coins[] = {{.name = "coins", .kind = TL_KIND_INT, .size = 4, .count = 3}};
-    static const tl_field fields[] = {TL_ID(Purse, id), TL_STRUCT(Purse, pocket, coins)};
+    static const tl_field fields[] = {TL_ID(Purse, id), TL_STRUCT(Purse, pocket, coins),
+                                      TL_LINK(Purse, link, "Purse")};
     classes = tl_registry_create(NULL);
     tl_registry_add(classes, &(tl_class){TL_CLASS(Purse, fields), .next_child = next_purse,
                                          .child_class = "Purse"});
@@ -103,6 +104,11 @@ static void a_forgotten_notice_is_named_by_its_path(void **state)
     purses[1].inner = NULL;
     assert_false(tl_saver_commit(saver, &error));
     assert_error(&error, TL_ERR_USAGE, "Purse 2", "its children have changed");
+    purses[0].link = &purses[9];
+    saver = begin(3, (tl_save_options){.check_notices = true, .reachable = true});
+    purses[9].pocket.coins[0]++;
+    assert_false(tl_saver_commit(saver, &error));
+    assert_error(&error, TL_ERR_USAGE, "Purse 10.pocket", "without a notice");
 }
 
 static void a_notice_for_the_wrong_object_is_refused(void **state)
@@ -138,6 +144,19 @@ static void what_could_not_be_one_instant_is_refused(void **state)
     tl_saver_add_tree(saver, "Purse", &purses[5]);
     assert_false(tl_saver_commit(saver, &error));
     assert_error(&error, TL_ERR_USAGE, "instant that is saved has passed");
+    saver = tl_saver_open_sink(&(tl_sink){.buffer = &file}, classes, NULL, NULL);
+    tl_saver_step(saver, 0);
+    assert_false(tl_saver_commit(saver, &error));
+    assert_error(&error, TL_ERR_USAGE, "before the first step");
+    assert_null(file.data);
+    saver = begin(3, (tl_save_options){0});
+    tl_saver_touch(saver, NULL, roots[1]);
+    assert_false(tl_saver_commit(saver, &error));
+    assert_error(&error, TL_ERR_USAGE, "names no class");
+    saver = begin(3, (tl_save_options){0});
+    tl_registry_add(classes, &(tl_class){.name = "Late"});
+    assert_false(tl_saver_commit(saver, &error));
+    assert_error(&error, TL_ERR_USAGE, "added to the registry");
     roots[2] = roots[1];
     saver = begin(3, (tl_save_options){0});
     tl_saver_touch(saver, "Purse", roots[1]);
@@ -206,6 +225,8 @@ static void an_autosave_in_steps_can_be_cancelled_at_any_point(void **state)
                       TL_ERR_BUSY);
         tl_saver *saver = tl_autosave_saver(autosave);
         tl_saver_touch(saver, "Purse", roots[MANY - 1]);
+        assert_false(tl_saver_commit(saver, &error));
+        assert_error(&error, TL_ERR_USAGE, "tl_autosave_wait");
         while (tl_saver_progress(saver) < tenths / 10.0)
             tl_saver_step(saver, 10);
         tl_autosave_cancel(autosave);

@@ -9,8 +9,4 @@ foreach(story actors behaviour_trees ecs inventory mods patching pointer_graph r
 endforeach()
 target_sources(test_story_actors PRIVATE actors_crowd.c)
 
-if(TARGET treeline::lua)
-    treeline_test(story_lua SOURCES lua_test.c LIBRARIES treeline::lua treeline_rig)
-endif()
-
 treeline_python_test(change_table change_table.py)

@@ -356,10 +356,12 @@ static bool peek(trial *test)
 static bool salvage_to(trial *test, const tl_sink *sink)
 {
     tl_salvage_report report;
-    bool saved =
-        tl_salvage_source(trial_source(test, given.damaged), sink,
-                          &(tl_salvage_options){.allocator = test->allocator, .hold_budget = 1},
-                          &report, &test->error);
+    bool saved = tl_salvage_source(
+        trial_source(test, given.damaged), sink,
+        &(tl_salvage_options){.allocator = test->allocator,
+                              .hold_budget = 1,
+                              .scratch = sink == &test->sink ? test->scratch : NULL},
+        &report, &test->error);
     assert_true(!saved || (report.trees > 0 && report.nodes_lost > 0 && report.links_lost > 0));
     return saved;
 }
@@ -382,6 +384,7 @@ static void a_salvage_reports_every_failed_allocation_read_and_write(void **stat
     sweep_allocations(salvage, 40);
     sweep(salvage, FAULT_READ, 24);
     sweep(salvage, FAULT_WRITE, 4);
+    sweep(salvage, FAULT_SPILL, 8);
 }
 
 /* Its temporary files have no callbacks to fail, so the system is made to refuse their growth. */

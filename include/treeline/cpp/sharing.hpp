@@ -25,6 +25,8 @@ public:
     /* A root of a save in steps. */
     void list(std::weak_ptr<const void> root) { roots_.push_back(std::move(root)); }
 
+    bool has_roots() const { return !roots_.empty(); }
+
     /* Where the pointer led, if its object has gone since the save began. */
     template <class T>
     Object find_lost(const std::weak_ptr<T> &expired)

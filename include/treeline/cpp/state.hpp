@@ -78,6 +78,7 @@ struct Extension {
     /* As in tl_layer. */
     virtual bool linked(tl_call *call) = 0;
     virtual bool end(tl_call *call) = 0;
+    virtual void pause() = 0;
 };
 
 struct Shared {
@@ -421,7 +422,12 @@ private:
         return true;
     }
 
-    bool pause(tl_call *call) { return check_values(call) && sharing.pause(call); }
+    bool pause(tl_call *call)
+    {
+        if (extension)
+            extension->pause();
+        return check_values(call) && sharing.pause(call);
+    }
 
     bool end(tl_call *call)
     {

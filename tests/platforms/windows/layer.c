@@ -71,7 +71,7 @@ static void saves_and_backups_have_wide_names(void)
         save(SAVE, content);
     CHECK(GetFileAttributesW(WIDE_FOLDER L"\\town.tl.2") != INVALID_FILE_ATTRIBUTES);
     CHECK(content_of(SAVE) == 'd' && content_of(SAVE ".1") == 'c' && content_of(SAVE ".2") == 'b');
-    CHECK(file_count() == 3);
+    CHECK(file_count() == 4);
 }
 
 static void path_may_pass_260_characters(void)
@@ -118,9 +118,46 @@ static void cleaning_spares_a_live_saver(void)
     begin(&slow, SAVE, 'g');
     CHECK(tli_atomic_seal(slow.atomic));
     save(SAVE, 'h');
-    CHECK(file_count() == 4 && tli_atomic_commit(slow.atomic));
+    CHECK(file_count() == 5 && tli_atomic_commit(slow.atomic));
     tli_atomic_close(slow.atomic);
-    CHECK(content_of(SAVE) == 'g' && file_count() == 3);
+    CHECK(content_of(SAVE) == 'g' && file_count() == 4);
+}
+
+static void a_read_only_save_is_refused_at_once_and_cleanly(void)
+{
+    const wchar_t *path = WIDE_FOLDER L"\\town.tl";
+    int before = file_count();
+    saver late;
+    begin(&late, SAVE, 'i');
+    CHECK(CreateHardLinkW(WIDE_FOLDER L"\\.treeline-3-4.tmp", path, NULL));
+    CHECK(SetFileAttributesW(path, FILE_ATTRIBUTE_READONLY));
+    CHECK(!end(&late) && strstr(late.error.message, "read-only"));
+    save(FOLDER "\\other.tl", 'o');
+    CHECK(DeleteFileW(WIDE_FOLDER L"\\other.tl"));
+    CHECK(file_count() == before && content_of(SAVE) == 'g');
+    CHECK(GetFileAttributesW(path) & FILE_ATTRIBUTE_READONLY);
+    CHECK(SetFileAttributesW(path, FILE_ATTRIBUTE_NORMAL));
+}
+
+/* Wine's ReplaceFile does not insist on what Windows' does: that nobody has the new file open. */
+static bool replace_file(void *user, const char *temporary, const char *path)
+{
+    (void)user;
+    HANDLE alone = CreateFileA(temporary, GENERIC_READ | GENERIC_WRITE | DELETE, 0, NULL,
+                               OPEN_EXISTING, 0, NULL);
+    return alone != INVALID_HANDLE_VALUE && CloseHandle(alone) &&
+           ReplaceFileA(path, temporary, NULL, 0, NULL, NULL);
+}
+
+static void a_hook_can_use_replace_file(void)
+{
+    save("hooked.tl", 'a');
+    saver self = {0};
+    tli_memory_init(&self.memory, NULL, UINT64_MAX, &self.error);
+    self.atomic =
+        tli_atomic_open(&self.memory, &(tl_sink){.path = "hooked.tl", .commit = replace_file}, 1);
+    REQUIRE(tli_atomic_write(self.atomic, "b", 1) && end(&self), "%s", self.error.message);
+    CHECK(content_of("hooked.tl") == 'b' && content_of("hooked.tl.1") == 'a');
 }
 
 static void save_often(void *content)
@@ -135,7 +172,7 @@ static void threads_may_share_a_path(void)
     CHECK(tli_thread_start(&rival, save_often, "r"));
     save_often("s");
     tli_thread_join(&rival);
-    CHECK(strchr("rs", content_of(SAVE)) && file_count() == 3);
+    CHECK(strchr("rs", content_of(SAVE)) && file_count() == 4);
 }
 
 static void temporary_file_reaches_past_4_gib(void)
@@ -172,6 +209,8 @@ int main(void)
     path_may_pass_260_characters();
     scanner_is_waited_for_but_not_for_ever();
     cleaning_spares_a_live_saver();
+    a_read_only_save_is_refused_at_once_and_cleanly();
+    a_hook_can_use_replace_file();
     threads_may_share_a_path();
     temporary_file_reaches_past_4_gib();
     temporary_files_of_the_command_are_binary_and_vanish();

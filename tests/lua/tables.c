@@ -1,148 +1,33 @@
-/* treeline::lua. Scripts save the global `t`, and after a load find the new table there. */
-#include "classes/rig.h"
+/* treeline::lua: one field at a time. */
+#include "lua/game.h"
 #include "support/random.h"
 
-#include <treeline/lua.h>
-
-#include <lauxlib.h>
-#include <lualib.h>
-#include <stdlib.h>
-
-/* The file has an Owner of the table, and then two Npcs: the globals `a` and `b`. */
-static struct {
-    lua_State *state;
-    tl_lua_options options;
-    tl_lua *lua;
-    int table;
-    int npcs[2];
-    size_t npc_count;
-    size_t allocations_left;
-} game;
-
-static void *allocate(void *user, void *block, size_t old_size, size_t size)
-{
-    (void)user;
-    if (size == 0) {
-        free(block);
-        return NULL;
-    }
-    if (!block || size > old_size) {
-        if (game.allocations_left == 0)
-            return NULL;
-        game.allocations_left--;
-    }
-    return realloc(block, size);
-}
-
-static void owner_visit(tl_call *call, void *user, tl_object object)
-{
-    (void)user, (void)object;
-    tl_lua_visit(call, game.lua, "t", &game.table);
-}
-
-static tl_object npc_create(tl_call *call, void *user)
-{
-    (void)call, (void)user;
-    return tl_object_of(&game.npcs[game.npc_count++ % 2]);
-}
-
-static void run(const char *script)
-{
-    if (luaL_dostring(game.state, script) != LUA_OK)
-        fail_msg("%s", lua_tostring(game.state, -1));
-}
-
-static int setup(void **state)
-{
-    rig_setup(state);
-    ADD(*state, .name = "Owner", .visit = owner_visit);
-    ADD(*state, .name = "Npc", .referable = true, .create = npc_create);
-    memset(&game, 0, sizeof game);
-    game.allocations_left = SIZE_MAX;
-    game.options.entity_class = "Npc";
-    game.state = lua_newstate(allocate, NULL);
-    luaL_openlibs(game.state);
-    for (int i = 0; i < 2; i++) {
-        lua_pushlightuserdata(game.state, &game.npcs[i]);
-        lua_setglobal(game.state, i == 0 ? "a" : "b");
-    }
-    return 0;
-}
-
-static int teardown(void **state)
-{
-    assert_int_equal(lua_gettop(game.state), 0);
-    lua_close(game.state);
-    return rig_teardown(state);
-}
-
-#define LUA_TEST(test) cmocka_unit_test_setup_teardown(test, setup, teardown)
-
-static bool save_table(rig *r, size_t npc_count)
-{
-    game.lua = tl_lua_create(game.state, &game.options);
-    tl_saver *saver = rig_saver(r);
-    tl_saver_add_tree(saver, "Owner", &game);
-    for (size_t i = 0; i < npc_count; i++)
-        tl_saver_add_tree(saver, "Npc", &game.npcs[i]);
-    tl_lua_destroy(game.lua);
-    return tl_saver_commit(saver, &r->error);
-}
-
-static bool save(rig *r, const char *script)
-{
-    run(script);
-    lua_getglobal(game.state, "t");
-    game.table = luaL_ref(game.state, LUA_REGISTRYINDEX);
-    return save_table(r, 2);
-}
-
-static bool load(rig *r)
-{
-    game.npc_count = 0;
-    game.lua = tl_lua_create(game.state, &game.options);
-    bool ok = rig_load(r);
-    tl_lua_destroy(game.lua);
-    return ok;
-}
-
-static void check(const char *script)
-{
-    run("old = t");
-    lua_rawgeti(game.state, LUA_REGISTRYINDEX, game.table);
-    lua_setglobal(game.state, "t");
-    run("assert(not rawequal(old, t))");
-    run(script);
-}
-
-static void round_trip(rig *r, const char *before, const char *after)
-{
-    assert_ok(save(r, before), &r->error);
-    assert_ok(load(r), &r->error);
-    check(after);
-}
+#include <stdio.h>
 
 static void values_keep_their_type_and_bits(void **state)
 {
-    round_trip(*state,
-               "t = {1, 1.0, -0.0, 0/0, 1/0, math.mininteger, math.maxinteger, true, false,"
-               "     '', 'h\\u{e9}', '\\0\\xff\\xc0'}",
-               "assert(#t == 12)\n"
-               "for i, v in ipairs(old) do\n"
-               "  assert(type(t[i]) == type(v) and math.type(t[i]) == math.type(v))\n"
-               "  if math.type(v) == 'float' then assert(('d'):pack(v) == ('d'):pack(t[i]))\n"
-               "  else assert(t[i] == v) end\n"
-               "end");
+    round_trip(
+        *state,
+        "t = {1, 1.0, -1 / math.huge, 0/0, 1/0, math.mininteger or -2^53, math.maxinteger or 2^63,"
+        "     true, false, '', 'h\\195\\169', '\\0\\255\\192'}",
+        "assert(#t == 12)\n"
+        "local kind = math.type or type\n"
+        "for i, v in ipairs(old) do\n"
+        "  assert(type(t[i]) == type(v) and kind(t[i]) == kind(v))\n"
+        "  assert(t[i] == v or t[i] ~= t[i] and v ~= v)\n"
+        "  if string.pack and kind(v) == 'float' then assert(('d'):pack(v) == ('d'):pack(t[i])) "
+        "end\n"
+        "end assert(1 / t[3] < 0)");
 }
 
 static void keys_may_be_of_every_type_and_arrays_may_have_holes(void **state)
 {
     round_trip(*state,
                "local k = {}\n"
-               "t = {[true] = 1, [false] = 2, [0] = 3, [-1] = 4, [0.5] = 5, ['\\xff'] = 6, [k] = 7,"
+               "t = {[true] = 1, [false] = 2, [0] = 3, [-1] = 4, [0.5] = 5, ['\\255'] = 6, [k] = 7,"
                "     [a] = b, [b] = k, k = k, holes = {1, nil, 3}, far = {[2] = 2}}",
                "assert(t[true] == 1 and t[false] == 2 and t[0] == 3 and t[-1] == 4)\n"
-               "assert(t[0.5] == 5 and t['\\xff'] == 6 and t[t.k] == 7 and t[a] == b)\n"
+               "assert(t[0.5] == 5 and t['\\255'] == 6 and t[t.k] == 7 and t[a] == b)\n"
                "assert(t[b] == t.k and t.holes[2] == nil and t.holes[3] == 3 and t.far[2] == 2)");
 }
 
@@ -181,9 +66,9 @@ static void what_cannot_be_saved_is_named_by_its_key_path(void **state)
     rig *r = *state;
     static const char *const cases[][2] = {
         {"t = {quests = {{}, {on_done = print}}}", "t.quests[2].on_done is a function"},
-        {"t = {['two words'] = {[true] = coroutine.create(print)}}",
+        {"t = {['two words'] = {[true] = coroutine.create(function() end)}}",
          "t[\"two words\"][true] is a thread"},
-        {"t = {[1.5] = {['\\n\\xff'] = io.stdout}}", "t[1.5][\"\\x0a\\xff\"] is a userdata"},
+        {"t = {[1.5] = {['\\n\\255'] = io.stdout}}", "t[1.5][\"\\x0a\\xff\"] is a userdata"},
         {"t = {x = {[print] = 1}}", "t.x has a function as a key"},
         {"t = {[{print}] = 1}", "t[<table>][1] is a function"},
         {"t = {x = setmetatable({}, {})}", "t.x has a metatable"},
@@ -199,14 +84,96 @@ static void what_cannot_be_saved_is_named_by_its_key_path(void **state)
 static void listed_metatables_are_saved_by_name_and_never_run(void **state)
 {
     rig *r = *state;
-    run("Bag = {__index = error, __newindex = error, __pairs = error, __len = error}\n"
-        "return {Bag = Bag, Sack = Bag}");
-    game.options.metatables = luaL_ref(game.state, LUA_REGISTRYINDEX);
+    game.options.metatables =
+        refer_to("Bag = {__index = error, __newindex = error, __pairs = error, __len = error}\n"
+                 "return {Bag = Bag, Sack = Bag}");
+
     round_trip(r, "t = {setmetatable({1, owner = a}, Bag)}",
                "assert(getmetatable(t[1]) == Bag and t[1][1] == 1 and t[1].owner == a)");
     game.options.metatables = 0;
     assert_false(load(r));
     assert_error(&r->error, TL_ERR_UNKNOWN, "Owner", "\"Bag\"");
+}
+
+static void permanents_are_saved_by_name(void **state)
+{
+    rig *r = *state;
+    static const char start[] = "Class, greet = {new = print}, function() end\n"
+                                "return {greet = greet, Class = Class, out = io.stdout, three = 3}";
+    game.options.permanents = refer_to(start);
+    assert_ok(
+        save(r, "t = setmetatable({greet, io.stdout, 3, [greet] = Class, [Class] = 1}, Class)"),
+        &r->error);
+    game.options.permanents = refer_to(start);
+    assert_ok(load(r), &r->error);
+    check("assert(t[1] == greet and t[1] ~= old[1] and t[2] == io.stdout and t[3] == 3)\n"
+          "assert(t[greet] == Class and t[Class] == 1 and getmetatable(t) == Class)");
+    assert_ok(save(r, "t = Class"), &r->error);
+    game.options.permanents = refer_to(start);
+    assert_ok(load(r), &r->error);
+    check("assert(t == Class)");
+    game.options.permanents = 0;
+    assert_false(load(r));
+    assert_error(&r->error, TL_ERR_UNKNOWN, "Owner", "permanents has no \"Class\"");
+}
+
+static int make_vector(lua_State *state)
+{
+    double values[] = {lua_tonumber(state, -2), lua_tonumber(state, -1)};
+    memcpy(lua_newuserdata(state, sizeof values), values, sizeof values);
+    luaL_newmetatable(state, "Vector");
+    lua_setmetatable(state, -2);
+    return 1;
+}
+
+static const char *save_vector(lua_State *state, int index, void *as_table)
+{
+    luaL_newmetatable(state, "Vector");
+    if (!lua_getmetatable(state, index) || !lua_rawequal(state, -1, -2))
+        return NULL;
+    lua_pop(state, 2);
+    for (int i = 0; i < 2; i++)
+        lua_pushnumber(state, ((const double *)lua_touserdata(state, index))[i]);
+    if (as_table)
+        lua_newtable(state);
+    return "Vector";
+}
+
+static bool load_vector(lua_State *state, const char *type, int count, void *refuses)
+{
+    return !refuses && strcmp(type, "Vector") == 0 && count == 2 && make_vector(state);
+}
+
+static void userdata_go_through_the_hooks_and_stay_shared(void **state)
+{
+    rig *r = *state;
+    lua_register(game.state, "vector", make_vector);
+    game.options.save_userdata = save_vector;
+    assert_save_fails(r, save(r, "t = {}"), TL_ERR_USAGE, "load_userdata");
+    game.options.load_userdata = load_vector;
+    round_trip(r, "local v = vector(1.5, -2) t = {v, v, vector(1.5, -2), [v] = a}",
+               "assert(t[1] == t[2] and t[1] ~= t[3] and t[t[1]] == a) v = t[3]");
+    lua_getglobal(game.state, "v");
+    assert_memory_equal(lua_touserdata(game.state, -1), ((double[]){1.5, -2}), 2 * sizeof(double));
+    lua_pop(game.state, 1);
+    game.options.user = &game;
+    assert_false(load(r));
+    assert_error(&r->error, TL_ERR_UNKNOWN, "Owner", "the type \"Vector\"");
+    assert_save_fails(r, save(r, "t = {at = vector(0, 0)}"), TL_ERR_TYPE, "t.at must be given");
+    assert_save_fails(r, save(r, "t = {log = {io.stdout}}"), TL_ERR_TYPE, "t.log[1] is a userdata");
+}
+
+static void an_integer_is_never_rounded(void **state)
+{
+    rig *r = *state;
+    tl_put_cbor(tl_put_key(rig_node(r, "Owner", 0, 0), "t"), "\x81\x81\x1b\x7f\0\0\0\0\0\0\1", 11);
+    if (LUA_VERSION_NUM >= 503) {
+        assert_ok(load(r), &r->error);
+        check("assert(t[1] % 2 == 1)");
+    } else {
+        assert_false(load(r));
+        assert_error(&r->error, TL_ERR_RANGE, "Owner", "would round");
+    }
 }
 
 static void no_table_leaves_the_field_out(void **state)
@@ -234,7 +201,8 @@ static void an_entity_that_is_not_saved_is_an_error_unless_weak(void **state)
 static bool proxy_to_entity(lua_State *state, int index, void *user, tl_object *entity)
 {
     (void)user;
-    bool found = lua_istable(state, index) && lua_getfield(state, index, "npc") == LUA_TNUMBER;
+    bool found =
+        lua_istable(state, index) && (lua_getfield(state, index, "npc"), lua_isnumber(state, -1));
     if (found)
         *entity = tl_object_of(&game.npcs[lua_tointeger(state, -1)]);
     return found;
@@ -414,7 +382,7 @@ static void the_null_pointer_is_a_value_and_a_key(void **state)
 static bool allocating_to_entity(lua_State *state, int index, void *user, tl_object *entity)
 {
     (void)index, (void)user, (void)entity;
-    lua_gc(state, LUA_GCCOLLECT);
+    lua_gc(state, LUA_GCCOLLECT, 0);
     return false;
 }
 
@@ -425,7 +393,9 @@ static void a_finalizer_that_adds_keys_costs_none(void **state)
     round_trip(
         *state,
         "t = {} for i = 1, 64 do t[{}] = i end collectgarbage('stop')\n"
-        "setmetatable({}, {__gc = function() for i = 1, 99 do t['k' .. i] = 0 end end})",
+        "local meta = newproxy and getmetatable(newproxy(true)) or {}\n"
+        "meta.__gc = function() for i = 1, 99 do t['k' .. i] = 0 end end\n"
+        "if not newproxy then setmetatable({}, meta) end",
         "local sum = 0 for _, v in pairs(t) do sum = sum + v end assert(sum == 64 * 65 / 2)");
 }
 
@@ -440,7 +410,7 @@ static void a_coroutine_may_make_the_handle_and_be_collected(void **state)
     rig *r = *state;
     assert_ok(save(r, "t = {x = a}"), &r->error);
     lua_register(game.state, "create", create_and_yield);
-    run("coroutine.wrap(create)() collectgarbage()");
+    run("coroutine.wrap(function() create() end)() collectgarbage()");
     game.npc_count = 0;
     assert_loads(r);
     tl_lua_destroy(game.lua);
@@ -533,6 +503,9 @@ int main(void)
         LUA_TEST(what_cannot_be_saved_is_named_by_its_key_path),
         LUA_TEST(listed_metatables_are_saved_by_name_and_never_run),
         LUA_TEST(no_table_leaves_the_field_out),
+        LUA_TEST(permanents_are_saved_by_name),
+        LUA_TEST(userdata_go_through_the_hooks_and_stay_shared),
+        LUA_TEST(an_integer_is_never_rounded),
         LUA_TEST(an_entity_that_is_not_saved_is_an_error_unless_weak),
         LUA_TEST(the_engine_says_what_an_entity_is_and_may_raise_errors),
         LUA_TEST(entity_keys_follow_the_engines_order),

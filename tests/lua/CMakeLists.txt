@@ -1,0 +1,6 @@
+if(NOT TARGET treeline::lua)
+    return()
+endif()
+foreach(name tables sharing)
+    treeline_test(lua_${name} SOURCES ${name}.c game.c LIBRARIES treeline::lua treeline_rig LABELS lua)
+endforeach()
