@@ -52,7 +52,8 @@ foreach(kind static shared)
     target_include_directories(treeline_${kind} PUBLIC
         $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
     target_link_libraries(treeline_${kind} PRIVATE ${dependencies})
-    target_compile_features(treeline_${kind} INTERFACE c_std_11)
+    # A project that has not enabled C cannot be asked for a standard of it.
+    target_compile_features(treeline_${kind} INTERFACE $<$<BOOL:$<C_COMPILER_ID>>:c_std_11>)
     set_target_properties(treeline_${kind} PROPERTIES OUTPUT_NAME treeline)
     add_library(treeline::${kind} ALIAS treeline_${kind})
 endforeach()

@@ -30,6 +30,29 @@ unpack_debian_libraries() {
     touch "$root/complete"
 }
 
+# unpack_debian_sources ROOT PACKAGE...: puts each one's upstream source in ROOT/PACKAGE.
+unpack_debian_sources() {
+    local root=$1 state=$1.apt file package
+    [[ ! -e $root/complete ]] || return 0
+    echo "Unpacking Debian's sources of ${*:2} into $root" >&2
+    mkdir -p "$state"/{lists/partial,parts}
+    for file in /etc/apt/sources.list /etc/apt/sources.list.d/*; do
+        [[ ! -f $file ]] ||
+            sed -E 's/^(Types: )?deb( |$)/\1deb-src\2/' "$file" >"$state/parts/${file##*/}"
+    done
+    local apt=(apt-get -qq -o "Dir::State=$state" -o "Dir::Cache=$state"
+        -o Dir::Etc::SourceList=/dev/null -o "Dir::Etc::SourceParts=$state/parts"
+        -o Debug::NoLocking=true -o "APT::Sandbox::User=$(id -un)")
+    "${apt[@]}" update || echo "Some package lists could not be fetched; going on." >&2
+    for package in "${@:2}"; do
+        (cd "$state" && "${apt[@]}" source --download-only --only-source "$package")
+        mkdir -p "$root/$package"
+        tar -xf "$state/$package"_*.orig.tar.?z --strip-components=1 -C "$root/$package"
+    done
+    rm -r "$state"
+    touch "$root/complete"
+}
+
 # fetch_conda_libraries PLATFORM ROOT PACKAGE...
 fetch_conda_libraries() {
     [[ ! -e $2/complete ]] || return 0

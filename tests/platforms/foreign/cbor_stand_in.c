@@ -1,4 +1,4 @@
-/* The eight functions of libcbor that Treeline calls, so that the rest can run under Wine. */
+/* The functions of libcbor that Treeline calls, so that the rest can run where that has no build. */
 #include <cbor.h>
 
 enum {
@@ -12,11 +12,8 @@ static size_t width_of(unsigned info)
     return info >= ONE_BYTE && info <= EIGHT_BYTES ? (size_t)1 << (info - ONE_BYTE) : 0;
 }
 
-static size_t encode(cbor_type major, uint64_t argument, unsigned char *to, size_t capacity)
+static size_t encode_as(unsigned info, cbor_type major, uint64_t argument, unsigned char *to, size_t capacity)
 {
-    unsigned info = argument < ONE_BYTE ? (unsigned)argument : ONE_BYTE;
-    while (info >= ONE_BYTE && info < EIGHT_BYTES && argument >> 8 * width_of(info))
-        info++;
     size_t width = width_of(info);
     if (width >= capacity)
         return 0;
@@ -26,12 +23,35 @@ static size_t encode(cbor_type major, uint64_t argument, unsigned char *to, size
     return 1 + width;
 }
 
+static size_t encode(cbor_type major, uint64_t argument, unsigned char *to, size_t capacity)
+{
+    unsigned info = argument < ONE_BYTE ? (unsigned)argument : ONE_BYTE;
+    while (info >= ONE_BYTE && info < EIGHT_BYTES && argument >> 8 * width_of(info))
+        info++;
+    return encode_as(info, major, argument, to, capacity);
+}
+
+/* Treeline writes a float's bits itself, and asks only for zero. */
+#define FIXED_ENCODER(name, type, major, info) \
+    size_t name(type argument, unsigned char *to, size_t capacity) \
+    { \
+        return encode_as(info, major, (uint64_t)argument, to, capacity); \
+    }
+
+FIXED_ENCODER(cbor_encode_uint16, uint16_t, CBOR_TYPE_UINT, ONE_BYTE + 1)
+FIXED_ENCODER(cbor_encode_uint32, uint32_t, CBOR_TYPE_UINT, ONE_BYTE + 2)
+FIXED_ENCODER(cbor_encode_uint64, uint64_t, CBOR_TYPE_UINT, EIGHT_BYTES)
+FIXED_ENCODER(cbor_encode_single, float, CBOR_TYPE_FLOAT_CTRL, ONE_BYTE + 2)
+FIXED_ENCODER(cbor_encode_double, double, CBOR_TYPE_FLOAT_CTRL, EIGHT_BYTES)
+FIXED_ENCODER(cbor_encode_bool, bool, CBOR_TYPE_FLOAT_CTRL, argument ? CBOR_CTRL_TRUE : CBOR_CTRL_FALSE)
+
 #define ENCODER(name, type, major)                                                                 \
     size_t name(type argument, unsigned char *to, size_t capacity)                                 \
     {                                                                                              \
         return encode(major, argument, to, capacity);                                              \
     }
 
+ENCODER(cbor_encode_uint8, uint8_t, CBOR_TYPE_UINT)
 ENCODER(cbor_encode_uint, uint64_t, CBOR_TYPE_UINT)
 ENCODER(cbor_encode_negint, uint64_t, CBOR_TYPE_NEGINT)
 ENCODER(cbor_encode_bytestring_start, size_t, CBOR_TYPE_BYTESTRING)
@@ -74,13 +94,10 @@ static bool report(cbor_data head, uint64_t argument, const struct cbor_callback
     }
     if (major == CBOR_TYPE_FLOAT_CTRL)
         return report_simple(info, on, context);
-    const cbor_int64_callback numbers[] = {[CBOR_TYPE_UINT] = on->uint64,
-                                           [CBOR_TYPE_NEGINT] = on->negint64,
-                                           [CBOR_TYPE_ARRAY] = on->array_start,
-                                           [CBOR_TYPE_MAP] = on->map_start,
-                                           [CBOR_TYPE_TAG] = on->tag};
-    if (numbers[major])
-        numbers[major](context, argument);
+    if (major == CBOR_TYPE_ARRAY || major == CBOR_TYPE_MAP)
+        (major == CBOR_TYPE_MAP ? on->map_start : on->array_start)(context, (size_t)argument);
+    else if (major == CBOR_TYPE_UINT || major == CBOR_TYPE_NEGINT || major == CBOR_TYPE_TAG)
+        (major == CBOR_TYPE_TAG ? on->tag : major == CBOR_TYPE_UINT ? on->uint64 : on->negint64)(context, argument);
     else if (major == CBOR_TYPE_STRING)
         on->string(context, head + 1 + width_of(info), argument);
     else

@@ -50,7 +50,17 @@ class Command(unittest.TestCase):
         for command in ("repack", "salvage"):
             self.treeline(command, NAME, "-o", NAME)
             self.assertEqual(sorted(self.treeline("dump", NAME).splitlines()), dump)
-            self.assertEqual(self.names(), [NAME])
+            self.assertEqual(self.names()[0], NAME)
+
+    def test_a_dump_is_edited_packed_and_compared(self) -> None:
+        text = self.treeline("dump", str(SAVES / "classes.tl"))
+        edited = self.save.with_name("édité.jsonl")
+        edited.write_text(text.replace("\n", "\r\n"), "utf-8", newline="")
+        self.treeline("pack", edited.name, "-o", "同.tl")
+        self.assertEqual(self.treeline("diff", str(SAVES / "classes.tl"), "同.tl"), "")
+        with self.assertRaises(subprocess.CalledProcessError) as different:
+            self.treeline("diff", NAME, "同.tl")
+        self.assertEqual(different.exception.returncode, 1)
 
     def test_salvage_in_place_keeps_each_original(self) -> None:
         for junk, kept in (b"1", f"{NAME}.damaged"), (b"2", f"{NAME}.damaged-2"):

@@ -1,0 +1,80 @@
+# Treeline for Windows or WebAssembly, built and run by ../run.
+#
+# Debian has no builds of the libraries for those. So LZ4, yajl, Lua and cmocka are compiled from its
+# sources in SOURCES, and libcbor, whose source is not at hand, has a stand-in behind its HEADERS.
+cmake_minimum_required(VERSION 3.21)
+project(treeline_foreign C CXX)
+enable_testing()
+cmake_path(SET root NORMALIZE ${PROJECT_SOURCE_DIR}/../../..)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_CXX_STANDARD 17)
+if(WIN32)
+    add_link_options(-static)
+else()
+    add_compile_options(-fexceptions)
+    add_link_options(-fexceptions -sNODERAWFS -sALLOW_MEMORY_GROWTH -sSTACK_SIZE=256KB -sEXIT_RUNTIME)
+endif()
+
+# dependency(NAME HEADER_FOLDER PATTERN...)
+function(dependency name headers)
+    file(GLOB sources ${ARGN})
+    list(FILTER sources EXCLUDE REGEX "/(lua|luac|yajl_version)\\.c$")
+    add_library(${name} STATIC ${sources})
+    target_include_directories(${name} SYSTEM PUBLIC ${headers})
+    target_compile_options(${name} PRIVATE -w)
+    add_library(treeline_dep::${name} ALIAS ${name})
+endfunction()
+
+file(CREATE_LINK ${SOURCES}/yajl/src/api ${HEADERS}/yajl SYMBOLIC)
+dependency(cbor ${HEADERS} cbor_stand_in.c)
+dependency(lz4 ${SOURCES}/lz4/lib ${SOURCES}/lz4/lib/*.c)
+dependency(yajl ${HEADERS} ${SOURCES}/yajl/src/*.c)
+dependency(lua ${SOURCES}/lua5.4/src ${SOURCES}/lua5.4/src/*.c)
+dependency(cmocka ${SOURCES}/cmocka/include ${SOURCES}/cmocka/src/cmocka.c)
+target_compile_definitions(cmocka PRIVATE HAVE_SIGNAL_H HAVE_INTTYPES_H HAVE_STRINGS_H)
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Werror)
+set(TREELINE_LUA ON)
+set(TREELINE_TOOL ON)
+add_subdirectory(${root} treeline)
+
+# program_test(NAME LIBRARY SOURCE...) runs a program in a folder whose name is not ASCII.
+function(program_test name library)
+    add_executable(${name} ${ARGN})
+    target_link_libraries(${name} PRIVATE ${library})
+    set(folder ${PROJECT_BINARY_DIR}/scratch/${name}-é保)
+    add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${folder})
+    set_tests_properties(${name} PROPERTIES FIXTURES_REQUIRED folders TIMEOUT 300)
+    set(folders ${folders} ${folder} PARENT_SCOPE)
+endfunction()
+
+file(GLOB examples CONFIGURE_DEPENDS ${root}/docs/examples/*.c ${root}/docs/examples/*.cpp)
+foreach(source IN LISTS examples)
+    cmake_path(GET source STEM name)
+    program_test(${name} treeline::lua ${source})
+    target_include_directories(${name} SYSTEM PRIVATE ${HEADERS})
+endforeach()
+
+add_library(support STATIC ${root}/tests/support/allocator.c ${root}/tests/support/check.c
+            ${root}/tests/support/random.c ${root}/tests/classes/rig.c ${root}/tests/lua/game.c)
+target_include_directories(support PUBLIC ${root}/tests)
+target_compile_definitions(support PUBLIC TREELINE_ROOT="${root}")
+target_link_libraries(support PUBLIC treeline::lua cmocka $<$<BOOL:${WIN32}>:pthread>)
+foreach(test golden/classes golden/lua lua/tables lua/sharing)
+    string(REPLACE / _ name ${test})
+    program_test(${name} support ${root}/tests/${test}.c)
+endforeach()
+
+if(WIN32)
+    program_test(layer treeline::static windows_layer.c ${root}/src/tool/shell/system_win32.c)
+    target_include_directories(layer PRIVATE ${root}/src ${root}/src/tool ${root}/tests)
+    program_test(hello_dll treeline::shared ${root}/docs/examples/hello.c)
+    add_test(NAME programs COMMAND python3 -B ${PROJECT_SOURCE_DIR}/windows_programs.py)
+    set(scripts programs)
+endif()
+add_test(NAME golden_tool COMMAND python3 -B ${root}/tests/golden/test_tool.py)
+set_tests_properties(golden_tool ${scripts} PROPERTIES
+    ENVIRONMENT "TREELINE_ROOT=${root};TREELINE_BIN=${TREELINE_TEST_PROGRAMS}")
+
+add_test(NAME empty_folders COMMAND sh -c [[rm -rf scratch && mkdir -p "$@"]] sh ${folders})
+set_tests_properties(empty_folders PROPERTIES FIXTURES_SETUP folders)
