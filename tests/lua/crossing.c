@@ -1,5 +1,5 @@
-/* Saves a table to the first file named, and requires that it and all the others load as that table.
- * tests/platforms/run names those that other versions of Lua have saved. */
+/* Saves a table to the first file named, and requires that it and all the others load as that
+ * table. tests/platforms/run names those that other versions of Lua have saved. */
 #include "lua/game.h"
 #include "support/files.h"
 
@@ -7,9 +7,10 @@
 
 static char **paths;
 
-static const char table[] = "local quest = {giver = a, steps = {1, 2.5, -2^53, 1e300}, done = print}\n"
-                            "t = {quest, quest, [b] = '\\0\\255', [0.5] = true, [-7] = 2^40}\n"
-                            "quest.log = t";
+static const char table[] =
+    "local quest = {giver = a, steps = {1, 2.5, -2^53, 1e300}, done = print}\n"
+    "t = {quest, quest, [b] = '\\0\\255', [0.5] = true, [-7] = 2^40}\n"
+    "quest.log = t";
 
 static void a_save_crosses_between_versions(void **state)
 {

@@ -3,15 +3,17 @@
 #include "commands/entities.h"
 #include "shell/console.h"
 
+#define NO_PLAN SIZE_MAX
+
 typedef struct counter {
     census *result;
-    name_set class_names;
-    name_set field_names; /* A class's number and a field's name. */
+    tli_strings class_names;
+    tli_strings field_names; /* A class's number and a field's name. */
     buffer key;
-    ARRAY(size_t) plans;          /* For each layout: its class's tally, then its fields'. */
-    ARRAY(size_t) plan_by_layout; /* Where that starts, or NO_NAME. */
+    TLI_ARRAY(size_t) plans;          /* For each layout: its class's tally, then its fields'. */
+    TLI_ARRAY(size_t) plan_by_layout; /* Where that starts, or NO_PLAN. */
     entities entities;
-    table released; /* Bytes, by the id that they last waited for. */
+    tli_map holder_by_id; /* Counted from 1. */
     uint64_t nodes_sampled;
     uint64_t held_sampled;
     uint64_t peak_sampled;
@@ -20,26 +22,26 @@ typedef struct counter {
 static void make_plan(counter *c, const tl_layout *layout)
 {
     census *result = c->result;
-    size_t class_number = name_set_add(&c->class_names, text_of(layout->class_name));
-    MUST(class_number != NO_NAME && PUSH(&c->plans, class_number));
+    size_t class_number = name_index(&c->class_names, text_of(layout->class_name));
+    PUSH(&c->plans, class_number);
     if (class_number == result->classes.count)
-        MUST(PUSH(&result->classes, (tally){.class_name = layout->class_name}));
+        PUSH(&result->classes, (tally){.class_name = layout->class_name});
     for (size_t i = 0; i < layout->field_count; i++) {
         c->key.size = 0;
         buffer_format(&c->key, "%zu %s", class_number, layout->fields[i].name);
-        size_t number = name_set_add(&c->field_names, buffer_text(&c->key));
-        MUST(!c->key.failed && number != NO_NAME && PUSH(&c->plans, number));
+        size_t number = name_index(&c->field_names, buffer_text(&c->key));
+        PUSH(&c->plans, number);
         if (number == result->fields.count)
-            MUST(PUSH(&result->fields, (tally){layout->class_name, layout->fields[i].name, 0, 0}));
+            PUSH(&result->fields, (tally){layout->class_name, layout->fields[i].name, 0, 0});
     }
 }
 
 static const size_t *plan_for(counter *c, const tl_node *node)
 {
     while (c->plan_by_layout.count <= node->layout_number)
-        MUST(PUSH(&c->plan_by_layout, NO_NAME));
+        PUSH(&c->plan_by_layout, NO_PLAN);
     size_t *start = &c->plan_by_layout.items[node->layout_number];
-    if (*start == NO_NAME) {
+    if (*start == NO_PLAN) {
         *start = c->plans.count;
         make_plan(c, node->layout);
     }
@@ -73,16 +75,11 @@ static void count_node(counter *c, const tl_node *node)
     entities_note(&c->entities, node);
 }
 
-static uint64_t larger(uint64_t a, uint64_t b)
-{
-    return a > b ? a : b;
-}
-
 static void halve_samples(census *result)
 {
     for (size_t i = 0; i < MAX_SAMPLES; i++)
         result->held[i] =
-            i < MAX_SAMPLES / 2 ? larger(result->held[2 * i], result->held[2 * i + 1]) : 0;
+            i < MAX_SAMPLES / 2 ? TLI_MAX(result->held[2 * i], result->held[2 * i + 1]) : 0;
     result->nodes_per_sample *= 2;
 }
 
@@ -101,9 +98,9 @@ static void sample_held(counter *c, uint64_t position, const tl_stats *now)
         double part = (double)((i + 1) * result->nodes_per_sample - c->nodes_sampled) /
                       (double)(position - c->nodes_sampled);
         double between = (double)c->held_sampled * (1 - part) + (double)held * part;
-        result->held[i] = larger(result->held[i], (uint64_t)between);
+        result->held[i] = TLI_MAX(result->held[i], (uint64_t)between);
     }
-    result->held[last] = larger(result->held[last], held);
+    result->held[last] = TLI_MAX(result->held[last], held);
     result->sample_count = last + 1;
     c->nodes_sampled = position;
     c->held_sampled = now->held;
@@ -113,9 +110,12 @@ static void sample_held(counter *c, uint64_t position, const tl_stats *now)
 static void on_release(void *user, uint64_t id, uint64_t size)
 {
     counter *c = user;
-    uint64_t *bytes = table_at(&c->released, id);
-    MUST(bytes != NULL);
-    *bytes += size;
+    uint64_t *place = map_at(&c->holder_by_id, id);
+    if (*place == 0) {
+        PUSH(&c->result->holders, (holder){.id = id});
+        *place = c->result->holders.count;
+    }
+    c->result->holders.items[*place - 1].bytes += size;
 }
 
 /* As a game would before it loads, but the file names them only as it goes. */
@@ -149,17 +149,15 @@ static int by_holder_bytes(const void *first, const void *second)
     const holder *b = second;
     if (a->bytes != b->bytes)
         return a->bytes > b->bytes ? -1 : 1;
-    return (a->id > b->id) - (a->id < b->id);
+    return TLI_COMPARE(a->id, b->id);
 }
 
 static void rank(counter *c)
 {
     census *result = c->result;
-    for (size_t i = 0; i < c->released.capacity; i++) {
-        table_entry entry = c->released.entries[i];
-        if (entry.key != 0)
-            MUST(PUSH(&result->holders,
-                      (holder){entry.key, entities_class(&c->entities, entry.key), entry.value}));
+    for (size_t i = 0; i < result->holders.count; i++) {
+        holder *h = &result->holders.items[i];
+        h->class_name = entities_class(&c->entities, h->id);
     }
     SORT(&result->holders, by_holder_bytes);
     SORT(&result->classes, by_tally_bytes);
@@ -169,13 +167,13 @@ static void rank(counter *c)
 static void finish(counter *c)
 {
     rank(c);
-    name_set_release(&c->class_names);
-    name_set_release(&c->field_names);
+    tli_strings_release(account(), &c->class_names);
+    tli_strings_release(account(), &c->field_names);
     buffer_release(&c->key);
-    free(c->plans.items);
-    free(c->plan_by_layout.items);
+    RELEASE(&c->plans);
+    RELEASE(&c->plan_by_layout);
     entities_release(&c->entities);
-    table_release(&c->released);
+    tli_map_release(account(), &c->holder_by_id);
 }
 
 void census_take(census *result, tl_reader *reader, uint64_t hold_budget)
@@ -194,7 +192,7 @@ void census_take(census *result, tl_reader *reader, uint64_t hold_budget)
         if (more)
             count_node(&c, node);
         const tl_stats *now = tl_pending_stats(pending);
-        sample_held(&c, more ? larger(node->number, c.nodes_sampled) : now->nodes, now);
+        sample_held(&c, more ? TLI_MAX(node->number, c.nodes_sampled) : now->nodes, now);
         more = more || provide_externals(pending);
     }
     result->load = *tl_pending_stats(pending);
@@ -216,7 +214,7 @@ void census_take_without_holds(census *result, tl_reader *reader)
 
 void census_release(census *result)
 {
-    free(result->classes.items);
-    free(result->fields.items);
-    free(result->holders.items);
+    RELEASE(&result->classes);
+    RELEASE(&result->fields);
+    RELEASE(&result->holders);
 }

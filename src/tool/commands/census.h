@@ -2,7 +2,7 @@
 #ifndef TOOL_CENSUS_H
 #define TOOL_CENSUS_H
 
-#include "support/table.h"
+#include "support/buffer.h"
 #include "treeline/pending.h"
 
 enum {
@@ -30,10 +30,10 @@ typedef struct census {
     uint64_t bytes;
     uint32_t max_depth;
     uint64_t depths[DEPTH_BANDS];
-    ARRAY(tally) classes;
-    ARRAY(tally) fields;
+    TLI_ARRAY(tally) classes;
+    TLI_ARRAY(tally) fields;
     bool has_holds; /* Whether the rest was found out. */
-    ARRAY(holder) holders;
+    TLI_ARRAY(holder) holders;
     uint64_t held[MAX_SAMPLES]; /* The most bytes held while each run of nodes was read. */
     size_t sample_count;
     uint64_t nodes_per_sample;

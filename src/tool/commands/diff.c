@@ -11,7 +11,7 @@ static int run(const arguments *given)
         complain("only one of the saves can come from standard input");
         return EXIT_TROUBLE;
     }
-    name_set names = {0};
+    tli_strings names = {0};
     side older = {.names = &names};
     side newer = {.names = &names};
     int status = EXIT_TROUBLE;
@@ -24,7 +24,7 @@ static int run(const arguments *given)
     }
     side_release(&older);
     side_release(&newer);
-    name_set_release(&names);
+    tli_strings_release(account(), &names);
     return status;
 }
 

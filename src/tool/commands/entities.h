@@ -2,12 +2,12 @@
 #ifndef TOOL_ENTITIES_H
 #define TOOL_ENTITIES_H
 
-#include "support/table.h"
+#include "support/buffer.h"
 #include "treeline/stream.h"
 
 typedef struct entities {
-    table layout_by_id;
-    ARRAY(const char *) class_by_layout;
+    tli_map layout_by_id;
+    TLI_ARRAY(const char *) class_by_layout;
 } entities;
 
 void entities_note(entities *all, const tl_node *node);

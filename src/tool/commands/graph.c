@@ -28,17 +28,16 @@ typedef struct vertex {
 
 typedef struct graph {
     entities classes;
-    table marks;
-    ARRAY(uint64_t) targets; /* In order of first mention. */
-    ARRAY(vertex) ancestors;
+    tli_map marks;
+    TLI_ARRAY(uint64_t) targets; /* In order of first mention. */
+    TLI_ARRAY(vertex) ancestors;
     buffer text;
     printer to;
 } graph;
 
 static uint64_t mark(graph *g, uint64_t id, uint64_t flag)
 {
-    uint64_t *marks = table_at(&g->marks, id);
-    MUST(marks != NULL);
+    uint64_t *marks = map_at(&g->marks, id);
     uint64_t before = *marks;
     *marks |= flag;
     return before;
@@ -48,7 +47,6 @@ static uint64_t mark(graph *g, uint64_t id, uint64_t flag)
 static void flush_label(graph *g)
 {
     cut_short(&g->text, 0, MAX_LINE_SIZE);
-    MUST(!g->text.failed);
     for (size_t i = 0; i < g->text.size; i++) {
         char c = g->text.data[i];
         if (c == '"' || c == '\\')
@@ -104,7 +102,7 @@ static void draw_reference(graph *g, vertex from, const char *field, tl_referenc
     buffer_add_string(output(), weak ? ", arrowhead=empty];" : "];");
     end_line();
     if (!(mark(g, reference.id, REFERENCED) & REFERENCED))
-        MUST(PUSH(&g->targets, reference.id));
+        PUSH(&g->targets, reference.id);
 }
 
 static void draw_node(graph *g, const tl_node *node, uint32_t depth)
@@ -129,7 +127,7 @@ static void draw_node(graph *g, const tl_node *node, uint32_t depth)
                       LAST(&g->ancestors).children++);
         end_line();
     }
-    MUST(PUSH(&g->ancestors, self));
+    PUSH(&g->ancestors, self);
 
     const tl_reference *references = NULL;
     size_t count = tl_node_references(node, &references);
@@ -144,7 +142,7 @@ static void draw_targets(graph *g, const tl_reader *reader)
         mark(g, externals[i - 1], EXTERNAL);
     for (size_t i = 0; i < g->targets.count; i++) {
         uint64_t id = g->targets.items[i];
-        uint64_t marks = table_get(&g->marks, id);
+        uint64_t marks = map_get(&g->marks, id);
         if (marks & DRAWN)
             continue;
         const char *class_name = entities_class(&g->classes, id);
@@ -188,9 +186,9 @@ static int run(const arguments *given)
         buffer_add_string(output(), "}\n");
     }
     entities_release(&g.classes);
-    table_release(&g.marks);
-    free(g.targets.items);
-    free(g.ancestors.items);
+    tli_map_release(account(), &g.marks);
+    RELEASE(&g.targets);
+    RELEASE(&g.ancestors);
     buffer_release(&g.text);
     printer_release(&g.to);
     return walk_close(&w);

@@ -1,3 +1,4 @@
+#include "base/file.h"
 #include "commands/commands.h"
 #include "shell/files.h"
 #include "shell/grid.h"
@@ -7,7 +8,6 @@
 
 #include <errno.h>
 #include <stdio.h>
-#include <sys/stat.h>
 
 static void add_row(grid *rows, const char *label, const char *text)
 {
@@ -20,7 +20,6 @@ static void add_row(grid *rows, const char *label, const char *text)
 static void add_built_row(grid *rows, const char *label, buffer *text)
 {
     buffer_add_char(text, '\0');
-    MUST(!text->failed);
     add_row(rows, label, text->data);
     text->size = 0;
 }
@@ -75,8 +74,8 @@ static void print_json(const tl_header *header)
 /* A damaged save counts, since it may yet be salvaged. */
 static bool holds_a_save(const char *path)
 {
-    struct stat file;
-    if (stat(path, &file) != 0 || !S_ISREG(file.st_mode) || file.st_size == 0)
+    tli_file_info file;
+    if (tli_path_inspect(path, &file) || file.kind != TLI_FILE_REGULAR || file.size == 0)
         return false;
     tl_reader *reader = tl_reader_open(path, NULL);
     (void)tl_reader_header(reader);
@@ -121,7 +120,7 @@ static int run(const arguments *given)
     bool written = picture.size == 0 || write_picture(&sink, picture);
     tl_error error = {0};
     if (tl_reader_close(reader, &error) && extract && picture.size == 0)
-        (void)FAIL(&error, TL_ERR_MISSING, "the save has no thumbnail");
+        tli_fail(&error, TL_ERR_MISSING, "the save has no thumbnail");
     int status = input_close(&in, &error);
     return written ? status : EXIT_TROUBLE;
 }

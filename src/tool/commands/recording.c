@@ -2,6 +2,7 @@
  * value. Names are kept as pointers, since they last as long as the reader. */
 #include "commands/recording.h"
 
+#include "base/varint.h"
 #include "text/forms.h"
 
 typedef struct node_head {
@@ -13,7 +14,7 @@ typedef struct node_head {
 } node_head;
 
 typedef struct cursor {
-    const char *at;
+    const uint8_t *at;
     tl_out *out;
 } cursor;
 
@@ -23,23 +24,10 @@ static bool is_container(tl_type type)
            type == TL_TYPE_TAG;
 }
 
-/* Seven bits to a byte. */
 static void record_number(buffer *out, uint64_t number)
 {
-    for (; number >= 0x80; number >>= 7)
-        buffer_add_char(out, (char)(number | 0x80));
-    buffer_add_char(out, (char)number);
-}
-
-static uint64_t take_number(cursor *c)
-{
-    uint64_t number = 0;
-    for (int shift = 0;; shift += 7) {
-        uint8_t byte = (uint8_t)*c->at++;
-        number |= (uint64_t)(byte & 0x7f) << shift;
-        if (byte < 0x80)
-            return number;
-    }
+    uint8_t bytes[10];
+    buffer_add(out, bytes, (size_t)(tli_varint_put(bytes, number) - bytes));
 }
 
 static void record_run(buffer *out, const void *data, size_t size)
@@ -82,7 +70,7 @@ static void record_scalar(buffer *out, tl_value value)
 
 static void replay_scalar(cursor *c, tl_type type)
 {
-    uint64_t number = type == TL_TYPE_ABSENT || type == TL_TYPE_NAME ? 0 : take_number(c);
+    uint64_t number = type == TL_TYPE_ABSENT || type == TL_TYPE_NAME ? 0 : tli_varint_take(&c->at);
     if (type == TL_TYPE_ABSENT) {
         tl_put_absent(c->out);
     } else if (type == TL_TYPE_NAME) {
@@ -99,7 +87,7 @@ static void replay_scalar(cursor *c, tl_type type)
         tl_put_uint(c->out, number);
     } else {
         if (type == TL_TYPE_TEXT)
-            tl_put_text(c->out, c->at, (size_t)number);
+            tl_put_text(c->out, (const char *)c->at, (size_t)number);
         else
             (type == TL_TYPE_BYTES ? tl_put_bytes : tl_put_cbor)(c->out, c->at, (size_t)number);
         c->at += number;
@@ -129,7 +117,7 @@ static void replay_value(cursor *c)
         return;
     }
     if (type == TL_TYPE_TAG)
-        tl_put_begin_tag(c->out, take_number(c));
+        tl_put_begin_tag(c->out, tli_varint_take(&c->at));
     else if (type == TL_TYPE_STRUCT)
         tl_put_begin_struct(c->out);
     else
@@ -157,7 +145,7 @@ void replay_node(tl_writer *writer, const char *recording)
 {
     node_head head;
     memcpy(&head, recording, sizeof head);
-    cursor c = {recording + sizeof head,
+    cursor c = {(const uint8_t *)recording + sizeof head,
                 tl_writer_begin_node(writer, head.layout, head.depth, head.id, head.slot)};
     for (size_t i = 0; i < head.field_count; i++)
         replay_value(&c);

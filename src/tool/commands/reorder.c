@@ -3,7 +3,6 @@
 #include "commands/recording.h"
 #include "shell/console.h"
 #include "shell/spool.h"
-#include "support/table.h"
 
 /* Where a tree starts in the two spools. It ends where the next one starts. */
 typedef struct tree {
@@ -21,17 +20,17 @@ typedef struct forest {
     tl_writer *writer;
     spool nodes; /* Recordings, each after its size. */
     spool needs; /* Ids. */
-    ARRAY(tree) trees;
-    table tree_by_id; /* Counted from 1. */
-    ARRAY(uint32_t) handle_by_layout;
-    ARRAY(visit) path;
+    TLI_ARRAY(tree) trees;
+    tli_map tree_by_id; /* Counted from 1. */
+    TLI_ARRAY(uint32_t) handle_by_layout;
+    TLI_ARRAY(visit) path;
     buffer recording;
     uint64_t written;
 } forest;
 
 static void start_tree(forest *f)
 {
-    MUST(PUSH(&f->trees, (tree){f->nodes.size, f->needs.size, false}));
+    PUSH(&f->trees, (tree){f->nodes.size, f->needs.size, false});
 }
 
 static void store_node(forest *f, const tl_node *node)
@@ -39,8 +38,7 @@ static void store_node(forest *f, const tl_node *node)
     if (node->depth == 0)
         start_tree(f);
     if (node->id != 0) {
-        uint64_t *position = table_at(&f->tree_by_id, node->id);
-        MUST(position != NULL);
+        uint64_t *position = map_at(&f->tree_by_id, node->id);
         *position = f->trees.count;
     }
     const tl_reference *references = NULL;
@@ -50,7 +48,7 @@ static void store_node(forest *f, const tl_node *node)
             spool_append(&f->needs, &references[i].id, sizeof references[i].id);
     }
     while (f->handle_by_layout.count <= node->layout_number)
-        MUST(PUSH(&f->handle_by_layout, 0));
+        PUSH(&f->handle_by_layout, 0);
     uint32_t *handle = &f->handle_by_layout.items[node->layout_number];
     if (*handle == 0)
         *handle = tl_writer_add_layout(f->writer, node->layout);
@@ -77,7 +75,7 @@ static void enter(forest *f, size_t index)
 {
     tree *t = &f->trees.items[index];
     if (!t->visited)
-        MUST(PUSH(&f->path, (visit){index, t->needs}));
+        PUSH(&f->path, (visit){index, t->needs});
     t->visited = true;
 }
 
@@ -95,7 +93,7 @@ static void write_after_its_needs(forest *f, size_t index)
         uint64_t id = 0;
         spool_read(&f->needs, current->next_need, &id, sizeof id);
         current->next_need += sizeof id;
-        size_t position = (size_t)table_get(&f->tree_by_id, id);
+        size_t position = (size_t)map_get(&f->tree_by_id, id);
         if (position > 0)
             enter(f, position - 1);
     }
@@ -118,9 +116,9 @@ void copy_needs_first(tl_reader *reader, tl_writer *writer)
 
     spool_release(&f.nodes);
     spool_release(&f.needs);
-    free(f.trees.items);
-    table_release(&f.tree_by_id);
-    free(f.handle_by_layout.items);
-    free(f.path.items);
+    RELEASE(&f.trees);
+    tli_map_release(account(), &f.tree_by_id);
+    RELEASE(&f.handle_by_layout);
+    RELEASE(&f.path);
     buffer_release(&f.recording);
 }

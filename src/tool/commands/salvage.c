@@ -1,3 +1,4 @@
+#include "base/file.h"
 #include "commands/commands.h"
 #include "commands/outcome.h"
 #include "shell/files.h"
@@ -6,8 +7,6 @@
 #include "support/escape.h"
 #include "text/print.h"
 #include "treeline/slots.h"
-
-#include <unistd.h>
 
 typedef struct loss_list {
     bool json;
@@ -77,6 +76,12 @@ static void print_summary(const tl_salvage_report *report)
                       counted(report->links_lost, "link", "links").text);
 }
 
+static bool exists(const char *path)
+{
+    tli_file_info file;
+    return !tli_path_inspect(path, &file) && file.kind != TLI_FILE_MISSING;
+}
+
 /* The name that the library will give the original, if it keeps it. */
 static void name_for_original(buffer *name, const char *path)
 {
@@ -87,9 +92,8 @@ static void name_for_original(buffer *name, const char *path)
         if (number > 1)
             buffer_format(name, "-%u", number);
         buffer_add_char(name, '\0');
-        MUST(!name->failed);
         number++;
-    } while (access(name->data, F_OK) == 0);
+    } while (exists(name->data));
 }
 
 static int run(const arguments *given)
@@ -124,7 +128,7 @@ static int run(const arguments *given)
         print_json(&report, &error);
     else if (ok && !list.to_stderr)
         print_summary(&report);
-    if (ok && sink.path && access(original.data, F_OK) == 0)
+    if (ok && sink.path && exists(original.data))
         complain("the original is kept as %s", original.data);
     buffer_release(&original);
     return input_close_after_writing(&in, given->text[OPTION_OUTPUT], &error);

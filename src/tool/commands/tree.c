@@ -29,7 +29,7 @@ typedef struct row {
 
 typedef struct drawing {
     spool rows;
-    ARRAY(uint64_t) open; /* By depth: where the latest row lies. */
+    TLI_ARRAY(uint64_t) open; /* By depth: where the latest row lies. */
     uint64_t hidden;
     buffer text;
     printer to;
@@ -77,7 +77,7 @@ static void add_row(drawing *d, const tl_node *node, uint32_t depth)
                         sizeof yes);
         d->open.count = depth;
     }
-    MUST(PUSH(&d->open, d->rows.size));
+    PUSH(&d->open, d->rows.size);
     spool_append(&d->rows, &(row){.size = d->text.size, .depth = depth}, sizeof(row));
     spool_append_buffer(&d->rows, &d->text);
 }
@@ -191,7 +191,7 @@ static int run(const arguments *given)
     }
     draw_rows(&d);
     spool_release(&d.rows);
-    free(d.open.items);
+    RELEASE(&d.open);
     buffer_release(&d.text);
     printer_release(&d.to);
     return walk_close(&w);

@@ -50,8 +50,8 @@ int walk_close(walk *w)
     tl_error error = {0};
     option_id start = w->given->has[OPTION_ID] ? OPTION_ID : OPTION_NODE;
     if (tl_reader_close(w->reader, &error) && has_start(w) && !w->found)
-        (void)FAIL(&error, TL_ERR_MISSING, "there is no %s %" PRIu64,
-                   start == OPTION_ID ? "entity" : "node", w->given->number[start]);
+        tli_fail(&error, TL_ERR_MISSING, "there is no %s %" PRIu64,
+                 start == OPTION_ID ? "entity" : "node", w->given->number[start]);
     return input_close(&w->in, &error);
 }
 

@@ -26,15 +26,14 @@ static uint64_t key_of(const sibling *s, bool exact)
 }
 
 /* Maps each key of the unpaired siblings to the index plus one, or to SEVERAL. */
-static table index_by_key(const siblings *all, bool exact)
+static tli_map index_by_key(const siblings *all, bool exact)
 {
-    table index = {0};
+    tli_map index = {0};
     for (size_t i = 0; i < all->count; i++) {
         uint64_t key = key_of(&all->items[i], exact);
         if (key == 0 || all->items[i].partner != NO_PARTNER)
             continue;
-        uint64_t *found = table_at(&index, key);
-        MUST(found != NULL);
+        uint64_t *found = map_at(&index, key);
         *found = *found == 0 ? i + 1 : SEVERAL;
     }
     return index;
@@ -42,16 +41,16 @@ static table index_by_key(const siblings *all, bool exact)
 
 static void pair_unique(siblings *older, siblings *newer, bool exact)
 {
-    table in_old = index_by_key(older, exact);
-    table in_new = index_by_key(newer, exact);
+    tli_map in_old = index_by_key(older, exact);
+    tli_map in_new = index_by_key(newer, exact);
     for (size_t j = 0; j < newer->count; j++) {
         uint64_t key = key_of(&newer->items[j], exact);
-        uint64_t found = table_get(&in_old, key);
-        if (found != 0 && found != SEVERAL && table_get(&in_new, key) == j + 1)
+        uint64_t found = map_get(&in_old, key);
+        if (found != 0 && found != SEVERAL && map_get(&in_new, key) == j + 1)
             pair_up(older, (size_t)found - 1, newer, j);
     }
-    table_release(&in_old);
-    table_release(&in_new);
+    tli_map_release(account(), &in_old);
+    tli_map_release(account(), &in_new);
 }
 
 /* The longest run of pairs that is in order on both sides stayed, and the others moved. */

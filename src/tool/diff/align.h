@@ -16,7 +16,7 @@ typedef struct sibling {
     size_t partner; /* Its index on the other side. */
 } sibling;
 
-typedef ARRAY(sibling) siblings;
+typedef TLI_ARRAY(sibling) siblings;
 
 /* Sets each `partner`, which must start as NO_PARTNER. The time is n log n. */
 void align(siblings *older, siblings *newer);

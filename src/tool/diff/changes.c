@@ -53,7 +53,6 @@ void changes_end(changes *c)
 static bool open_change(changes *c, const char *kind)
 {
     buffer *out = output();
-    MUST(!c->path.failed);
     c->count++;
     if (c->quiet)
         return false;
@@ -91,7 +90,6 @@ static void render(buffer *text, const json *value)
 {
     text->size = 0;
     print_tokens(text, value, true);
-    MUST(!text->failed);
 }
 
 static void show(colour shade, const buffer *text, size_t skipped)

@@ -26,8 +26,8 @@ typedef struct comparison {
     changes *c;
     view older;
     view newer;
-    ARRAY(pair) work; /* Nodes that stand for each other and differ. The last is next. */
-    table moved;      /* The ids that have been reported so. */
+    TLI_ARRAY(pair) work; /* Nodes that stand for each other and differ. The last is next. */
+    tli_map moved;        /* The ids that have been reported so. */
     tl_error error;
 } comparison;
 
@@ -54,7 +54,6 @@ static tl_text place_of(view *v, position at)
         buffer_add_string(&v->place, " of ");
         side_print_path(v->s, e.parent, &v->place);
     }
-    MUST(!v->place.failed);
     return buffer_text(&v->place);
 }
 
@@ -67,11 +66,10 @@ static void note_move(comparison *k, pair p)
 /* An entity is not where it was. If the other save has it at all, it moved. */
 static void note_displaced(comparison *k, uint64_t id)
 {
-    pair p = {table_get(&k->older.s->by_id, id), table_get(&k->newer.s->by_id, id)};
+    pair p = {map_get(&k->older.s->by_id, id), map_get(&k->newer.s->by_id, id)};
     if (p.older == TOP || p.newer == TOP)
         return;
-    uint64_t *reported = table_at(&k->moved, id);
-    MUST(reported != NULL);
+    uint64_t *reported = map_at(&k->moved, id);
     if ((*reported)++ == 0)
         note_move(k, p);
 }
@@ -135,8 +133,10 @@ static void gather_children(comparison *k, pair p)
         if (!has_a && !has_b)
             return;
         differs = differs || !has_a || !has_b || a.hash != b.hash;
-        MUST(!differs || !has_a || PUSH(&k->older.children, a));
-        MUST(!differs || !has_b || PUSH(&k->newer.children, b));
+        if (differs && has_a)
+            PUSH(&k->older.children, a);
+        if (differs && has_b)
+            PUSH(&k->newer.children, b);
     }
 }
 
@@ -169,13 +169,13 @@ static void compare_children(comparison *k, pair p)
     for (size_t j = newer->count; j-- > 0;) {
         const sibling *child = &newer->items[j];
         if (child->partner != NO_PARTNER && child->hash != older->items[child->partner].hash)
-            MUST(PUSH(&k->work, (pair){older->items[child->partner].at, child->at}));
+            PUSH(&k->work, (pair){older->items[child->partner].at, child->at});
     }
 }
 
-static json name_token(const name_set *names, size_t number_plus_one)
+static json name_token(const tli_strings *names, size_t number_plus_one)
 {
-    tl_text text = number_plus_one > 0 ? names->list.items[number_plus_one - 1] : text_of("null");
+    tl_text text = number_plus_one > 0 ? names->texts.items[number_plus_one - 1] : text_of("null");
     return (json){.text = text.data,
                   .size = (uint32_t)text.size,
                   .span = 1,
@@ -216,7 +216,7 @@ static void compare_node(comparison *k, pair p)
 
 static void compare_units(comparison *k, pair p)
 {
-    MUST(PUSH(&k->work, p));
+    PUSH(&k->work, p);
     while (k->work.count > 0)
         compare_node(k, k->work.items[--k->work.count]);
 }
@@ -228,7 +228,7 @@ static void compare_entities(comparison *k)
     for (size_t i = 0; i < older->entities.count; i++) {
         position at = older->entities.items[i];
         entry e = side_entry(older, at);
-        position counterpart = table_get(&newer->by_id, e.id);
+        position counterpart = map_get(&newer->by_id, e.id);
         if (counterpart == TOP)
             note_lone_unit(k, &k->older, at);
         else if (side_entry(newer, counterpart).hash != e.hash)
@@ -236,7 +236,7 @@ static void compare_entities(comparison *k)
     }
     for (size_t i = 0; i < newer->entities.count; i++) {
         position at = newer->entities.items[i];
-        if (table_get(&older->by_id, side_entry(newer, at).id) == TOP)
+        if (map_get(&older->by_id, side_entry(newer, at).id) == TOP)
             note_lone_unit(k, &k->newer, at);
     }
 }
@@ -250,12 +250,13 @@ static json trait_token(char *text, size_t capacity, uint32_t trait, uint64_t va
         .text = text, .size = (uint32_t)size, .span = 1, .kind = is_flag ? JSON_BOOL : JSON_NUMBER};
 }
 
-static void print_trait(buffer *path, const name_set *names, uint32_t class_number, uint32_t trait)
+static void print_trait(buffer *path, const tli_strings *names, uint32_t class_number,
+                        uint32_t trait)
 {
-    print_plain(path, names->list.items[class_number]);
+    print_plain(path, names->texts.items[class_number]);
     if (trait >= TRAIT_BASE) {
         buffer_add_string(path, " (base ");
-        print_plain(path, names->list.items[trait - TRAIT_BASE]);
+        print_plain(path, names->texts.items[trait - TRAIT_BASE]);
         buffer_add_char(path, ')');
     } else {
         buffer_add_string(path, trait == TRAIT_VERSION ? " (version)" : " (ready_after_children)");
@@ -267,9 +268,9 @@ static void compare_trait(changes *c, const side *older, const side *newer, uint
     uint32_t class_number = (uint32_t)(key >> 32);
     uint32_t trait = (uint32_t)key;
     uint64_t version = trait_key(class_number, TRAIT_VERSION);
-    bool in_both = table_get(&older->traits, version) && table_get(&newer->traits, version);
-    uint64_t a = table_get(&older->traits, key);
-    uint64_t b = table_get(&newer->traits, key);
+    bool in_both = map_get(&older->traits, version) && map_get(&newer->traits, version);
+    uint64_t a = map_get(&older->traits, key);
+    uint64_t b = map_get(&newer->traits, key);
     if (!in_both || a == b)
         return;
     char texts[2][24];
@@ -286,7 +287,7 @@ static void compare_traits(changes *c, const side *older, const side *newer)
     for (size_t i = 0; i < older->trait_keys.count; i++)
         compare_trait(c, older, newer, older->trait_keys.items[i]);
     for (size_t i = 0; i < newer->trait_keys.count; i++) {
-        if (table_get(&older->traits, newer->trait_keys.items[i]) == 0)
+        if (map_get(&older->traits, newer->trait_keys.items[i]) == 0)
             compare_trait(c, older, newer, newer->trait_keys.items[i]);
     }
 }
@@ -310,9 +311,7 @@ static void compare_externals(changes *c, const side *older, const side *newer)
 
 static view open_view(side *s, tl_error *error)
 {
-    view v = {.s = s, .parser = json_parser_create(NULL, NULL, error)};
-    MUST(v.parser != NULL);
-    return v;
+    return (view){.s = s, .parser = json_parser_create(NULL, NULL, error)};
 }
 
 static void close_view(view *v)
@@ -320,7 +319,7 @@ static void close_view(view *v)
     json_parser_destroy(v->parser);
     buffer_release(&v->fields);
     buffer_release(&v->place);
-    free(v->children.items);
+    RELEASE(&v->children);
 }
 
 void compare_saves(changes *c, side *older, side *newer)
@@ -334,6 +333,6 @@ void compare_saves(changes *c, side *older, side *newer)
     compare_entities(&k);
     close_view(&k.older);
     close_view(&k.newer);
-    free(k.work.items);
-    table_release(&k.moved);
+    RELEASE(&k.work);
+    tli_map_release(account(), &k.moved);
 }

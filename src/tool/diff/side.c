@@ -1,5 +1,6 @@
 #include "diff/side.h"
 
+#include "base/hash.h"
 #include "shell/console.h"
 #include "shell/units.h"
 #include "support/escape.h"
@@ -19,7 +20,7 @@ typedef struct field_key {
 /* What is worked out once for each layout. */
 typedef struct plan {
     uint32_t class_number;
-    ARRAY(field_key) order;
+    TLI_ARRAY(field_key) order;
     bool made;
 } plan;
 
@@ -35,17 +36,15 @@ typedef struct open_node {
 
 typedef struct loader {
     side *s;
-    ARRAY(plan) plans;
-    ARRAY(open_node) open;
+    TLI_ARRAY(plan) plans;
+    TLI_ARRAY(open_node) open;
     buffer text;
     printer to;
 } loader;
 
 static uint32_t number_of(side *s, const char *name)
 {
-    size_t number = name_set_add(s->names, text_of(name));
-    MUST(number != NO_NAME);
-    return (uint32_t)number;
+    return (uint32_t)name_index(s->names, text_of(name));
 }
 
 static int by_name(const void *a, const void *b)
@@ -62,10 +61,9 @@ static int by_value(const void *first, const void *second)
 
 static void note_trait(side *s, uint64_t key, uint32_t value)
 {
-    uint64_t *highest = table_at(&s->traits, key);
-    MUST(highest != NULL);
+    uint64_t *highest = map_at(&s->traits, key);
     if (*highest == 0)
-        MUST(PUSH(&s->trait_keys, key));
+        PUSH(&s->trait_keys, key);
     if (value >= *highest)
         *highest = (uint64_t)value + 1;
 }
@@ -83,7 +81,7 @@ static void note_traits(side *s, uint32_t class_number, const tl_layout *layout)
 static const plan *plan_for(loader *l, const tl_node *node)
 {
     while (l->plans.count <= node->layout_number)
-        MUST(PUSH(&l->plans, (plan){0}));
+        PUSH(&l->plans, (plan){0});
     plan *p = &l->plans.items[node->layout_number];
     if (p->made)
         return p;
@@ -91,7 +89,7 @@ static const plan *plan_for(loader *l, const tl_node *node)
     p->class_number = number_of(l->s, node->class_name);
     note_traits(l->s, p->class_number, node->layout);
     for (size_t i = 0; i < node->layout->field_count; i++)
-        MUST(PUSH(&p->order, (field_key){node->layout->fields[i].name, i}));
+        PUSH(&p->order, (field_key){node->layout->fields[i].name, i});
     SORT(&p->order, by_name);
     return p;
 }
@@ -117,19 +115,18 @@ static void open_entry(loader *l, entry *e)
                       .hash = hash_text(hash, buffer_text(&l->text)),
                       .id = e->is_entity ? e->id : 0,
                       .levels = e->levels};
-    MUST(PUSH(&l->open, node));
+    PUSH(&l->open, node);
     spool_append(&l->s->entries, e, sizeof *e);
     spool_append_buffer(&l->s->entries, &l->text);
 }
 
 static bool claim_id(side *s, uint64_t id)
 {
-    uint64_t *at = table_at(&s->by_id, id);
-    MUST(at != NULL);
+    uint64_t *at = map_at(&s->by_id, id);
     if (*at != 0)
         return false;
     *at = s->entries.size;
-    MUST(PUSH(&s->entities, *at));
+    PUSH(&s->entities, *at);
     return true;
 }
 
@@ -182,7 +179,7 @@ static void add_top(loader *l, tl_reader *reader)
     tl_bytes picture = tl_reader_thumbnail(reader);
     if (picture.size > 0)
         buffer_format(&l->text, ",\"thumbnail\":\"%zu bytes, hash %016" PRIx64 "\"", picture.size,
-                      hash_text(0, (tl_text){picture.data, picture.size}));
+                      tli_hash_bytes(picture.data, picture.size, 0));
     buffer_add_char(&l->text, '}');
     open_entry(l, &(entry){0});
 }
@@ -201,13 +198,13 @@ bool side_read(side *s, const char *path)
         close_node(&l);
     const uint64_t *externals = NULL;
     for (size_t i = tl_reader_externals(reader, &externals); i > 0; i--)
-        MUST(PUSH(&s->externals, externals[i - 1]));
+        PUSH(&s->externals, externals[i - 1]);
     SORT(&s->externals, by_value);
 
     for (size_t i = 0; i < l.plans.count; i++)
-        free(l.plans.items[i].order.items);
-    free(l.plans.items);
-    free(l.open.items);
+        RELEASE(&l.plans.items[i].order);
+    RELEASE(&l.plans);
+    RELEASE(&l.open);
     buffer_release(&l.text);
     printer_release(&l.to);
     tl_error error = {0};
@@ -218,11 +215,11 @@ bool side_read(side *s, const char *path)
 void side_release(side *s)
 {
     spool_release(&s->entries);
-    table_release(&s->by_id);
-    table_release(&s->traits);
-    free(s->trait_keys.items);
-    free(s->entities.items);
-    free(s->externals.items);
+    tli_map_release(account(), &s->by_id);
+    tli_map_release(account(), &s->traits);
+    RELEASE(&s->trait_keys);
+    RELEASE(&s->entities);
+    RELEASE(&s->externals);
 }
 
 entry side_entry(side *s, position at)
@@ -240,7 +237,7 @@ void side_fields(side *s, position at, buffer *fields)
 
 static void print_step(const side *s, const entry *e, buffer *out)
 {
-    print_plain(out, s->names->list.items[e->class_number]);
+    print_plain(out, s->names->texts.items[e->class_number]);
     if (e->id != 0) {
         buffer_add_char(out, ' ');
         buffer_add_uint(out, e->id);

@@ -7,7 +7,7 @@
 
 #include "shell/files.h"
 #include "shell/spool.h"
-#include "support/table.h"
+#include "support/buffer.h"
 
 /* Where a node lies in the spool. The top, at zero, stands for the file: its children are the
  * roots, and its fields are the header. */
@@ -43,12 +43,12 @@ static inline uint64_t trait_key(uint32_t class_number, uint32_t trait)
 
 typedef struct side {
     spool entries;
-    name_set *names; /* Of classes and slots, shared by both sides. */
-    table by_id;
-    ARRAY(position) entities;
-    ARRAY(uint64_t) externals; /* Sorted. */
-    table traits; /* By trait_key: the highest value among the class's layouts, plus one. */
-    ARRAY(uint64_t) trait_keys; /* In the order met. */
+    tli_strings *names; /* Of classes and slots, shared by both sides. */
+    tli_map by_id;
+    TLI_ARRAY(position) entities;
+    TLI_ARRAY(uint64_t) externals; /* Sorted. */
+    tli_map traits; /* By trait_key: the highest value among the class's layouts, plus one. */
+    TLI_ARRAY(uint64_t) trait_keys; /* In the order met. */
 } side;
 
 /* Complains if the save cannot be read. */

@@ -1,11 +1,10 @@
 #include "diff/values.h"
 
 #include "shell/console.h"
-#include "support/array.h"
 #include "support/escape.h"
 #include "text/forms.h"
 
-typedef ARRAY(const json *) token_list;
+typedef TLI_ARRAY(const json *) token_list;
 
 static int compare_tokens(const json *a, const json *b)
 {
@@ -35,7 +34,7 @@ static token_list sorted_keys(const json *pairs)
     token_list keys = {0};
     for (const json *key = pairs + 1; key < json_after(pairs); key = json_after(json_after(key))) {
         key += pairs->kind == JSON_ARRAY;
-        MUST(PUSH(&keys, key));
+        PUSH(&keys, key);
     }
     SORT(&keys, by_key);
     return keys;
@@ -45,7 +44,7 @@ static token_list items_of(const json *array)
 {
     token_list items = {0};
     EACH_ITEM (item, array)
-        MUST(PUSH(&items, item));
+        PUSH(&items, item);
     return items;
 }
 
@@ -80,8 +79,8 @@ void compare_fields(changes *c, const json *older, const json *newer)
         compare_or_report(c, was, is);
         c->path.size = path_size;
     }
-    free((void *)a.items);
-    free((void *)b.items);
+    RELEASE(&a);
+    RELEASE(&b);
 }
 
 /* Items match by index, but an equal end is set aside first, so one insertion is one change. */
@@ -105,8 +104,8 @@ static void compare_items(changes *c, const json *older, const json *newer)
         compare_or_report(c, i < a.count ? a.items[i] : NULL, i < b.count ? b.items[i] : NULL);
         c->path.size = path_size;
     }
-    free((void *)a.items);
-    free((void *)b.items);
+    RELEASE(&a);
+    RELEASE(&b);
 }
 
 /* The pairs of a map or a struct, however it is written; null for any other value. */

@@ -111,9 +111,9 @@ static bool take_option(arguments *given, option_id id, const char *text)
     given->has[id] = true;
     given->text[id] = text;
     if (id == OPTION_ID)
-        MUST(PUSH(&given->ids, given->number[id]));
+        PUSH(&given->ids, given->number[id]);
     if (id == OPTION_CLASS)
-        MUST(PUSH(&given->classes, text));
+        PUSH(&given->classes, text);
     return true;
 }
 
@@ -183,8 +183,8 @@ bool arguments_parse(arguments *given, const command *c, int argc, char **argv)
 
 void arguments_release(arguments *given)
 {
-    free(given->ids.items);
-    free((void *)given->classes.items);
+    RELEASE(&given->ids);
+    RELEASE(&given->classes);
 }
 
 static void add_option_help(grid *list, command_option option)

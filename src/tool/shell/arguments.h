@@ -3,7 +3,6 @@
 #define TOOL_ARGUMENTS_H
 
 #include "shell/console.h"
-#include "support/array.h"
 
 typedef enum option_id {
     OPTION_NONE,
@@ -38,8 +37,8 @@ typedef struct arguments {
     const char *text[OPTION_COUNT]; /* The last value given. */
     uint64_t number[OPTION_COUNT];  /* The same as a number, or as the index of a choice. */
     int32_t level;
-    ARRAY(uint64_t) ids;
-    ARRAY(const char *) classes;
+    TLI_ARRAY(uint64_t) ids;
+    TLI_ARRAY(const char *) classes;
 } arguments;
 
 typedef struct command_option {

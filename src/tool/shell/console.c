@@ -1,5 +1,6 @@
 #include "shell/console.h"
 
+#include "base/platform.h"
 #include "shell/system.h"
 #include "shell/units.h"
 #include "support/escape.h"
@@ -16,6 +17,8 @@ enum {
     BAR_WIDTH = 24
 };
 
+#define BAR_INTERVAL UINT64_C(100000000) /* Nanoseconds. */
+
 static struct {
     buffer out;
     size_t columns;
@@ -24,7 +27,7 @@ static struct {
     bool writes_to_file;
     bool bar_allowed;
     bool bar_shown;
-    double next_bar;
+    uint64_t next_bar;
 } console;
 
 void console_open(colour_mode mode)
@@ -40,7 +43,7 @@ void console_open(colour_mode mode)
     console.utf8 = terminal_is_utf8();
     console.writes_to_file = fstat(STDOUT_FILENO, &about) == 0 && S_ISREG(about.st_mode);
     console.bar_allowed = capable && terminal_columns(STDERR_FILENO) > 0;
-    console.next_bar = seconds_now() + 0.3;
+    console.next_bar = tli_now() + 3 * BAR_INTERVAL;
 }
 
 size_t console_columns(void)
@@ -75,9 +78,9 @@ static void progress_clear(void)
 
 void progress_show(const char *name, uint64_t done, uint64_t total)
 {
-    if (!console.bar_allowed || seconds_now() < console.next_bar)
+    if (!console.bar_allowed || tli_now() < console.next_bar)
         return;
-    console.next_bar = seconds_now() + 0.1;
+    console.next_bar = tli_now() + BAR_INTERVAL;
     buffer line = {0};
     if (total > 0 && done <= total) {
         size_t filled = (size_t)(done * BAR_WIDTH / total);
@@ -114,7 +117,6 @@ bool output_write(void *unused, const void *data, size_t size)
 
 void output_flush(void)
 {
-    MUST(!console.out.failed);
     progress_clear();
     size_t size = console.out.size;
     console.out.size = 0;
@@ -125,7 +127,7 @@ void output_flush(void)
 void end_line(void)
 {
     buffer_add_char(&console.out, '\n');
-    if (console.out.size >= FLUSH_SIZE || console.out.failed)
+    if (console.out.size >= FLUSH_SIZE)
         output_flush();
 }
 
@@ -165,11 +167,4 @@ int report_failure(const char *name, const tl_error *error)
     complain("%s: %s", name, error->message);
     return error->status == TL_ERR_IO || error->status == TL_ERR_MEMORY ? EXIT_TROUBLE
                                                                         : EXIT_BAD_DATA;
-}
-
-void out_of_memory(void)
-{
-    progress_clear();
-    fputs("treeline: out of memory\n", stderr);
-    exit(EXIT_TROUBLE);
 }

@@ -4,12 +4,6 @@
 
 #include "support/buffer.h"
 
-enum {
-    EXIT_GOOD = 0,
-    EXIT_BAD_DATA = 1,
-    EXIT_TROUBLE = 2
-};
-
 typedef enum colour_mode {
     COLOUR_AUTO,
     COLOUR_ALWAYS,
@@ -50,12 +44,8 @@ void say_in(colour shade, const char *trusted);
 void progress_show(const char *name, uint64_t done, uint64_t total);
 
 /* Prints a line on standard error, made safe for the terminal. */
-void complain(const char *format, ...) PRINTF_LIKE(1, 2);
+void complain(const char *format, ...) TLI_PRINTF(1, 2);
 /* Complains of `error` in the file `name`, and returns the exit status for it. */
 int report_failure(const char *name, const tl_error *error);
-
-_Noreturn void out_of_memory(void);
-/* Ends the program unless an allocation succeeded. */
-#define MUST(allocated) ((allocated) ? (void)0 : out_of_memory())
 
 #endif

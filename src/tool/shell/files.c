@@ -1,5 +1,6 @@
 #include "shell/files.h"
 
+#include "base/file.h"
 #include "shell/console.h"
 
 #include <errno.h>
@@ -92,6 +93,6 @@ bool sink_for(const char *path, tl_sink *sink)
 
 uint32_t backups_for(const tl_sink *sink)
 {
-    struct stat file;
-    return sink->path && stat(sink->path, &file) == 0 && file.st_size > 0 ? UINT32_MAX : 0;
+    tli_file_info file;
+    return sink->path && !tli_path_inspect(sink->path, &file) && file.size > 0 ? UINT32_MAX : 0;
 }

@@ -11,7 +11,7 @@ enum {
 
 static void end_cell(grid *g, colour shade, size_t start)
 {
-    MUST(!g->text.failed && PUSH(&g->cells, (cell){start, g->text.size - start, shade}));
+    PUSH(&g->cells, (cell){start, g->text.size - start, shade});
 }
 
 static void add_text(grid *g, colour shade, tl_text text)
@@ -84,5 +84,5 @@ void grid_print(grid *g)
     for (size_t i = 0; i + columns <= g->cells.count; i += columns)
         print_row(g, &g->cells.items[i], widths);
     buffer_release(&g->text);
-    free(g->cells.items);
+    RELEASE(&g->cells);
 }

@@ -3,7 +3,6 @@
 #define TOOL_GRID_H
 
 #include "shell/console.h"
-#include "support/array.h"
 
 typedef struct cell {
     size_t start;
@@ -14,7 +13,7 @@ typedef struct cell {
 typedef struct grid {
     const char *alignment; /* For each column, 'l' or 'r'. There are 12 at most. */
     buffer text;
-    ARRAY(cell) cells;
+    TLI_ARRAY(cell) cells;
 } grid;
 
 /* Fills the next cell with text that may come from a save. */

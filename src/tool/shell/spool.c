@@ -1,12 +1,6 @@
 #include "shell/spool.h"
 
 #include "shell/console.h"
-#include "shell/system.h"
-
-#include <errno.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 enum {
     PAGE_BYTES = 4096,
@@ -21,42 +15,19 @@ typedef struct page {
     char bytes[PAGE_BYTES];
 } page;
 
-_Noreturn static void give_up(void)
+static void require(bool done)
 {
-    complain("cannot use a temporary file in %s: %s; TMPDIR names another folder",
-             temporary_folder(), strerror(errno));
+    if (done)
+        return;
+    complain("%s; TMPDIR names another folder", account()->error->message);
     exit(EXIT_TROUBLE);
-}
-
-static void make_file(spool *s)
-{
-    buffer path = {0};
-    buffer_format(&path, "%s/treeline-XXXXXX%c", temporary_folder(), '\0');
-    MUST(!path.failed);
-    s->descriptor = open_temporary(path.data);
-    if (s->descriptor < 0)
-        give_up();
-    s->has_file = true;
-    buffer_release(&path);
-}
-
-static bool seek_page(const spool *s, uint64_t number)
-{
-    return lseek(s->descriptor, (off_t)(number * PAGE_BYTES), SEEK_SET) >= 0;
 }
 
 static void store(spool *s, const page *p)
 {
-    if (!s->has_file)
-        make_file(s);
-    if (!seek_page(s, p->number))
-        give_up();
-    for (unsigned done = 0; done < PAGE_BYTES;) {
-        ssize_t size = write(s->descriptor, p->bytes + done, PAGE_BYTES - done);
-        if (size < 0)
-            give_up();
-        done += (unsigned)size;
-    }
+    if (!s->file)
+        s->file = tli_temporary_open(account());
+    require(s->file && tli_temporary_write(s->file, p->number * PAGE_BYTES, p->bytes, PAGE_BYTES));
 }
 
 static page *page_at(spool *s, uint64_t offset)
@@ -70,9 +41,8 @@ static page *page_at(spool *s, uint64_t offset)
         return p;
     if (p->dirty && p->number * PAGE_BYTES < s->size)
         store(s, p);
-    if (number * PAGE_BYTES < s->size &&
-        (!seek_page(s, number) || read(s->descriptor, p->bytes, PAGE_BYTES) != PAGE_BYTES))
-        give_up();
+    if (number * PAGE_BYTES < s->size)
+        require(tli_temporary_read(s->file, number * PAGE_BYTES, p->bytes, PAGE_BYTES));
     p->number = number;
     p->used = true;
     p->dirty = false;
@@ -106,7 +76,6 @@ void spool_append(spool *s, const void *data, size_t size)
 
 void spool_append_buffer(spool *s, const buffer *bytes)
 {
-    MUST(!bytes->failed);
     spool_append(s, bytes->data, bytes->size);
 }
 
@@ -123,15 +92,12 @@ void spool_read(spool *s, uint64_t offset, void *data, size_t size)
 void spool_read_buffer(spool *s, uint64_t offset, buffer *bytes, size_t size)
 {
     bytes->size = 0;
-    char *room = buffer_extend(bytes, size);
-    MUST(room != NULL);
-    spool_read(s, offset, room, size);
+    spool_read(s, offset, buffer_extend(bytes, size), size);
 }
 
 void spool_release(spool *s)
 {
-    if (s->has_file)
-        close(s->descriptor);
+    tli_temporary_close(s->file);
     free(s->pages);
     *s = (spool){0};
 }

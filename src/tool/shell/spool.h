@@ -3,13 +3,13 @@
 #ifndef TOOL_SPOOL_H
 #define TOOL_SPOOL_H
 
+#include "base/temporary.h"
 #include "support/buffer.h"
 
 typedef struct spool {
     uint64_t size; /* Lower it to drop the end. */
     struct page *pages;
-    int descriptor;
-    bool has_file;
+    tli_temporary *file;
 } spool;
 
 void spool_append(spool *s, const void *data, size_t size);

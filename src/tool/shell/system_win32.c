@@ -1,11 +1,9 @@
 /* treeline.manifest makes arguments and narrow paths UTF-8. */
 #include "shell/system.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <io.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #define WIN32_LEAN_AND_MEAN
 #include <windows.h>
 
@@ -37,11 +35,6 @@ void system_prepare(void)
     }
 }
 
-double seconds_now(void)
-{
-    return (double)GetTickCount64() / 1000;
-}
-
 size_t terminal_columns(int descriptor)
 {
     CONSOLE_SCREEN_BUFFER_INFO screen;
@@ -68,20 +61,4 @@ size_t character_width(tl_text text)
     if (kind & (C3_FULLWIDTH | C3_IDEOGRAPH | C3_HIRAGANA | C3_KATAKANA | C3_HIGHSURROGATE))
         return 2;
     return (kind & C3_NONSPACING) && !(kind & C3_ALPHA) ? 0 : 1;
-}
-
-const char *temporary_folder(void)
-{
-    static char usual[MAX_PATH * 3];
-    const char *folder = getenv("TMPDIR");
-    if (folder && folder[0] != '\0')
-        return folder;
-    return GetTempPathA(sizeof usual, usual) > 0 ? usual : ".";
-}
-
-int open_temporary(char *pattern)
-{
-    if (!_mktemp(pattern))
-        return -1;
-    return _open(pattern, _O_RDWR | _O_CREAT | _O_EXCL | _O_TEMPORARY, _S_IREAD | _S_IWRITE);
 }

@@ -1,26 +1,20 @@
 #include "support/buffer.h"
 
-#include "support/array.h"
-
 #include <stdarg.h>
 #include <stdio.h>
 
 char *buffer_extend(buffer *out, size_t size)
 {
-    if (!out->failed && size >= out->capacity - out->size)
-        out->failed = size > SIZE_MAX / 2 ||
-                      !array_grow((void *)&out->data, &out->capacity, out->size + size + 1, 1);
-    if (out->failed)
-        return NULL;
+    if (size >= out->capacity - out->size)
+        MUST(tli_array_grow(account(), (void *)&out->data, &out->capacity, out->size, size + 1, 1));
     out->size += size;
     return out->data + out->size - size;
 }
 
 void buffer_add(buffer *out, const void *data, size_t size)
 {
-    char *room = buffer_extend(out, size);
-    if (room && size > 0)
-        memcpy(room, data, size);
+    if (size > 0)
+        memcpy(buffer_extend(out, size), data, size);
 }
 
 void buffer_add_uint(buffer *out, uint64_t number)
@@ -53,11 +47,8 @@ void buffer_format(buffer *out, const char *format, ...)
     va_start(arguments, format);
     int size = vsnprintf(NULL, 0, format, arguments);
     va_end(arguments);
-    char *room = size < 0 ? NULL : buffer_extend(out, (size_t)size + 1);
-    if (!room) {
-        out->failed = true;
-        return;
-    }
+    MUST(size >= 0);
+    char *room = buffer_extend(out, (size_t)size + 1);
     va_start(arguments, format);
     (void)vsnprintf(room, (size_t)size + 1, format, arguments);
     va_end(arguments);
@@ -66,7 +57,7 @@ void buffer_format(buffer *out, const char *format, ...)
 
 void buffer_release(buffer *out)
 {
-    free(out->data);
+    tli_release(account(), out->data, out->capacity);
     *out = (buffer){0};
 }
 

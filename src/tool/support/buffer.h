@@ -1,34 +1,22 @@
-/* Growing text or bytes. Zeroed, a buffer is empty. Once memory runs out it takes nothing more and
- * `failed` is set, so one check at the end is enough. */
+/* Text that is being built. Zeroed, a buffer is empty. */
 #ifndef TOOL_BUFFER_H
 #define TOOL_BUFFER_H
 
-#include "treeline/base.h"
-
-#include <string.h>
-
-#if defined(__MINGW32__) && !defined(__clang__)
-#define PRINTF_LIKE(text, first) __attribute__((format(gnu_printf, text, first)))
-#elif defined(__GNUC__)
-#define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
-#else
-#define PRINTF_LIKE(text, first)
-#endif
+#include "support/containers.h"
 
 typedef struct buffer {
     char *data;
     size_t size;
     size_t capacity;
-    bool failed;
 } buffer;
 
-/* Adds `size` bytes for the caller to fill; null on failure. */
+/* Adds `size` bytes for the caller to fill. */
 char *buffer_extend(buffer *out, size_t size);
 void buffer_add(buffer *out, const void *data, size_t size);
 void buffer_add_uint(buffer *out, uint64_t number);
 void buffer_add_int(buffer *out, int64_t number);
 void buffer_repeat(buffer *out, const char *string, size_t count);
-void buffer_format(buffer *out, const char *format, ...) PRINTF_LIKE(2, 3);
+void buffer_format(buffer *out, const char *format, ...) TLI_PRINTF(2, 3);
 void buffer_release(buffer *out);
 
 static inline void buffer_add_char(buffer *out, char c)

@@ -1,5 +1,7 @@
 #include "support/escape.h"
 
+#include "base/utf8.h"
+
 enum {
     INVALID = 0x110000
 };
@@ -12,30 +14,24 @@ static bool is_continuation(char byte)
 /* The character at the start of `text`, or INVALID with a size of one. */
 static uint32_t decode(const char *text, size_t left, size_t *size)
 {
-    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-    uint32_t code = (uint8_t)text[0];
-    *size = 1;
-    if (code < 0x80)
-        return code;
-    size_t wanted = code >= 0xf0 ? 4 : code >= 0xe0 ? 3 : 2;
-    if (code < 0xc0 || code > 0xf4 || wanted > left)
-        return INVALID;
-    code &= 0x7fU >> wanted;
-    for (size_t i = 1; i < wanted; i++) {
-        if (!is_continuation(text[i]))
-            return INVALID;
-        code = code << 6 | ((uint8_t)text[i] & 0x3fU);
+    const uint8_t *at = (const uint8_t *)text;
+    *size = tli_utf8_character(at, at + left);
+    if (*size <= 1) {
+        bool valid = *size == 1;
+        *size = 1;
+        return valid ? *at : INVALID;
     }
-    if (code < smallest[wanted] || code >= INVALID || (code >= 0xd800 && code <= 0xdfff))
-        return INVALID;
-    *size = wanted;
+    uint32_t code = *at & 0x7fU >> *size;
+    for (size_t i = 1; i < *size; i++)
+        code = code << 6 | (at[i] & 0x3fU);
     return code;
 }
 
 static bool is_unsafe(uint32_t code)
 {
     return code < 0x20 || (code >= 0x7f && code <= 0x9f) || (code >= 0x2028 && code <= 0x202e) ||
-           (code >= 0x2066 && code <= 0x2069) || code == INVALID;
+           (code >= 0x2066 && code <= 0x2069) || code == 0xfffe || code == 0xffff ||
+           code == INVALID;
 }
 
 static void print_escape(buffer *out, uint32_t code)

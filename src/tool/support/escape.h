@@ -1,5 +1,6 @@
-/* Makes text safe to show. Control characters, line separators and the marks that turn the
- * direction of writing become JSON's escapes, and bytes that are not UTF-8 become \ufffd. */
+/* Makes text safe to show. Control characters, line separators, the marks that turn the direction
+ * of writing and the two characters that XML forbids become JSON's escapes. Bytes that are not
+ * UTF-8 become \ufffd. */
 #ifndef TOOL_ESCAPE_H
 #define TOOL_ESCAPE_H
 

@@ -1,5 +1,4 @@
 #include "support/failure.h"
-#include "support/table.h"
 #include "text/binary.h"
 #include "text/print.h"
 #include "text/text.h"
@@ -15,10 +14,11 @@ typedef struct dumper {
     tl_error *error;
     buffer out;
     printer to;
-    name_set classes;
-    ARRAY(size_t) class_of_layout;    /* By layout number. */
-    ARRAY(const tl_layout *) current; /* By class: the layout last printed. */
-    ARRAY(bool) met; /* For each class of the filters, and then each id: whether a node had it. */
+    tli_strings classes;
+    TLI_ARRAY(size_t) class_of_layout;    /* By layout number. */
+    TLI_ARRAY(const tl_layout *) current; /* By class: the layout last printed. */
+    TLI_ARRAY(bool)
+    met; /* For each class of the filters, and then each id: whether a node had it. */
     size_t external_count;
     bool flushed;
     bool in_subtree;
@@ -27,13 +27,11 @@ typedef struct dumper {
 
 static bool flush(dumper *d)
 {
-    if (d->out.failed)
-        return FAIL_MEMORY(d->error);
     size_t size = d->out.size;
     d->out.size = 0;
     d->flushed = d->flushed || size > 0;
     return size == 0 || d->sink->write(d->sink->user, d->out.data, size) ||
-           FAIL(d->error, TL_ERR_IO, "cannot write the text");
+           tli_fail(d->error, TL_ERR_IO, "cannot write the text");
 }
 
 static bool is_filtered(const text_dump_options *options)
@@ -117,26 +115,23 @@ static void dump_layout(buffer *out, const tl_layout *layout)
     buffer_add_string(out, "}}}\n");
 }
 
-/* The number of the node's class, or NO_NAME when memory ran out. */
 static size_t class_of(dumper *d, const tl_node *node)
 {
-    while (d->class_of_layout.count <= node->layout_number) {
-        if (!PUSH(&d->class_of_layout, NO_NAME))
-            return NO_NAME;
-    }
+    while (d->class_of_layout.count <= node->layout_number)
+        PUSH(&d->class_of_layout, SIZE_MAX);
     size_t *number = &d->class_of_layout.items[node->layout_number];
-    if (*number == NO_NAME)
-        *number = name_set_add(&d->classes, text_of(node->class_name));
-    return *number == d->current.count && !PUSH(&d->current, NULL) ? NO_NAME : *number;
+    if (*number == SIZE_MAX)
+        *number = name_index(&d->classes, text_of(node->class_name));
+    if (*number == d->current.count)
+        PUSH(&d->current, NULL);
+    return *number;
 }
 
 /* Node lines name only their class, so that they still pack once the layout lines are gone. */
 static void dump_layout_if_changed(dumper *d, const tl_node *node)
 {
     size_t number = class_of(d, node);
-    if (number == NO_NAME) {
-        d->out.failed = true;
-    } else if (d->current.items[number] != node->layout) {
+    if (d->current.items[number] != node->layout) {
         d->current.items[number] = node->layout;
         dump_layout(&d->out, node->layout);
     }
@@ -197,20 +192,18 @@ static bool check_filters_were_met(dumper *d)
         if (d->met.items[i])
             continue;
         if (i < options->class_count)
-            return FAIL(d->error, TL_ERR_MISSING, "there is no node of class %s",
-                        options->classes[i]);
-        return FAIL(d->error, TL_ERR_MISSING, "there is no entity %" PRIu64,
-                    options->ids[i - options->class_count]);
+            return tli_fail(d->error, TL_ERR_MISSING, "there is no node of class %s",
+                            options->classes[i]);
+        return tli_fail(d->error, TL_ERR_MISSING, "there is no entity %" PRIu64,
+                        options->ids[i - options->class_count]);
     }
     return true;
 }
 
 static bool dump_all(dumper *d)
 {
-    while (d->met.count < d->options->class_count + d->options->id_count) {
-        if (!PUSH(&d->met, false))
-            return FAIL_MEMORY(d->error);
-    }
+    while (d->met.count < d->options->class_count + d->options->id_count)
+        PUSH(&d->met, false);
     if (!is_filtered(d->options))
         dump_header(d);
     const tl_node *node = NULL;
@@ -218,7 +211,7 @@ static bool dump_all(dumper *d)
         dump_new_externals(d);
         if (is_selected(d, node))
             dump_node(d, node);
-        if ((d->out.size >= FLUSH_SIZE || d->out.failed) && !flush(d))
+        if (d->out.size >= FLUSH_SIZE && !flush(d))
             return false;
     }
     dump_new_externals(d);
@@ -235,9 +228,9 @@ bool text_dump(const tl_source *save, const tl_sink *text, const text_dump_optio
     bool written = dump_all(&d);
     printer_release(&d.to);
     buffer_release(&d.out);
-    name_set_release(&d.classes);
-    free(d.class_of_layout.items);
-    free(d.met.items);
-    free((void *)d.current.items);
+    tli_strings_release(account(), &d.classes);
+    RELEASE(&d.class_of_layout);
+    RELEASE(&d.met);
+    RELEASE(&d.current);
     return tl_reader_close(d.reader, written ? error : NULL) && written;
 }

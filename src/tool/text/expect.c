@@ -122,9 +122,9 @@ static bool fail_unknown_key(const json *key, const char *what, const char *cons
     bool guessed = advice.size > 0;
     for (size_t i = 0; keys[i] && !guessed; i++)
         buffer_format(&advice, "%s %s", i == 0 ? "its keys are" : ",", keys[i]);
-    record_failure(error, TL_ERR_MALFORMED, key->line, "unknown key \"%s\" in %s; %.*s",
-                   excerpt_of(json_text(key)).text, what, (int)advice.size,
-                   buffer_text(&advice).data);
+    (void)FAIL_AT(error, key->line, "unknown key \"%s\" in %s; %.*s",
+                  excerpt_of(json_text(key)).text, what, (int)advice.size,
+                  buffer_text(&advice).data);
     buffer_release(&advice);
     return false;
 }

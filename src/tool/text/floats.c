@@ -77,8 +77,7 @@ static void print_scaled(buffer *out, uint64_t digits, uint64_t scale)
     size_t point = out->size;
     /* The leading 1 keeps the fraction's zeros, and becomes the point. */
     buffer_add_uint(out, scale == 1 ? 10 : scale + digits % scale);
-    if (!out->failed)
-        out->data[point] = '.';
+    out->data[point] = '.';
 }
 
 /* What strtod makes of digits / scale. Both are exact, so a division rounds alike, except on an

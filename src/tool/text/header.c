@@ -1,6 +1,5 @@
 #include "text/header.h"
 
-#include "support/array.h"
 #include "support/failure.h"
 #include "text/binary.h"
 #include "text/expect.h"
@@ -9,7 +8,7 @@
 /* A header, and what it points to besides the JSON. */
 typedef struct draft {
     tl_header header;
-    ARRAY(tl_dependency) dependencies;
+    TLI_ARRAY(tl_dependency) dependencies;
     buffer thumbnail;
     tl_out *fields;
     tl_out *restart;
@@ -31,8 +30,7 @@ static bool read_dependencies(draft *d, const json *array, tl_error *error)
             return false;
         if (!dependency.name)
             return FAIL_AT(error, item->line, "a dependency needs a \"name\"");
-        if (!PUSH(&d->dependencies, dependency))
-            return FAIL_MEMORY(error);
+        PUSH(&d->dependencies, dependency);
     }
     d->header.dependencies = d->dependencies.items;
     d->header.dependency_count = d->dependencies.count;
@@ -46,7 +44,7 @@ static bool read_thumbnail(draft *d, const json *text, tl_error *error)
     if (text->kind != JSON_STRING || !parse_base64(&d->thumbnail, json_text(text)))
         return fail_expected(text, "\"thumbnail\"", "base64", error);
     d->header.thumbnail = (tl_bytes){d->thumbnail.data, d->thumbnail.size};
-    return !d->thumbnail.failed || FAIL_MEMORY(error);
+    return true;
 }
 
 static bool read_value(const json *given, tl_out **out, tl_value *value, tl_error *error)
@@ -63,7 +61,8 @@ static bool read_value(const json *given, tl_out **out, tl_value *value, tl_erro
     tl_error refusal = {0};
     tl_out_destroy(*out, &refusal);
     *out = NULL;
-    record_failure(error, refusal.status, given->line, "in the header: %s", refusal.message);
+    tli_fail(error, refusal.status, "line %" PRIu64 ": in the header: %s", given->line,
+             refusal.message);
     return false;
 }
 
@@ -120,6 +119,6 @@ tl_writer *open_with_header(const json *object, const tl_sink *sink, tl_write_op
     tl_out_destroy(d.fields, NULL);
     tl_out_destroy(d.restart, NULL);
     buffer_release(&d.thumbnail);
-    free(d.dependencies.items);
+    RELEASE(&d.dependencies);
     return writer;
 }

@@ -1,6 +1,5 @@
 #include "text/json.h"
 
-#include "support/array.h"
 #include "support/escape.h"
 #include "support/failure.h"
 
@@ -20,10 +19,10 @@ struct json_parser {
     void *user;
     tl_error *error;
     uint64_t line;
-    ARRAY(json) tokens;
+    TLI_ARRAY(json) tokens;
     buffer
         texts; /* The scalars' texts in order. It moves, so tokens point into it only at the end. */
-    ARRAY(tl_text) keys;
+    TLI_ARRAY(tl_text) keys;
     size_t open_count;
     size_t open[MAX_NESTING];
 };
@@ -50,10 +49,8 @@ const tl_text *find_repeated(tl_text *texts, size_t count)
 static bool check_keys(json_parser *parser, const json *object)
 {
     parser->keys.count = 0;
-    EACH_KEY (key, object) {
-        if (!PUSH(&parser->keys, json_text(key)))
-            return FAIL_MEMORY(parser->error);
-    }
+    EACH_KEY (key, object)
+        PUSH(&parser->keys, json_text(key));
     const tl_text *repeated = find_repeated(parser->keys.items, parser->keys.count);
     if (!repeated)
         return true;
@@ -67,8 +64,6 @@ static bool check_keys(json_parser *parser, const json *object)
 
 static bool end_value(json_parser *parser)
 {
-    if (parser->texts.failed)
-        return FAIL_MEMORY(parser->error);
     json *tokens = parser->tokens.items;
     const char *text = parser->texts.data;
     for (size_t i = 0; i < parser->tokens.count; i++) {
@@ -93,7 +88,8 @@ static bool add_token(json_parser *parser, json_kind kind, size_t size)
     if (parser->open_count > 0)
         parser->tokens.items[parser->open[parser->open_count - 1]].size++;
     json token = {.line = parser->line, .size = (uint32_t)size, .span = 1, .kind = kind};
-    return PUSH(&parser->tokens, token) || FAIL_MEMORY(parser->error);
+    PUSH(&parser->tokens, token);
+    return true;
 }
 
 static int add_scalar(json_parser *parser, json_kind kind, tl_text text)
@@ -168,8 +164,7 @@ json_parser *json_parser_create(json_callback *on_value, void *user, tl_error *e
         .yajl_end_array = on_close,
     };
     json_parser *parser = calloc(1, sizeof *parser);
-    if (!parser)
-        return NULL;
+    MUST(parser);
     parser->yajl = yajl_alloc(&callbacks, NULL, parser);
     yajl_config(parser->yajl, yajl_allow_multiple_values, 1);
     parser->on_value = on_value;
@@ -236,8 +231,8 @@ static bool fail_syntax(json_parser *parser, tl_text line)
     if (parser->open_count > 0 && parser->tokens.items[0].line != parser->line)
         snprintf(start, sizeof start, ", in the value that starts on line %" PRIu64,
                  parser->tokens.items[0].line);
-    record_failure(parser->error, TL_ERR_MALFORMED, parser->line, "not JSON near `%s`%s: %.*s%s",
-                   near.text, start, size, cause, advice_for(cause, near.text));
+    (void)FAIL_AT(parser->error, parser->line, "not JSON near `%s`%s: %.*s%s", near.text, start,
+                  size, cause, advice_for(cause, near.text));
     yajl_free_error(parser->yajl, message);
     return false;
 }
@@ -268,8 +263,8 @@ void json_parser_destroy(json_parser *parser)
     if (!parser)
         return;
     yajl_free(parser->yajl);
-    free(parser->tokens.items);
-    free(parser->keys.items);
+    RELEASE(&parser->tokens);
+    RELEASE(&parser->keys);
     buffer_release(&parser->texts);
     free(parser);
 }

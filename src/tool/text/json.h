@@ -45,7 +45,7 @@ typedef struct json_parser json_parser;
 /* Takes each top-level value, which lasts until the next one starts. False stops the parser. */
 typedef bool json_callback(void *user, const json *value);
 
-/* `on_value` may be null. Null when memory ran out. */
+/* `on_value` may be null. */
 json_parser *json_parser_create(json_callback *on_value, void *user, tl_error *error);
 /* Parses one whole line. Repeated keys and half surrogate pairs are errors. */
 bool json_parser_feed(json_parser *parser, tl_text line, uint64_t number);

@@ -5,10 +5,10 @@
 
 static void release(class_layout *c)
 {
-    name_set_release(&c->field_names);
-    name_set_release(&c->base_names);
-    free(c->fields.items);
-    free(c->bases.items);
+    tli_strings_release(account(), &c->field_names);
+    tli_strings_release(account(), &c->base_names);
+    RELEASE(&c->fields);
+    RELEASE(&c->bases);
 }
 
 static class_layout bare(const char *class_name)
@@ -18,32 +18,28 @@ static class_layout bare(const char *class_name)
 
 static class_layout *entry_for(layouts *all, const char *class_name)
 {
-    size_t number = name_set_add(&all->classes, text_of(class_name));
-    if (number == all->current.count &&
-        !PUSH(&all->current, bare(all->classes.list.items[number].data)))
-        return NULL;
-    return number < all->current.count ? &all->current.items[number] : NULL;
+    size_t number = name_index(&all->classes, text_of(class_name));
+    if (number == all->current.count)
+        PUSH(&all->current, bare(all->classes.texts.items[number].data));
+    return &all->current.items[number];
 }
 
 class_layout *layouts_find(layouts *all, tl_writer *writer, const char *class_name)
 {
     class_layout *c = entry_for(all, class_name);
-    if (c && c->handle == 0)
+    if (c->handle == 0)
         c->handle = tl_writer_add_layout(writer, &c->layout);
     return c;
 }
 
 /* A copy of the key that outlives its line. */
-static const char *keep_name(name_set *names, const json *key, const char *what, tl_error *error)
+static const char *keep_name(tli_strings *names, const json *key, const char *what, tl_error *error)
 {
     const char *name = NULL;
     if (!expect_name(key, what, &name, error))
         return NULL;
-    size_t number = name_set_add(names, json_text(key));
-    if (number != NO_NAME)
-        return names->list.items[number].data;
-    (void)FAIL_MEMORY(error);
-    return NULL;
+    size_t number = name_index(names, json_text(key));
+    return names->texts.items[number].data;
 }
 
 static bool expect_type(const json *value, tl_type *type, tl_error *error)
@@ -65,8 +61,7 @@ static bool read_fields(class_layout *c, const json *object, tl_error *error)
         tl_layout_field field = {.name = keep_name(&c->field_names, key, "a field's name", error)};
         if (!field.name || !expect_type(key + 1, &field.type, error))
             return false;
-        if (!PUSH(&c->fields, field))
-            return FAIL_MEMORY(error);
+        PUSH(&c->fields, field);
     }
     c->layout.fields = c->fields.items;
     c->layout.field_count = c->fields.count;
@@ -79,8 +74,7 @@ static bool read_bases(class_layout *c, const json *object, tl_error *error)
         tl_layout_base base = {.name = keep_name(&c->base_names, key, "a base's name", error)};
         if (!base.name || !expect_uint32(key + 1, "a base's version", &base.version, error))
             return false;
-        if (!PUSH(&c->bases, base))
-            return FAIL_MEMORY(error);
+        PUSH(&c->bases, base);
     }
     c->layout.bases = c->bases.items;
     c->layout.base_count = c->bases.count;
@@ -110,8 +104,7 @@ bool layouts_declare(layouts *all, tl_writer *writer, const json *object, tl_err
     if (!class_name)
         return FAIL_AT(error, object->line, "a layout needs a \"class\"");
     class_layout *c = entry_for(all, class_name);
-    if (!c)
-        return FAIL_MEMORY(error);
+
     release(c);
     *c = bare(c->layout.class_name);
     c->layout.ready_after_children = given[READY] && given[READY]->text[0] == 't';
@@ -127,6 +120,6 @@ void layouts_release(layouts *all)
 {
     for (size_t i = 0; i < all->current.count; i++)
         release(&all->current.items[i]);
-    free(all->current.items);
-    name_set_release(&all->classes);
+    RELEASE(&all->current);
+    tli_strings_release(account(), &all->classes);
 }

@@ -1,5 +1,6 @@
 #include "text/lines.h"
 
+#include "support/buffer.h"
 #include "support/failure.h"
 
 #include <errno.h>
@@ -47,8 +48,6 @@ static const char *encoding_of(tl_text start)
 
 static bool end_line(line_reader *reader)
 {
-    if (reader->line.failed)
-        return FAIL_MEMORY(reader->error);
     tl_text line = buffer_text(&reader->line);
     reader->line.size = 0;
     /* Any line may have a mark, because people join files with cat. */
@@ -91,7 +90,7 @@ static bool fill(line_reader *reader)
     size_t size = 0;
     if (reader->source->read(reader->source->user, reader->raw + reader->raw_size,
                              sizeof reader->raw - reader->raw_size, &size) != TL_OK)
-        return FAIL(reader->error, TL_ERR_IO, "cannot read the text");
+        return tli_fail(reader->error, TL_ERR_IO, "cannot read the text");
     reader->raw_size += size;
     reader->ended = size == 0;
     return true;
@@ -112,7 +111,7 @@ static bool choose_encoding(line_reader *reader)
         return true;
     reader->decoder = iconv_open("UTF-8", encoding);
     if ((intptr_t)reader->decoder == -1)
-        return FAIL(reader->error, TL_ERR_IO, "this system cannot decode %s", encoding);
+        return tli_fail(reader->error, TL_ERR_IO, "this system cannot decode %s", encoding);
     reader->encoding = encoding;
     return true;
 }
@@ -138,8 +137,7 @@ static bool read_all(line_reader *reader)
 bool lines_read(const tl_source *source, line_callback *on_line, void *user, tl_error *error)
 {
     line_reader *reader = calloc(1, sizeof *reader);
-    if (!reader)
-        return FAIL_MEMORY(error);
+    MUST(reader);
     reader->source = source;
     reader->on_line = on_line;
     reader->user = user;

@@ -1,3 +1,4 @@
+#include "base/file.h"
 #include "support/failure.h"
 #include "text/expect.h"
 #include "text/header.h"
@@ -5,8 +6,6 @@
 #include "text/lines.h"
 #include "text/put.h"
 #include "text/text.h"
-
-#include <sys/stat.h>
 
 /* From this node on, until the next landmark, each node is one line further down. */
 typedef struct landmark {
@@ -33,19 +32,20 @@ typedef struct packer {
     uint64_t line; /* Where the value being packed starts. */
     uint64_t node_count;
     uint32_t depth;
-    ARRAY(landmark) landmarks;
-    ARRAY(const json *) values;    /* The node's values in its layout's order. */
-    ARRAY(const json *) new_keys;  /* Its keys that the layout lacks. */
-    ARRAY(tl_layout_field) fields; /* The layout's fields, with the types that the node needs. */
+    TLI_ARRAY(landmark) landmarks;
+    TLI_ARRAY(const json *) values;   /* The node's values in its layout's order. */
+    TLI_ARRAY(const json *) new_keys; /* Its keys that the layout lacks. */
+    TLI_ARRAY(tl_layout_field)
+    fields; /* The layout's fields, with the types that the node needs. */
 } packer;
 
 /* The writer's checks report long after a line has gone. They only ever blame a node with an id or
  * a reference, so other nodes cost no memory. */
-static bool remember_line(packer *p)
+static void remember_line(packer *p)
 {
     landmark last = p->landmarks.count > 0 ? LAST(&p->landmarks) : (landmark){0, 0};
-    return p->options.unchecked || p->line - last.line == p->node_count - last.node ||
-           PUSH(&p->landmarks, (landmark){p->node_count, p->line}) || FAIL_MEMORY(p->error);
+    if (!p->options.unchecked && p->line - last.line != p->node_count - last.node)
+        PUSH(&p->landmarks, (landmark){p->node_count, p->line});
 }
 
 static uint64_t line_of_node(const packer *p, uint64_t node)
@@ -56,29 +56,29 @@ static uint64_t line_of_node(const packer *p, uint64_t node)
     return last.line + (node - last.node);
 }
 
-static bool match_fields(packer *p, const class_layout *c, const json *object)
+static void match_fields(packer *p, const class_layout *c, const json *object)
 {
     size_t count = c->layout.field_count;
-    if (!RESERVE(&p->values, count) || !RESERVE(&p->fields, count))
-        return FAIL_MEMORY(p->error);
+    RESERVE(&p->values, count);
+    RESERVE(&p->fields, count);
     for (size_t i = 0; i < count; i++)
         p->values.items[i] = NULL;
     p->new_keys.count = 0;
     if (!object)
-        return true;
+        return;
     size_t next = 0;
     EACH_KEY (key, object) {
         bool in_order =
-            next < count && texts_equal(c->field_names.list.items[next], json_text(key));
-        size_t index = in_order ? next : name_set_find(&c->field_names, json_text(key));
-        if (index != NO_NAME) {
-            p->values.items[index] = key + 1;
-            next = index + 1;
-        } else if (!PUSH(&p->new_keys, key)) {
-            return FAIL_MEMORY(p->error);
+            next < count && texts_equal(c->field_names.texts.items[next], json_text(key));
+        size_t number =
+            in_order ? next + 1 : tli_strings_find(&c->field_names, key->text, key->size);
+        if (number > 0) {
+            p->values.items[number - 1] = key + 1;
+            next = number;
+        } else {
+            PUSH(&p->new_keys, key);
         }
     }
-    return true;
 }
 
 /* A field that was edited to another type takes any value; the rest of the layout stays. */
@@ -165,10 +165,7 @@ static bool pack_node(packer *p, const json *object)
     if (!read_node(p, object, &node))
         return false;
     const class_layout *c = layouts_find(&p->layouts, p->writer, node.class_name);
-    if (!c)
-        return FAIL_MEMORY(p->error);
-    if (!match_fields(p, c, node.fields))
-        return false;
+    match_fields(p, c, node.fields);
     p->node_count++;
     p->to.put_form = false;
     p->to.out =
@@ -176,7 +173,9 @@ static bool pack_node(packer *p, const json *object)
     if (!put_fields(p, c->layout.field_count))
         return false;
     tl_writer_end_node(p->writer);
-    return (node.id == 0 && !p->to.put_form) || remember_line(p);
+    if (node.id != 0 || p->to.put_form)
+        remember_line(p);
+    return true;
 }
 
 static bool pack_external(packer *p, const json *value)
@@ -259,19 +258,21 @@ static bool commit(packer *p)
         return false;
     bool checked = is_bad_reference(cause.status);
     uint64_t line = !checked ? p->line : cause.node > 0 ? line_of_node(p, cause.node) : 0;
-    p->error->status = TL_OK;
-    record_failure(p->error, cause.status, line, "%s", cause.message);
+    if (line > 0)
+        place_at(p->error, line);
     return false;
 }
 
 /* No text at all is what a failed command leaves in a pipe or a file. */
 static bool check_not_wiping(const packer *p)
 {
-    struct stat about;
-    return p->writer || !p->sink->path || stat(p->sink->path, &about) != 0 || about.st_size == 0 ||
-           FAIL(p->error, TL_ERR_MALFORMED,
-                "there is no text, so %s is left as it is; {\"header\": {}} makes an empty save",
-                p->sink->path);
+    tli_file_info file;
+    return p->writer || !p->sink->path || tli_path_inspect(p->sink->path, &file) ||
+           file.size == 0 ||
+           tli_fail(
+               p->error, TL_ERR_MALFORMED,
+               "there is no text, so %s is left as it is; {\"header\": {}} makes an empty save",
+               p->sink->path);
 }
 
 bool text_pack(const tl_source *text, const tl_sink *sink, const tl_write_options *options,
@@ -280,8 +281,7 @@ bool text_pack(const tl_source *text, const tl_sink *sink, const tl_write_option
     packer p = {.sink = sink, .options = *options, .error = error, .to = {.error = error}};
     p.options.header = NULL;
     p.parser = json_parser_create(on_value, &p, error);
-    if (!p.parser)
-        return FAIL_MEMORY(error);
+
     if (lines_read(text, on_line, &p, error) && json_parser_finish(p.parser) &&
         check_not_wiping(&p))
         open_writer(&p);
@@ -293,9 +293,9 @@ bool text_pack(const tl_source *text, const tl_sink *sink, const tl_write_option
     json_parser_destroy(p.parser);
     layouts_release(&p.layouts);
     buffer_release(&p.to.bytes);
-    free(p.landmarks.items);
-    free((void *)p.values.items);
-    free((void *)p.new_keys.items);
-    free(p.fields.items);
+    RELEASE(&p.landmarks);
+    RELEASE(&p.values);
+    RELEASE(&p.new_keys);
+    RELEASE(&p.fields);
     return ok;
 }

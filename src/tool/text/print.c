@@ -13,7 +13,7 @@
 
 void printer_release(printer *to)
 {
-    free(to->keys.items);
+    RELEASE(&to->keys);
     buffer_release(&to->numbers);
 }
 
@@ -122,10 +122,6 @@ static void print_packed(printer *to, tl_value value)
     size_t size = tl_element_size(element);
     to->numbers.size = 0;
     char *numbers = buffer_extend(&to->numbers, count * size);
-    if (!numbers) {
-        to->out->failed = true;
-        return;
-    }
     count = tl_value_unpack(value, element, numbers, count);
     buffer_add_char(to->out, '[');
     for (size_t i = 0; i < count; i++) {
@@ -150,8 +146,7 @@ static bool suits_object(printer *to, tl_value value)
             tl_value_count(value) == 1 && (item.type == TL_TYPE_INT || item.type == TL_TYPE_UINT);
         if (value.type == TL_TYPE_MAP && (form_named(text) || (lone_id && form_near(text))))
             return false;
-        if (!PUSH(&to->keys, text))
-            return false;
+        PUSH(&to->keys, text);
     }
     return !find_repeated(to->keys.items, to->keys.count);
 }

@@ -2,7 +2,6 @@
 #ifndef TOOL_PRINT_H
 #define TOOL_PRINT_H
 
-#include "support/array.h"
 #include "support/buffer.h"
 #include "treeline/stream.h"
 
@@ -10,7 +9,7 @@ typedef struct printer {
     buffer *out;
     bool brief;     /* For people: `link 4`, bare names and floats, and no `$` forms. */
     bool quote_ids; /* And protect every other number that jq would change. */
-    ARRAY(tl_text) keys;
+    TLI_ARRAY(tl_text) keys;
     buffer numbers;
 } printer;
 

@@ -79,8 +79,6 @@ static bool put_binary(putter *to, const form *kind, const json *value)
     if (value->kind != JSON_STRING ||
         !(cbor ? parse_hex : parse_base64)(&to->bytes, json_text(value)))
         return fail_expected(value, kind->key, cbor ? "hexadecimal" : "base64", to->error);
-    if (to->bytes.failed)
-        return FAIL_MEMORY(to->error);
     tl_text bytes = buffer_text(&to->bytes);
     (cbor ? tl_put_cbor : tl_put_bytes)(to->out, bytes.data, bytes.size);
     return true;
@@ -114,8 +112,6 @@ static bool put_packed(putter *to, const form *kind, const json *array)
         if (!add_element(to, kind, item))
             return false;
     }
-    if (to->bytes.failed)
-        return FAIL_MEMORY(to->error);
     tl_put_packed(to->out, kind->element, to->bytes.data, array->size);
     return true;
 }

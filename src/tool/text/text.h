@@ -1,5 +1,5 @@
-/* The text form: JSON Lines to a save and back. Both directions stream, and neither prints or
- * exits. `error` must start zeroed. */
+/* The text form: JSON Lines to a save and back. Both directions stream, and neither prints, nor
+ * exits unless memory runs out. `error` must start zeroed. */
 #ifndef TOOL_TEXT_H
 #define TOOL_TEXT_H
 

@@ -1,4 +1,5 @@
-/* The functions of libcbor that Treeline calls, so that the rest can run where that has no build. */
+/* The functions of libcbor that Treeline calls, so that the rest can run where that has no build.
+ */
 #include <cbor.h>
 
 enum {
@@ -12,7 +13,8 @@ static size_t width_of(unsigned info)
     return info >= ONE_BYTE && info <= EIGHT_BYTES ? (size_t)1 << (info - ONE_BYTE) : 0;
 }
 
-static size_t encode_as(unsigned info, cbor_type major, uint64_t argument, unsigned char *to, size_t capacity)
+static size_t encode_as(unsigned info, cbor_type major, uint64_t argument, unsigned char *to,
+                        size_t capacity)
 {
     size_t width = width_of(info);
     if (width >= capacity)
@@ -32,10 +34,10 @@ static size_t encode(cbor_type major, uint64_t argument, unsigned char *to, size
 }
 
 /* Treeline writes a float's bits itself, and asks only for zero. */
-#define FIXED_ENCODER(name, type, major, info) \
-    size_t name(type argument, unsigned char *to, size_t capacity) \
-    { \
-        return encode_as(info, major, (uint64_t)argument, to, capacity); \
+#define FIXED_ENCODER(name, type, major, info)                                                     \
+    size_t name(type argument, unsigned char *to, size_t capacity)                                 \
+    {                                                                                              \
+        return encode_as(info, major, (uint64_t)argument, to, capacity);                           \
     }
 
 FIXED_ENCODER(cbor_encode_uint16, uint16_t, CBOR_TYPE_UINT, ONE_BYTE + 1)
@@ -43,7 +45,8 @@ FIXED_ENCODER(cbor_encode_uint32, uint32_t, CBOR_TYPE_UINT, ONE_BYTE + 2)
 FIXED_ENCODER(cbor_encode_uint64, uint64_t, CBOR_TYPE_UINT, EIGHT_BYTES)
 FIXED_ENCODER(cbor_encode_single, float, CBOR_TYPE_FLOAT_CTRL, ONE_BYTE + 2)
 FIXED_ENCODER(cbor_encode_double, double, CBOR_TYPE_FLOAT_CTRL, EIGHT_BYTES)
-FIXED_ENCODER(cbor_encode_bool, bool, CBOR_TYPE_FLOAT_CTRL, argument ? CBOR_CTRL_TRUE : CBOR_CTRL_FALSE)
+FIXED_ENCODER(cbor_encode_bool, bool, CBOR_TYPE_FLOAT_CTRL,
+              argument ? CBOR_CTRL_TRUE : CBOR_CTRL_FALSE)
 
 #define ENCODER(name, type, major)                                                                 \
     size_t name(type argument, unsigned char *to, size_t capacity)                                 \
@@ -97,7 +100,9 @@ static bool report(cbor_data head, uint64_t argument, const struct cbor_callback
     if (major == CBOR_TYPE_ARRAY || major == CBOR_TYPE_MAP)
         (major == CBOR_TYPE_MAP ? on->map_start : on->array_start)(context, (size_t)argument);
     else if (major == CBOR_TYPE_UINT || major == CBOR_TYPE_NEGINT || major == CBOR_TYPE_TAG)
-        (major == CBOR_TYPE_TAG ? on->tag : major == CBOR_TYPE_UINT ? on->uint64 : on->negint64)(context, argument);
+        (major == CBOR_TYPE_TAG    ? on->tag
+         : major == CBOR_TYPE_UINT ? on->uint64
+                                   : on->negint64)(context, argument);
     else if (major == CBOR_TYPE_STRING)
         on->string(context, head + 1 + width_of(info), argument);
     else
