@@ -26,12 +26,26 @@ static bool append(void *user, const void *data, size_t size)
     return true;
 }
 
-static bool pack(tl_bytes lines, tl_buffer *save, tl_error *error)
+static bool pack_as(tl_bytes lines, bool unchecked, tl_buffer *save, tl_error *error)
 {
     scripted_source script;
     *error = (tl_error){0};
     return text_pack(scripted_source_init(&script, lines.data, lines.size),
-                     &(tl_sink){.buffer = save}, &(tl_write_options){.unchecked = true}, error);
+                     &(tl_sink){.buffer = save}, &(tl_write_options){.unchecked = unchecked},
+                     error);
+}
+
+/* The checks may refuse more, and change nothing else. */
+static bool pack(tl_bytes lines, tl_buffer *save, tl_error *error)
+{
+    tl_buffer checked = {0};
+    bool passes = pack_as(lines, false, &checked, error);
+    bool packed = pack_as(lines, true, save, error);
+    REQUIRE(!passes || (packed && save->size == checked.size &&
+                        memcmp(save->data, checked.data, checked.size) == 0),
+            "the checks change what is packed");
+    tl_buffer_release(&checked);
+    return packed;
 }
 
 static bool dump(tl_buffer save, text *lines, tl_error *error)

@@ -70,10 +70,6 @@ TL_API void tl_call_set_phase(tl_call *call, int32_t phase);
  *  references included. False if it is absent or anything failed. In `create`, a need waits as
  *  tl_call_await does, and a link is an error because it has no owner yet. */
 TL_API bool tl_call_get(tl_call *call, tl_value value, const tl_field *field, void *base);
-/** For a container that has no place for a null link, as a Lua table has not: a number to hold on
- *  to if `reference` is never filled, since its target may be kept. Zero if the load keeps nothing.
- *  Since 1.1, like tl_call_redeem. */
-TL_API uint64_t tl_call_ticket(tl_call *call, tl_value reference);
 
 /* ---- In `visit`, and since 1.1 in `migrate` ----
  *
@@ -129,10 +125,6 @@ TL_API tl_out *tl_visit_out(tl_call *call, const char *name);
 /** When saving: puts the `field` at `base` into that value, as the table would. This is how
  *  objects become references inside it; tl_call_get is its other half. */
 TL_API void tl_call_put(tl_call *call, const tl_field *field, const void *base);
-
-/** When saving: the id to put for a ticket of tl_call_ticket; zero if its entity is gone, or this
- *  save does not have that load's kept data. */
-TL_API uint64_t tl_call_redeem(tl_call *call, uint64_t ticket);
 
 #ifdef TL_TO_POINTERS_
 #define tl_visit_link(call, name, ...) tl_visit_link(call, name, TL_TO_POINTERS_(__VA_ARGS__))

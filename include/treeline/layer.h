@@ -102,9 +102,17 @@ typedef struct tl_occasion {
 
 TL_API tl_occasion tl_call_occasion(tl_call *call);
 /** When loading: runs `check` once all links are filled. If that returns a message, it is reported
- * as a TL_LOSS_FIELD. */
+ * as a TL_LOSS_FIELD; a load that is strict and has no `on_loss` fails with it. */
 TL_API void tl_call_check_at_end(tl_call *call, const char *(*check)(tl_call *call, void *data),
                                  void *data);
+
+/** For a container that has no place for a null link, as a Lua table has not: a number to hold on
+ *  to if `reference` is never filled, since its target may be kept. Zero if the load keeps nothing.
+ *  With `is_copy` another ticket stands for this reference too, and the result is zero. */
+TL_API uint64_t tl_call_ticket(tl_call *call, tl_value reference, bool is_copy);
+/** When saving: the id to put for a ticket; zero if its entity is gone, or this save does not have
+ *  that load's kept data. */
+TL_API uint64_t tl_call_redeem(tl_call *call, uint64_t ticket);
 
 /** Grows with each link that a load leaves for the end, and with each child or shared object that a
  *  save is to read after the running callback. */

@@ -31,6 +31,7 @@ typedef struct tl_stats {
     uint64_t memory;      /**< Bytes allocated now, with the reader's. */
     uint64_t peak_memory; /**< The most bytes allocated at once. */
     uint64_t losses;      /**< Subtrees dropped and links nulled by the lenient mode. */
+    uint64_t externals;   /**< Ids that the file marks as the engine's. Since 1.1. */
 } tl_stats;
 
 typedef struct tl_pending tl_pending;

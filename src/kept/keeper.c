@@ -181,13 +181,15 @@ void tli_keep_moved(tli_keeper *keeper, tl_value value, const char *name)
         (void)TLI_PUSH(keeper->memory, &keeper->moved, (tli_moved_value){value, word});
 }
 
-uint64_t tli_keep_ticket(tli_keeper *keeper, tl_value reference)
+uint64_t tli_keep_ticket(tli_keeper *keeper, tl_value reference, bool is_copy)
 {
     tl_kept *kept = keeper->kept;
     uint64_t id = tl_value_id(reference);
     if (!kept || !id)
         return 0;
     tli_keep_mark(keeper, reference.private_data, TLI_MARK_PASSED);
+    if (is_copy)
+        return 0;
     tli_pool_push_word(&kept->memory, &kept->tickets, id);
     /* The secret tells one load's tickets from another's. */
     return pass_on_failure(keeper) && mention(keeper, id)

@@ -48,7 +48,7 @@ void tli_keep_alias(tli_keeper *keeper, const uint8_t *at, const char *name);
 void tli_keep_renaming(tli_keeper *keeper, tl_text saved, const char *name);
 void tli_keep_moved(tli_keeper *keeper, tl_value value, const char *name);
 /* Zero for a null reference. */
-uint64_t tli_keep_ticket(tli_keeper *keeper, tl_value reference);
+uint64_t tli_keep_ticket(tli_keeper *keeper, tl_value reference, bool is_copy);
 
 void tli_keep_shared(tli_keeper *keeper, uint64_t id);
 

@@ -63,7 +63,11 @@ bool tli_run_late_check(tl_loader *loader)
     if (lack) {
         loader->fault = (tl_error){0};
         tli_fail(&loader->fault, TL_ERR_MISSING, "%s", lack);
-        tli_report_loss(loader, TL_LOSS_FIELD);
+        if (loader->options.on_loss || loader->options.lenient)
+            tli_report_loss(loader, TL_LOSS_FIELD);
+        else
+            tli_fail(loader->call.memory->error, TL_ERR_MISSING, "%s; set `on_loss` to accept that",
+                     lack);
     }
     return true;
 }

@@ -75,6 +75,16 @@ static void push_named(lua_State *state, int reference)
     lua_settop(state, both_ways);
 }
 
+static bool is_table_of_names(lua_State *state, int reference)
+{
+    int top = lua_gettop(state);
+    bool is_good = lua_rawgeti(state, LUA_REGISTRYINDEX, reference) == LUA_TTABLE;
+    for (lua_pushnil(state); is_good && lua_next(state, top + 1); lua_pop(state, 1))
+        is_good = lua_type(state, -2) == LUA_TSTRING;
+    lua_settop(state, top);
+    return is_good;
+}
+
 typedef struct creation {
     const tl_lua_options *options;
     tl_lua *made;
@@ -99,6 +109,8 @@ static int create(lua_State *state)
     lua_rawseti(state, PARTS, TLI_LUA_ENTITY_CLASS);
     push_named(state, lua->options.metatables);
     lua_rawseti(state, PARTS, TLI_LUA_METATABLES);
+    lua->has_bad_permanents =
+        lua->options.permanents > 0 && !is_table_of_names(state, lua->options.permanents);
     push_named(state, lua->options.permanents);
     lua_rawseti(state, PARTS, TLI_LUA_PERMANENTS);
     for (int part = TLI_LUA_TICKETS; part <= TLI_LUA_WAITING; part++) {
@@ -142,6 +154,10 @@ bool tl_lua_visit(tl_call *call, tl_lua *lua, const char *name, int *table)
         tl_call_fail_as(
             call, lua->refusal, name,
             "tl_lua_options has a wrong struct_size, or sets a member of a later release");
+    else if (lua->has_bad_permanents)
+        tl_call_fail_as(call, TL_ERR_USAGE, name,
+                        "tl_lua_options.permanents must refer to a table whose keys are names, as "
+                        "{name = value}");
     else if (!lua->options.to_entity != !lua->options.push_entity)
         tl_call_fail_as(call, TL_ERR_USAGE, name, "set both to_entity and push_entity, or neither");
     else if (!lua->options.save_userdata != !lua->options.load_userdata)

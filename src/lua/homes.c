@@ -7,7 +7,7 @@ enum {
     SHARING, /* Holds the next three, and the WRITTEN of each kind. */
     HOMES,   /* Entry to its field's number times MOST_POSITIONS, plus its position. */
     PRINTS,
-    WRITTEN, /* The entries that fields of this kind have written away from home. */
+    WRITTEN, /* How often fields of this kind have met each entry away from home. */
     RUNS
 };
 
@@ -15,8 +15,10 @@ enum {
  * it is sure to be in the file. The negative of each key is true.
  *
  * In a load, SHARING maps each key to a table from positions, counted from 1, to entries. The
- * negative of the position of one that lacks its content is true. */
+ * negative of the position of one that lacks its content has the message for that. */
 
+#define COPY_SPACING                                                                               \
+    64 /* The 1st and 2nd meetings write the content, then the 64th, the 4096th... */
 #define MOST_POSITIONS (UINT64_C(1) << 27)
 #define MOST_FIELDS ((uint64_t)TLI_LUA_EXACT / MOST_POSITIONS)
 
@@ -96,11 +98,16 @@ bool tli_homes_is_written(const tli_homes *homes)
     uint64_t field = tli_lua_pop_count(state) / MOST_POSITIONS;
     if (!field || field == homes->number)
         return false;
-    bool is_written = look_up(homes, WRITTEN) != LUA_TNIL;
+    look_up(homes, WRITTEN);
+    uint64_t meeting = tli_lua_pop_count(state) + 1;
     lua_rawgeti(state, homes->base, (lua_Integer)(2 * field + 1));
-    is_written |= lua_rawequal(state, -1, homes->base + WRITTEN);
-    lua_pop(state, 2);
-    return is_written;
+    meeting += (uint64_t)lua_rawequal(state, -1, homes->base + WRITTEN);
+    lua_pop(state, 1);
+    if (meeting == 2)
+        return false;
+    while (meeting % COPY_SPACING == 0)
+        meeting /= COPY_SPACING;
+    return meeting != 1;
 }
 
 /* A key comes from the owner's id where there is one, so that it is the same in the next save. The
@@ -151,7 +158,8 @@ void tli_homes_add(tli_homes *homes, lua_Integer position)
                           "a save has fewer than 2^26 Lua fields, of fewer than 2^27 tables each");
         note(homes, HOMES, home = homes->number * MOST_POSITIONS + (uint64_t)position);
     } else if (!homes->occasion.is_tentative) {
-        note(homes, WRITTEN, 1);
+        look_up(homes, WRITTEN);
+        note(homes, WRITTEN, tli_lua_pop_count(state) + 1);
     }
     lua_rawgeti(state, homes->base, (lua_Integer)(home / MOST_POSITIONS * 2));
     tli_home_run own = {tli_lua_pop_count(state), home % MOST_POSITIONS, 1};
@@ -191,13 +199,32 @@ void tli_homes_put(tli_homes *homes, tl_out *out)
 
 /* ---- Loading. After SHARING, the stack has the table for the key of the run. ---- */
 
+/* It is outside lua_pcall, so it makes no Lua object. */
 static const char *describe_lack(tl_call *call, void *data)
 {
     const tl_lua *lua = data;
+    lua_State *state = lua->state;
     (void)call;
-    return lua->lacking ? "a Lua table that fields share is empty, as the node that had its "
-                          "content was not loaded"
-                        : NULL;
+    if (!lua->lacking || !lua_checkstack(state, 8))
+        return lua->lacking ? "a Lua table that fields share has lost its content" : NULL;
+    int top = lua_gettop(state);
+    const char *message = NULL;
+    tli_lua_push_part(lua, TLI_LUA_SHARING);
+    for (lua_pushnil(state); !message && lua_next(state, top + 1); lua_settop(state, top + 2))
+        for (lua_pushnil(state); !message && lua_next(state, top + 3); lua_pop(state, 1))
+            message = lua_type(state, -1) == LUA_TSTRING ? lua_tostring(state, -1) : NULL;
+    lua_settop(state, top);
+    return message;
+}
+
+static void push_lack(const tli_homes *homes)
+{
+    const tli_lua_job *job = homes->job;
+    const tl_class *of = tl_call_class(job->call);
+    lua_pushfstring(state_of(homes),
+                    "%s.%s: a Lua table that fields share is empty, as no node with its content "
+                    "was loaded",
+                    of ? of->name : "", job->name ? job->name : "(item)");
 }
 
 void tli_homes_begin_load(tli_homes *homes, tli_lua_job *job, tl_value runs)
@@ -251,7 +278,10 @@ bool tli_homes_set_lacking(const tli_homes *homes, bool is_lacking)
     bool was_lacking = lua_toboolean(state, -1);
     lua_pop(state, 1);
     if (is_lacking != was_lacking) {
-        lua_pushboolean(state, is_lacking);
+        if (is_lacking)
+            push_lack(homes);
+        else
+            lua_pushboolean(state, false);
         lua_rawseti(state, homes->base + 1, flag);
         homes->job->lua->lacking += is_lacking ? 1 : UINT64_MAX;
     }

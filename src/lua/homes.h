@@ -2,8 +2,9 @@
  *
  * Each has a home: the key of the field that met it first, and its position there. Every field ends
  * with the homes of its entries, so that a load can join them in any order. A table's content is
- * written once for each class and field name, and is null in the other fields of that kind. So
- * retiring a field, or skipping a class, loses nothing that another needs. */
+ * written for each class and field name, so that retiring a field or skipping a class loses nothing
+ * that another needs. Fields of one kind have it a few times, in case nodes are dropped, and null
+ * otherwise. */
 #ifndef TLI_LUA_HOMES_H
 #define TLI_LUA_HOMES_H
 
@@ -35,7 +36,7 @@ uint64_t tli_lua_mix_text(uint64_t hash, const char *text, size_t size);
 
 /* Saving. Each call but the first and the last is about the entry on top of the stack. */
 void tli_homes_begin_save(tli_homes *homes, tli_lua_job *job);
-/* Whether an earlier field of this kind has its content. */
+/* Whether its content is left to earlier fields of this kind. */
 bool tli_homes_is_written(const tli_homes *homes);
 /* Adds it as the next entry. */
 void tli_homes_add(tli_homes *homes, lua_Integer position);

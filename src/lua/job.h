@@ -15,7 +15,8 @@
 struct tl_lua {
     lua_State *state; /* The main thread, or one of its own. */
     tl_lua_options options;
-    tl_status refusal;      /* Of the options, for tl_lua_visit to report. */
+    tl_status refusal; /* Of the options, for tl_lua_visit to report. */
+    bool has_bad_permanents;
     int parts;              /* The reference to their table. */
     lua_Integer pair_count; /* Pairs that have been put in TLI_LUA_WAITING. */
     uint64_t handle;        /* The saver or loader that TLI_LUA_SHARING is for. */
@@ -68,6 +69,8 @@ void tli_lua_subtable(lua_State *state, int table, bool is_weak);
 /* Pushes the state's table from tables to their pairs that still wait, in a load that keeps data.
  * Those whose links lead to kept entities wait for good, and later saves write them. */
 void tli_lua_push_hidden(lua_State *state);
+/* Replaces the key on top with its part of a path, such as `.name` or `[3]`. */
+void tli_lua_key_to_step(lua_State *state);
 /* The description of a tli_lua_link. */
 tl_field tli_lua_link_field(const tl_lua *lua);
 

@@ -1,4 +1,4 @@
-/* Naming the place of what cannot be saved. */
+/* Naming the place of what cannot be saved or loaded. */
 #include "saving.h"
 
 #include <stdio.h>

@@ -1,6 +1,9 @@
 /* Rebuilds tables from a field. Nothing in the field is trusted. */
 #include "homes.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 /* The stack of the protected call. */
 enum {
     JOB = 1,
@@ -20,6 +23,7 @@ typedef struct loading {
     tl_value field;
     size_t table_count;
     int *root;
+    bool is_at_value; /* Whose key is at KEY. */
 } loading;
 
 typedef struct linking {
@@ -127,7 +131,7 @@ static void await_links(loading *load, tl_value key, tl_value value)
         tli_lua_link unused;
         field.cookie = (uint64_t)number * 2 + side;
         tl_call_get(load->job.call, sides[side], &field, &unused);
-        uint64_t ticket = tl_call_ticket(load->job.call, sides[side]);
+        uint64_t ticket = tl_call_ticket(load->job.call, sides[side], false);
         if (ticket) {
             lua_pushlstring(state, (const char *)&ticket, sizeof ticket);
             lua_rawseti(state, PAIR, TLI_PAIR_KEY_TICKET + side);
@@ -150,16 +154,29 @@ static bool is_string(tl_value value)
     return value.type == TL_TYPE_TEXT || value.type == TL_TYPE_BYTES;
 }
 
+/* The end of a message: where in its table the item at work lies. */
+static const char *push_place(const loading *load)
+{
+    if (!load->is_at_value)
+        return "";
+    lua_pushvalue(load->state, KEY);
+    tli_lua_key_to_step(load->state);
+    return lua_pushfstring(load->state, ", at the key %s", lua_tostring(load->state, -1));
+}
+
 static bool push_scalar(loading *load, tl_value item)
 {
     lua_State *state = load->state;
     if (item.type == TL_TYPE_BOOL) {
         lua_pushboolean(state, tl_value_bool(item));
     } else if (item.type == TL_TYPE_INT || item.type == TL_TYPE_UINT) {
-        if (!tli_lua_push_integer(state, tl_value_int(item)))
+        if (!tli_lua_push_integer(state, tl_value_int(item))) {
+            char digits[24];
+            snprintf(digits, sizeof digits, "%" PRId64, tl_value_int(item));
             tli_lua_raise(&load->job, TL_ERR_RANGE,
-                          "this Lua has no integers, and would round one to %f",
-                          lua_tonumber(state, -1));
+                          "this Lua has no integers, and would round %s%s", digits,
+                          push_place(load));
+        }
     } else if (item.type == TL_TYPE_F16 || item.type == TL_TYPE_F32 || item.type == TL_TYPE_F64) {
         lua_pushnumber(state, tl_value_f64(item));
     } else if (item.type == TL_TYPE_TEXT) {
@@ -179,11 +196,11 @@ static void push_named(loading *load, int names, tl_value name)
 {
     lua_State *state = load->state;
     push_scalar(load, name);
+    const char *shown = name.type == TL_TYPE_TEXT ? lua_tostring(state, -1) : "(bytes)";
     lua_pushvalue(state, -1);
     if (lua_rawget(state, names) == LUA_TNIL)
-        tli_lua_raise(&load->job, TL_ERR_UNKNOWN, "tl_lua_options.%s has no \"%s\"",
-                      names == METATABLES ? "metatables" : "permanents",
-                      name.type == TL_TYPE_TEXT ? lua_tostring(state, -2) : "(bytes)");
+        tli_lua_raise(&load->job, TL_ERR_UNKNOWN, "tl_lua_options.%s has no \"%s\"%s",
+                      names == METATABLES ? "metatables" : "permanents", shown, push_place(load));
     lua_remove(state, -2);
 }
 
@@ -230,7 +247,14 @@ static void set_pair(loading *load, tl_value key, tl_value value)
     lua_State *state = load->state;
     if (!lua_rawequal(state, KEY, KEY))
         tli_lua_raise(&load->job, TL_ERR_RANGE, "a Lua table cannot have NaN as a key");
+    if (key.type == TL_TYPE_LIST &&
+        (lua_pushvalue(state, KEY), lua_rawget(state, TABLE) != LUA_TNIL))
+        tli_lua_raise(&load->job, TL_ERR_DUPLICATE,
+                      "two keys of a Lua table are now one value, such as one permanent");
+    lua_settop(state, KEY);
+    load->is_at_value = true;
     push_item(load, value);
+    load->is_at_value = false;
     if (is_reference(key) || is_reference(value))
         await_links(load, key, value);
     else
@@ -283,7 +307,7 @@ static void push_userdata(loading *load, tl_value entry)
     tl_value type = tl_value_find(entry, "type");
     tl_value values = tl_value_find(entry, "values");
     int name = lua_gettop(state) + 1;
-    if (type.type != TL_TYPE_TEXT || values.type != TL_TYPE_LIST)
+    if (!is_string(type) || values.type != TL_TYPE_LIST)
         tli_lua_raise(&load->job, TL_ERR_TYPE, "a userdata must have a `type` and `values`");
     push_scalar(load, type);
     tl_value value;
@@ -329,6 +353,14 @@ static void make_entry(loading *load, tli_homes *homes, tl_value entry, lua_Inte
     lua_rawseti(state, TABLES, number);
 }
 
+/* An earlier field has set the table's links aside, so the loader need not keep this copy's. */
+static void pass_links(const loading *load, tl_items items)
+{
+    for (tl_value item; tl_items_next(&items, &item);)
+        if (is_reference(item))
+            (void)tl_call_ticket(load->job.call, item, true);
+}
+
 static void load_entries(loading *load)
 {
     lua_State *state = load->state;
@@ -352,9 +384,11 @@ static void load_entries(loading *load)
         bool is_filled = lua_rawgeti(state, TABLES, -1 - (lua_Integer)i) != LUA_TNIL;
         lua_pop(state, 1);
         push_entry(load, i);
-        if (!is_filled && entry.type == TL_TYPE_LIST)
+        if (is_filled)
+            pass_links(load, tl_value_items(entry));
+        else if (entry.type == TL_TYPE_LIST)
             fill_from_list(load, tl_value_items(entry));
-        else if (!is_filled && entry.type == TL_TYPE_MAP)
+        else if (entry.type == TL_TYPE_MAP)
             fill_from_map(load, tl_value_items(entry));
     }
     push_entry(load, 0);
@@ -372,6 +406,9 @@ static int load_tables(lua_State *state)
         push_named(load, PERMANENTS, load->field);
     else if (load->field.type == TL_TYPE_LIST)
         load_entries(load);
+    if (is_string(load->field) && !lua_istable(state, -1))
+        tli_lua_raise(&load->job, TL_ERR_TYPE, "the permanent that it names is a %s, not a table",
+                      luaL_typename(state, -1));
     if (lua_gettop(state) == WAITING || !lua_istable(state, -1))
         tli_lua_raise(&load->job, TL_ERR_TYPE, "expected a list of Lua tables, found %s",
                       tl_type_name(load->field.type));

@@ -58,8 +58,6 @@ typedef struct saving {
     size_t key_capacity;
 } saving;
 
-/* Replaces the key on top with its part of a path, such as `.name` or `[3]`. */
-void tli_lua_key_to_step(lua_State *state);
 /* Fails with the path to the current table, the text on top of the stack, and `problem`. */
 _Noreturn void tli_lua_refuse(saving *save, tl_status status, const char *problem);
 

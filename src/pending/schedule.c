@@ -244,6 +244,7 @@ const tl_stats *tli_schedule_stats(tli_schedule *schedule)
     stats->peak_held = TLI_MAX(stats->peak_held, stats->held);
     stats->nodes = reader->feed.expected.nodes_before;
     stats->entities = reader->feed.entities;
+    stats->externals = reader->feed.externals;
     stats->memory = reader->memory.used;
     stats->peak_memory = reader->memory.peak;
     return stats;

@@ -11,18 +11,19 @@ bool tli_salvage_store_open(tli_salvage_store *store, tli_memory *memory, const 
                      "a salvage's tl_scratch takes both `write` and `read`"));
 }
 
-static bool fail(tli_salvage_store *store)
+static bool fail(tli_salvage_store *store, const char *callback, uint64_t offset)
 {
-    return tli_fail(store->memory->error, TL_ERR_IO, "the scratch storage's callback failed");
+    return tli_fail(store->memory->error, TL_ERR_IO,
+                    "the scratch storage's `%s` failed at offset %" PRIu64, callback, offset);
 }
 
 bool tli_salvage_store_append(tli_salvage_store *store, const void *data, size_t size)
 {
     uint64_t end = store->size;
     store->size += size;
-    return store->file
-               ? tli_temporary_write(store->file, end, data, size)
-               : store->callbacks.write(store->callbacks.user, end, data, size) || fail(store);
+    return store->file ? tli_temporary_write(store->file, end, data, size)
+                       : store->callbacks.write(store->callbacks.user, end, data, size) ||
+                             fail(store, "write", end);
 }
 
 bool tli_salvage_store_read(tli_salvage_store *store, uint64_t offset, void *data, size_t size)
@@ -30,7 +31,7 @@ bool tli_salvage_store_read(tli_salvage_store *store, uint64_t offset, void *dat
     return store->file
                ? tli_temporary_read(store->file, offset, data, size)
                : !size || store->callbacks.read(store->callbacks.user, offset, data, size) ||
-                     fail(store);
+                     fail(store, "read", offset);
 }
 
 static bool write_rest(void *user, uint64_t offset, const void *data, size_t size)

@@ -242,6 +242,7 @@ static bool decode(tli_feed *feed, tli_slot *slot)
         return false;
     feed->expected.nodes_before += batch->heads.count;
     feed->entities += batch->entities;
+    feed->externals += batch->external_places.count;
     if (batch->heads.count)
         feed->deepest_next = first[batch->heads.count - 1].depth + 1;
     uint64_t limit = feed->schema->limits->entities;

@@ -49,6 +49,7 @@ typedef struct tli_feed {
 
     tli_chunk_head expected;
     uint64_t entities;
+    uint64_t externals;
     uint32_t deepest_next;
     uint64_t offset; /* The end of the last frame given out. */
 

@@ -18,12 +18,12 @@ tl_status tl_stdio_read(void *file, void *buffer, size_t capacity, size_t *size)
     for (;;) {
         errno = 0;
         *size = fread(buffer, 1, capacity, file);
-        if (!ferror(file))
+        if (!ferror((FILE *)file))
             return TL_OK;
         int cause = errno;
         if (cause != EINTR && cause != EAGAIN)
             return TL_ERR_IO;
-        clearerr(file);
+        clearerr((FILE *)file);
         if (*size > 0)
             return TL_OK;
         if (cause == EAGAIN)

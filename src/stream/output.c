@@ -3,6 +3,8 @@
 #include "base/array.h"
 #include "stream/atomic_file.h"
 
+#include <errno.h>
+
 struct tli_output {
     tli_memory *memory;
     tl_sink sink;
@@ -67,8 +69,11 @@ bool tli_output_write(tli_output *output, const void *data, size_t size)
         return tli_atomic_write(output->atomic, data, size);
     if (output->sink.buffer)
         return tli_bytes_append(output->memory, &output->bytes, data, size);
-    return size == 0 || output->sink.write(output->sink.user, data, size) ||
-           tli_fail(output->memory->error, TL_ERR_IO, "cannot write to the sink");
+    if (size == 0 || output->sink.write(output->sink.user, data, size))
+        return true;
+    bool has_reason = output->sink.write == tl_stdio_write;
+    return tli_fail(output->memory->error, TL_ERR_IO, "cannot write to the sink%s%s",
+                    has_reason ? ": " : "", has_reason ? strerror(errno) : "");
 }
 
 typedef struct draft_reader {

@@ -4,9 +4,9 @@
 #include <stdio.h>
 
 static const command *const commands[] = {
-    &info_command, &ls_command,     &verify_command,  &stats_command,
-    &tree_command, &graph_command,  &diff_command,    &dump_command,
-    &pack_command, &repack_command, &salvage_command,
+    &info_command, &ls_command,   &verify_command, &stats_command,
+    &tree_command, &refs_command, &graph_command,  &diff_command,
+    &dump_command, &pack_command, &repack_command, &salvage_command,
 };
 
 static void print_overview(buffer *out)

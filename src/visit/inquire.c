@@ -99,11 +99,11 @@ bool tl_call_get(tl_call *call, tl_value value, const tl_field *field, void *bas
     return tli_call_ok(call);
 }
 
-uint64_t tl_call_ticket(tl_call *call, tl_value reference)
+uint64_t tl_call_ticket(tl_call *call, tl_value reference, bool is_copy)
 {
     tl_loader *loader = loader_of(call, "tl_call_ticket");
     return loader && is_of_the_node(loader, reference, "tl_call_ticket")
-               ? tli_keep_ticket(&loader->keeper, reference)
+               ? tli_keep_ticket(&loader->keeper, reference, is_copy)
                : 0;
 }
 

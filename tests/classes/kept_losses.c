@@ -1,6 +1,8 @@
 /* Kept data whose owner or target has gone or moved, and the ids of kept entities. */
 #include "classes/node.h"
 
+#include <treeline/layer.h>
+
 static void log_loss(void *user, tl_loss loss, const tl_error *cause)
 {
     rig_log(user, "%s:%s.%s",
@@ -133,7 +135,7 @@ static void visit_ticket(tl_call *call, void *user, tl_object object)
     if (!tl_call_is_loading(call))
         tl_put_link(tl_visit_out(call, "pet"), tl_call_redeem(call, *ticket));
     else if (tl_visit_value(call, "pet", &value))
-        *ticket = tl_call_ticket(call, value);
+        *ticket = tl_call_ticket(call, value, false);
 }
 
 static void a_ticket_serves_its_own_load_alone(void **state)

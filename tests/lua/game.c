@@ -24,6 +24,8 @@ void owner_visit(tl_call *call, void *user, tl_object object)
 {
     (void)user, (void)object;
     tl_lua_visit(call, game.lua, "t", &game.table);
+    if (game.has_twin)
+        tl_lua_visit(call, game.lua, "twin", &game.table);
 }
 
 tl_object npc_create(tl_call *call, void *user)

@@ -14,6 +14,7 @@ extern struct scripted_game {
     tl_lua_options options;
     tl_lua *lua;
     int table;
+    bool has_twin; /* A second field of the Owner holds the table too. */
     int npcs[2];
     size_t npc_count;
     size_t allocations_left;

@@ -117,6 +117,21 @@ static void permanents_are_saved_by_name(void **state)
     assert_error(&r->error, TL_ERR_UNKNOWN, "Owner", "permanents has no \"Class\"");
 }
 
+static void mistakes_in_the_permanents_are_named(void **state)
+{
+    rig *r = *state;
+    game.options.permanents = refer_to("return {[print] = 'print'}");
+    assert_save_fails(r, save(r, "t = {}"), TL_ERR_USAGE, "{name = value}");
+    game.options.permanents = refer_to("return {say = print, kind = type}");
+    assert_ok(save(r, "t = {on_use = print, [print] = 1, [type] = 2}"), &r->error);
+    game.options.permanents = refer_to("return {kind = type}");
+    assert_false(load(r));
+    assert_error(&r->error, TL_ERR_UNKNOWN, "no \"say\", at the key .on_use");
+    game.options.permanents = refer_to("return {say = type, kind = type}");
+    assert_false(load(r));
+    assert_error(&r->error, TL_ERR_DUPLICATE, "two keys");
+}
+
 static int make_vector(lua_State *state)
 {
     double values[] = {lua_tonumber(state, -2), lua_tonumber(state, -1)};
@@ -479,6 +494,12 @@ static void pairs_that_link_to_kept_entities_return(void **state)
           "assert(t[dragon].rival == npc and t[npc] == dragon)");
 }
 
+static void such_pairs_return_in_a_table_that_fields_share(void **state)
+{
+    game.has_twin = true;
+    pairs_that_link_to_kept_entities_return(state);
+}
+
 static void hidden_pairs_give_way_to_scripts_and_hold_no_dead_entity(void **state)
 {
     assert_string_equal(
@@ -496,6 +517,7 @@ int main(void)
         LUA_TEST(a_finalizer_that_adds_keys_costs_none),
         LUA_TEST(a_coroutine_may_make_the_handle_and_be_collected),
         LUA_TEST(pairs_that_link_to_kept_entities_return),
+        LUA_TEST(such_pairs_return_in_a_table_that_fields_share),
         LUA_TEST(hidden_pairs_give_way_to_scripts_and_hold_no_dead_entity),
         LUA_TEST(keys_may_be_of_every_type_and_arrays_may_have_holes),
         LUA_TEST(deep_tables_need_no_stack_and_no_nesting),
@@ -504,6 +526,7 @@ int main(void)
         LUA_TEST(listed_metatables_are_saved_by_name_and_never_run),
         LUA_TEST(no_table_leaves_the_field_out),
         LUA_TEST(permanents_are_saved_by_name),
+        LUA_TEST(mistakes_in_the_permanents_are_named),
         LUA_TEST(userdata_go_through_the_hooks_and_stay_shared),
         LUA_TEST(an_integer_is_never_rounded),
         LUA_TEST(an_entity_that_is_not_saved_is_an_error_unless_weak),

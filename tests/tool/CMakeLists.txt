@@ -2,7 +2,7 @@ if(NOT TARGET treeline_tool)
     return()
 endif()
 
-foreach(name text_form mistakes samples shapes reports diff rewriting manners manual)
+foreach(name text_form mistakes samples shapes reports culprits diff rewriting manners manual)
     treeline_python_test(tool_${name} test_${name}.py)
 endforeach()
 

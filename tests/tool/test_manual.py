@@ -22,7 +22,7 @@ class Manual(ToolTest):
 
     def commands(self) -> list[str]:
         names = re.findall(r"^  (\w+)  ", self.output("--help"), re.MULTILINE)
-        self.assertEqual(len(names), 11)
+        self.assertEqual(len(names), 12)
         return names
 
     def test_every_example_in_the_help_works(self) -> None:

@@ -134,7 +134,8 @@ class Trees(ToolTest):
                          'Person 17 name="Ada" home=link 4 (+3 nodes)\n')
         self.assertIn("Travel to=need 4 (+1 node)\n└─ Eat", self.output("tree", save, "--depth=1"))
         plain = self.call("tree", save, "--node", "2", env={**ENVIRONMENT, "LC_ALL": "C"})
-        self.assertEqual(plain.stdout, b"Travel to=need 4\n`- Walk speed=1.5\n")
+        self.assertEqual(plain.stdout, b'Person 17 (node 1) name="Ada" home=link 4\n'
+                         b"`- Travel (node 2) to=need 4\n   `- Walk speed=1.5\n")
 
 
 class Graphs(ToolTest):

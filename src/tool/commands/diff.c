@@ -1,9 +1,20 @@
 #include "commands/commands.h"
 #include "diff/compare.h"
+#include "diff/renumbering.h"
 
 enum {
     EXIT_DIFFERENT = 1
 };
+
+static void warn_of_renumbering(side *older, side *newer)
+{
+    renumbering found = find_renumbering(older, newer);
+    if (found.old_id != 0)
+        complain("the ids seem to have been renumbered: %s %" PRIu64 " is now %" PRIu64
+                 ". Entities match by id, so most of these changes may not be real. Automatic "
+                 "ids shift when an object comes or goes; have the game save ids of its own",
+                 older->names->texts.items[found.class_number].data, found.old_id, found.new_id);
+}
 
 static int run(const arguments *given)
 {
@@ -17,9 +28,14 @@ static int run(const arguments *given)
     int status = EXIT_TROUBLE;
     if (side_read(&older, given->paths[0]) && side_read(&newer, given->paths[1])) {
         changes found = {.json = given->has[OPTION_JSON], .quiet = given->has[OPTION_QUIET]};
+        /* A pipe may be closed before the end, and a terminal scrolls the start away. */
+        if (!found.quiet && console_columns() == 0)
+            warn_of_renumbering(&older, &newer);
         changes_begin(&found);
         compare_saves(&found, &older, &newer);
         changes_end(&found);
+        if (!found.quiet && console_columns() > 0)
+            warn_of_renumbering(&older, &newer);
         status = found.count > 0 ? EXIT_DIFFERENT : EXIT_GOOD;
     }
     side_release(&older);

@@ -1,5 +1,6 @@
 #include "base/file.h"
 #include "commands/commands.h"
+#include "commands/externals.h"
 #include "shell/files.h"
 #include "shell/grid.h"
 #include "shell/units.h"
@@ -24,7 +25,7 @@ static void add_built_row(grid *rows, const char *label, buffer *text)
     text->size = 0;
 }
 
-static void print_table(const tl_header *header, uint64_t file_size)
+static void print_table(const tl_header *header, const tl_reader *reader, uint64_t file_size)
 {
     grid rows = {.alignment = "ll"};
     buffer text = {0};
@@ -50,6 +51,11 @@ static void print_table(const tl_header *header, uint64_t file_size)
         buffer_format(&text, "%s%s%s", d->name, d->version[0] ? " " : "", d->version);
         add_built_row(&rows, i == 0 ? "depends on" : "", &text);
     }
+    print_externals(&text, reader);
+    if (tl_reader_status(reader) != TL_OK)
+        buffer_format(&text, "%sunknown, as the body cannot be read; try verify",
+                      text.size > 0 ? "; the rest are " : "");
+    add_built_row(&rows, "external ids", &text);
     tl_value values[] = {header->fields, header->restart};
     for (size_t i = 0; i < TL_COUNT(values); i++) {
         if (values[i].type != TL_TYPE_ABSENT)
@@ -61,12 +67,14 @@ static void print_table(const tl_header *header, uint64_t file_size)
     buffer_release(&text);
 }
 
-static void print_json(const tl_header *header)
+static void print_json(const tl_header *header, const tl_reader *reader)
 {
     printer to = {.out = output()};
     buffer_add_char(to.out, '{');
     print_header_members(&to, header, true);
     print_uint_member(to.out, "thumbnail_size", header->thumbnail.size);
+    if (tl_reader_status(reader) == TL_OK)
+        print_externals_as_json(to.out, reader);
     buffer_add_string(to.out, "}\n");
     printer_release(&to);
 }
@@ -111,15 +119,20 @@ static int run(const arguments *given)
         return EXIT_TROUBLE;
     tl_reader *reader = tl_reader_open_source(&in.source, NULL);
     const tl_header *header = tl_reader_header(reader);
-    if (header && !sink.write && given->has[OPTION_JSON])
-        print_json(header);
-    else if (header && !sink.write)
-        print_table(header, in.source.size);
-
     tl_bytes picture = extract ? tl_reader_thumbnail(reader) : (tl_bytes){0};
     bool written = picture.size == 0 || write_picture(&sink, picture);
+    bool is_readable = tl_reader_status(reader) >= 0;
+    if (header && !sink.write) {
+        for (const tl_node *node = NULL; tl_reader_next(reader, &node);)
+            continue;
+        if (given->has[OPTION_JSON])
+            print_json(header, reader);
+        else
+            print_table(header, reader, in.source.size);
+    }
     tl_error error = {0};
-    if (tl_reader_close(reader, &error) && extract && picture.size == 0)
+    tl_reader_close(reader, is_readable ? NULL : &error);
+    if (extract && picture.size == 0)
         tli_fail(&error, TL_ERR_MISSING, "the save has no thumbnail");
     int status = input_close(&in, &error);
     return written ? status : EXIT_TROUBLE;
@@ -131,8 +144,8 @@ const command info_command = {
     .path_count = 1,
     .summary = "show a save's header and dependencies",
     .description =
-        "Shows what a load menu would. It reads the header alone, so it works on a save\n"
-        "whose body is damaged.\n",
+        "Shows what a load menu would, and the ids that the engine must provide. It works\n"
+        "on a save whose body is damaged.\n",
     .options = {{OPTION_THUMBNAIL, "also extract the picture"}, JSON_OPTION},
     .examples = "  treeline info town.tl\n"
                 "  treeline info town.tl --thumbnail town.png\n",

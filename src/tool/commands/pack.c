@@ -24,12 +24,14 @@ const command pack_command = {
     .usage = "IN -o OUT [OPTIONS]",
     .path_count = 1,
     .summary = "make a save from JSON Lines",
-    .description = "Makes a save from JSON Lines, one node a line in pre-order:\n"
-                   "  {\"class\": \"Person\", \"id\": 17, \"fields\": {\"home\": {\"$link\": 4}}}\n"
-                   "  {\"class\": \"Eat\", \"depth\": 1, \"fields\": {\"place\": {\"$need\": 4}}}\n"
-                   "  {\"class\": \"Restaurant\", \"id\": 4}\n"
-                   "Header and layout lines are optional. 'man treeline' has the whole text form.\n"
-                   "A file that is at OUT already stays as a backup, such as OUT.1.\n",
+    .description =
+        "Makes a save from JSON Lines, one node a line in pre-order:\n"
+        "  {\"class\": \"Person\", \"id\": 17, \"fields\": {\"home\": {\"$link\": 4}}}\n"
+        "  {\"class\": \"Eat\", \"depth\": 1, \"fields\": {\"place\": {\"$need\": 4}}}\n"
+        "  {\"class\": \"Restaurant\", \"id\": 4}\n"
+        "One JSON array of such objects will do too. Header and layout lines are optional.\n"
+        "'man treeline' has the whole text form.\n"
+        "A file that is at OUT already stays as a backup, such as OUT.1.\n",
     .options = {SAVE_OUTPUT_OPTION, LEVEL_OPTION, UNCHECKED_OPTION},
     .examples =
         "  treeline pack town.jsonl -o town.tl\n"

@@ -1,5 +1,6 @@
 #include "commands/census.h"
 #include "commands/commands.h"
+#include "commands/externals.h"
 #include "shell/files.h"
 #include "shell/grid.h"
 #include "shell/units.h"
@@ -132,13 +133,19 @@ static void print_holders(const census *c, uint64_t top)
     print_section(&rows, c->holders.count - at_most(c->holders.count, top));
 }
 
-static void print_report(const census *c, uint64_t file_size, uint64_t top)
+static void print_report(const census *c, const tl_reader *reader, uint64_t file_size, uint64_t top)
 {
     buffer_format(output(), "%s, %s, %s, depth up to %s\n%s of nodes in a file of %s\n",
                   counted(c->load.nodes, "node", "nodes").text,
                   counted(c->load.entities, "entity", "entities").text,
                   counted(c->roots, "tree", "trees").text, count_text(c->max_depth).text,
                   size_text(c->bytes).text, size_text(file_size).text);
+    size_t externals = tl_reader_externals(reader, &(const uint64_t *){NULL});
+    if (externals > 0) {
+        buffer_format(output(), "%s: ", counted(externals, "external id", "external ids").text);
+        print_externals(output(), reader);
+        end_line();
+    }
     if (c->classes.count > 0)
         print_tallies("CLASS|NODES|BYTES", c->classes.items, c->classes.count, c->bytes, top);
     if (c->fields.count > 0)
@@ -205,12 +212,13 @@ static void print_json_holds(buffer *out, const census *c, uint64_t top)
     buffer_add_char(out, ']');
 }
 
-static void print_json(const census *c, uint64_t file_size, uint64_t top)
+static void print_json(const census *c, const tl_reader *reader, uint64_t file_size, uint64_t top)
 {
     buffer *out = output();
     buffer_add_char(out, '{');
     print_uint_member(out, "nodes", c->load.nodes);
     print_uint_member(out, "entities", c->load.entities);
+    print_externals_as_json(out, reader);
     print_uint_member(out, "trees", c->roots);
     print_uint_member(out, "bytes", c->bytes);
     print_uint_member(out, "file_size", file_size);
@@ -241,32 +249,25 @@ static void report(input *in, const arguments *given, bool with_holds, tl_error 
         census_take_without_holds(&result, reader);
     uint64_t top = given->has[OPTION_TOP] ? given->number[OPTION_TOP] : DEFAULT_TOP;
     if (tl_reader_status(reader) == TL_OK)
-        (given->has[OPTION_JSON] ? print_json : print_report)(&result, in->done, top);
+        (given->has[OPTION_JSON] ? print_json : print_report)(&result, reader, in->done, top);
     census_release(&result);
     tl_reader_close(reader, error);
-}
-
-/* A load that stops at a bad reference never shows its held nodes, so they take a second pass. */
-static void report_unloadable(const arguments *given)
-{
-    input again;
-    tl_error error = {0};
-    if (input_open(&again, given->paths[0])) {
-        report(&again, given, false, &error);
-        input_close(&again, &error);
-    }
 }
 
 static int run(const arguments *given)
 {
     input in;
-    if (!input_open(&in, given->paths[0]))
+    if (!input_open_to_rewind(&in, given->paths[0]))
         return EXIT_TROUBLE;
     tl_error error = {0};
     report(&in, given, true, &error);
-    bool is_named_file = in.source.size > 0 && strcmp(given->paths[0], "-") != 0;
-    if (is_named_file && is_bad_reference(error.status))
-        report_unloadable(given);
+    /* A load that stops at a bad reference never shows its held nodes. */
+    if (is_bad_reference(error.status)) {
+        tl_error damage = {0};
+        input_rewind(&in);
+        report(&in, given, false, &damage);
+        error = tli_failed(&damage) ? damage : error;
+    }
     return input_close(&in, &error);
 }
 

@@ -55,10 +55,12 @@ static size_t room_for_value(uint32_t depth, const char *name)
                                                         : LEAST_VALUE_SIZE;
 }
 
-static void add_row(drawing *d, const tl_node *node, uint32_t depth)
+static void add_row(drawing *d, const tl_node *node, uint32_t depth, bool is_numbered)
 {
     d->text.size = 0;
     print_label(&d->text, node);
+    if (is_numbered)
+        buffer_format(&d->text, " (node %" PRIu64 ")", node->number);
     for (size_t i = 0; i < node->layout->field_count; i++) {
         tl_value value = tl_node_field(node, i);
         if (value.type == TL_TYPE_ABSENT)
@@ -176,16 +178,21 @@ static int run(const arguments *given)
     walk w;
     if (!walk_open(&w, given))
         return EXIT_TROUBLE;
+    if (given->has[OPTION_NODE])
+        walk_find_ancestors(&w);
     drawing d = {.to = {.out = &d.text, .brief = true}};
     const tl_node *node = NULL;
     while (!walk_is_over(&w) && tl_reader_next(w.reader, &node)) {
         uint32_t depth = 0;
+        if (walk_is_ancestor(&w, node))
+            add_row(&d, node, node->depth, true);
         if (!walk_includes(&w, node, &depth))
             continue;
-        if (depth == 0)
+        uint32_t level = depth + (uint32_t)w.ancestors.count;
+        if (level == 0)
             draw_rows(&d);
         if (walk_shows(&w, depth))
-            add_row(&d, node, depth);
+            add_row(&d, node, level, depth == 0 && level > 0);
         else
             d.hidden++;
     }
@@ -203,7 +210,8 @@ const command tree_command = {
     .path_count = 1,
     .summary = "draw the trees, with their fields and references",
     .description = "Draws a save's trees, with their fields and references. On a terminal, lines\n"
-                   "wrap and long values are cut; in a pipe, each node is one whole line.\n",
+                   "wrap and long values are cut; in a pipe, each node is one whole line. The\n"
+                   "node that --node names is drawn under its ancestors.\n",
     .options = {WALK_OPTIONS},
     .examples = "  treeline tree town.tl --id 17\n"
                 "  treeline tree town.tl --depth 1 | head\n",

@@ -15,10 +15,30 @@ bool walk_open(walk *w, const arguments *given)
         complain("give one --id or one --node, not several");
         return false;
     }
-    if (!input_open(&w->in, given->paths[0]))
+    if (!(given->has[OPTION_NODE] ? input_open_to_rewind : input_open)(&w->in, given->paths[0]))
         return false;
     w->reader = tl_reader_open_source(&w->in.source, NULL);
     return true;
+}
+
+void walk_find_ancestors(walk *w)
+{
+    const tl_node *node = NULL;
+    bool found = false;
+    while (!found && tl_reader_next(w->reader, &node)) {
+        trail_follow(&w->ancestors, node);
+        found = node->number == w->given->number[OPTION_NODE];
+    }
+    w->ancestors.count = found ? node->depth : 0;
+    tl_reader_close(w->reader, NULL);
+    input_rewind(&w->in);
+    w->reader = tl_reader_open_source(&w->in.source, NULL);
+}
+
+bool walk_is_ancestor(const walk *w, const tl_node *node)
+{
+    return node->depth < w->ancestors.count &&
+           w->ancestors.items[node->depth].node.number == node->number;
 }
 
 bool walk_includes(walk *w, const tl_node *node, uint32_t *depth)
@@ -47,6 +67,7 @@ bool walk_is_over(const walk *w)
 
 int walk_close(walk *w)
 {
+    RELEASE(&w->ancestors);
     tl_error error = {0};
     option_id start = w->given->has[OPTION_ID] ? OPTION_ID : OPTION_NODE;
     if (tl_reader_close(w->reader, &error) && has_start(w) && !w->found)

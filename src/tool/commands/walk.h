@@ -2,6 +2,7 @@
 #ifndef TOOL_WALK_H
 #define TOOL_WALK_H
 
+#include "commands/trail.h"
 #include "shell/arguments.h"
 #include "shell/files.h"
 #include "text/print.h"
@@ -13,10 +14,14 @@ typedef struct walk {
     bool found;
     bool inside;
     uint32_t root_depth;
+    trail ancestors;
 } walk;
 
 /* Complains and is false if the file cannot be opened. */
 bool walk_open(walk *w, const arguments *given);
+/* Reads ahead to the node that --node names, and rewinds. */
+void walk_find_ancestors(walk *w);
+bool walk_is_ancestor(const walk *w, const tl_node *node);
 /* Takes each node of the file in turn. If it is in a chosen tree, sets its depth in that tree. */
 bool walk_includes(walk *w, const tl_node *node, uint32_t *depth);
 bool walk_shows(const walk *w, uint32_t depth);

@@ -29,6 +29,7 @@ typedef struct open_node {
     position at;
     position anchor;
     uint64_t hash;
+    uint64_t shape;
     uint64_t id; /* Zero unless it is an entity. */
     uint64_t children;
     uint32_t levels;
@@ -38,6 +39,7 @@ typedef struct loader {
     side *s;
     TLI_ARRAY(plan) plans;
     TLI_ARRAY(open_node) open;
+    TLI_ARRAY(bool) refers; /* For each field of the node. */
     buffer text;
     printer to;
 } loader;
@@ -101,6 +103,9 @@ static void close_node(loader *l)
     position end = entries->size;
     spool_overwrite(entries, node.at + offsetof(entry, hash), &node.hash, sizeof node.hash);
     spool_overwrite(entries, node.at + offsetof(entry, end), &end, sizeof end);
+    spool_overwrite(entries, node.at + offsetof(entry, shape), &node.shape, sizeof node.shape);
+    if (l->open.count > 0 && node.id == 0)
+        LAST(&l->open).shape = hash_number(LAST(&l->open).shape, node.shape);
     if (l->open.count > 0)
         LAST(&l->open).hash = hash_number(LAST(&l->open).hash, node.id != 0 ? node.id : node.hash);
 }
@@ -113,6 +118,7 @@ static void open_entry(loader *l, entry *e)
     open_node node = {.at = l->s->entries.size,
                       .anchor = e->anchor,
                       .hash = hash_text(hash, buffer_text(&l->text)),
+                      .shape = e->shape,
                       .id = e->is_entity ? e->id : 0,
                       .levels = e->levels};
     PUSH(&l->open, node);
@@ -140,22 +146,45 @@ static uint64_t likeness_of(const tl_node *node, const entry *e)
     return sum == 0 ? 0 : hash_number(hash_number(e->class_number, e->slot_number), sum);
 }
 
+static void note_references(loader *l, const tl_node *node)
+{
+    for (l->refers.count = 0; l->refers.count < node->layout->field_count;)
+        PUSH(&l->refers, false);
+    const tl_reference *references = NULL;
+    for (size_t i = tl_node_references(node, &references); i > 0; i--)
+        l->refers.items[references[i - 1].field] = true;
+}
+
+/* Prints them into `l->text`, and gives the entry its shape and wording. */
+static void take_fields(loader *l, const tl_node *node, const plan *p, entry *e)
+{
+    note_references(l, node);
+    e->shape = hash_number(1, p->class_number);
+    e->wording = hash_number(2, p->class_number);
+    l->text.size = 0;
+    buffer_add_char(&l->text, '{');
+    for (size_t i = 0; i < p->order.count; i++) {
+        size_t index = p->order.items[i].index;
+        size_t start = l->text.size;
+        tl_value value = tl_node_field(node, index);
+        if (value.type == TL_TYPE_ABSENT)
+            continue;
+        print_key(&l->text, p->order.items[i].name);
+        print_typed(&l->to, value);
+        tl_text printed = {l->text.data + start, l->text.size - start};
+        if (!l->refers.items[index])
+            e->shape = hash_text(e->shape, printed);
+        if (value.type == TL_TYPE_TEXT)
+            e->wording = hash_text(e->wording, printed);
+    }
+    buffer_add_char(&l->text, '}');
+}
+
 static void add_node(loader *l, const tl_node *node)
 {
     while (l->open.count > (size_t)node->depth + 1)
         close_node(l);
     const plan *p = plan_for(l, node);
-    l->text.size = 0;
-    buffer_add_char(&l->text, '{');
-    for (size_t i = 0; i < p->order.count; i++) {
-        tl_value value = tl_node_field(node, p->order.items[i].index);
-        if (value.type != TL_TYPE_ABSENT) {
-            print_key(&l->text, p->order.items[i].name);
-            print_typed(&l->to, value);
-        }
-    }
-    buffer_add_char(&l->text, '}');
-
     open_node *parent = &LAST(&l->open);
     entry e = {.id = node->id,
                .parent = parent->at,
@@ -167,6 +196,7 @@ static void add_node(loader *l, const tl_node *node)
     e.anchor = is_anchor ? l->s->entries.size : parent->anchor;
     e.levels = is_anchor ? 0 : parent->levels + 1;
     e.likeness = likeness_of(node, &e);
+    take_fields(l, node, p, &e);
     open_entry(l, &e);
 }
 
@@ -205,6 +235,7 @@ bool side_read(side *s, const char *path)
         RELEASE(&l.plans.items[i].order);
     RELEASE(&l.plans);
     RELEASE(&l.open);
+    RELEASE(&l.refers);
     buffer_release(&l.text);
     printer_release(&l.to);
     tl_error error = {0};

@@ -18,6 +18,8 @@ typedef struct entry {
     uint64_t id;
     uint64_t hash;     /* Of its unit. */
     uint64_t likeness; /* A hash of its class, slot and references; zero without references. */
+    uint64_t shape;    /* Of its unit, without ids and the fields that hold references. */
+    uint64_t wording;  /* Of its class and its text fields. */
     position end;      /* Past its descendants. */
     position parent;
     position anchor; /* The nearest entity or root, itself included. Paths start there. */

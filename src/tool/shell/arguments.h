@@ -9,6 +9,8 @@ typedef enum option_id {
     OPTION_OUTPUT,
     OPTION_ID,
     OPTION_NODE,
+    OPTION_TO,
+    OPTION_ALL,
     OPTION_CLASS,
     OPTION_DEPTH,
     OPTION_SUBTREES,

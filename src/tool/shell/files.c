@@ -25,8 +25,10 @@ static void let_go(input *in)
 static tl_status read_input(void *user, void *data, size_t capacity, size_t *size)
 {
     input *in = user;
-    *size = 0;
-    if (in->descriptor < 0 || capacity == 0)
+    *size = in->done < in->copy.size ? (size_t)TLI_MIN(capacity, in->copy.size - in->done) : 0;
+    spool_read(&in->copy, in->done, data, *size);
+    in->done += *size;
+    if (*size > 0 || in->descriptor < 0 || capacity == 0)
         return TL_OK;
     ssize_t got = 0;
     do
@@ -36,9 +38,11 @@ static tl_status read_input(void *user, void *data, size_t capacity, size_t *siz
         in->system_error = errno;
         return TL_ERR_IO;
     }
-    if (got == 0)
+    if (got == 0 && in->start < 0)
         let_go(in);
     *size = (size_t)got;
+    if (in->rewinds && in->start < 0)
+        spool_append(&in->copy, data, *size);
     in->done += *size;
     progress_show(in->name, in->done, in->source.size);
     return TL_OK;
@@ -50,6 +54,7 @@ bool input_open(input *in, const char *path)
         .name = is_standard(path) ? "standard input" : path,
         .source = {.struct_size = sizeof(tl_source), .read = read_input, .user = in},
         .descriptor = is_standard(path) ? dup(STDIN_FILENO) : open(path, O_RDONLY),
+        .start = -1,
     };
     if (in->descriptor < 0) {
         complain("%s: %s", in->name, strerror(errno));
@@ -61,9 +66,27 @@ bool input_open(input *in, const char *path)
     return true;
 }
 
+bool input_open_to_rewind(input *in, const char *path)
+{
+    if (!input_open(in, path))
+        return false;
+    in->rewinds = true;
+    if (in->source.size > 0)
+        in->start = lseek(in->descriptor, 0, SEEK_CUR);
+    return true;
+}
+
+void input_rewind(input *in)
+{
+    in->done = 0;
+    if (in->start >= 0 && lseek(in->descriptor, (off_t)in->start, SEEK_SET) < 0)
+        in->system_error = errno;
+}
+
 int input_close(input *in, const tl_error *error)
 {
     let_go(in);
+    spool_release(&in->copy);
     if (in->system_error != 0) {
         complain("%s: %s", in->name, strerror(in->system_error));
         return EXIT_TROUBLE;

@@ -4,6 +4,9 @@
 #include "support/failure.h"
 #include "support/spelling.h"
 
+#include <math.h>
+#include <stdio.h>
+
 static const char *const kind_names[] = {
     [JSON_NULL] = "null",       [JSON_BOOL] = "true or false", [JSON_NUMBER] = "a number",
     [JSON_STRING] = "a string", [JSON_ARRAY] = "an array",     [JSON_OBJECT] = "an object",
@@ -54,6 +57,36 @@ bool expect_kind(const json *value, json_kind kind, const char *what, tl_error *
            fail_expected(value, what, kind_names[kind], error);
 }
 
+/* Whether a number with a point or an exponent has no fraction, however small. */
+static bool is_whole(const json *value)
+{
+    if (value->kind != JSON_NUMBER || is_integer(value))
+        return false;
+    const char *exponent = value->text + strcspn(value->text, "eE");
+    const char *point = value->text + strcspn(value->text, ".eE");
+    const char *end = exponent;
+    while (end > value->text && strchr("0.-", end[-1]))
+        end--;
+    double places = (double)(end - point - (end > point));
+    return end == value->text || places <= (*exponent ? strtod(exponent + 1, NULL) : 0);
+}
+
+/* A spreadsheet or a script may write 17 as 17.0. */
+static bool expect_whole(const json *value, int64_t min, uint64_t max, const char *what,
+                         uint64_t *bits, tl_error *error)
+{
+    double number = strtod(value->text, NULL);
+    if (fabs(number) >= 0x1p53)
+        return FAIL_AT(error, value->line,
+                       "%s may have been rounded: from 2^53 on, %s must be written in digits alone",
+                       excerpt_of(json_text(value)).text, what);
+    char digits[24];
+    json plain = *value;
+    plain.size = (uint32_t)snprintf(digits, sizeof digits, "%" PRId64, (int64_t)number);
+    plain.text = digits;
+    return expect_integer(&plain, min, max, what, bits, error);
+}
+
 bool expect_integer(const json *value, int64_t min, uint64_t max, const char *what, uint64_t *bits,
                     tl_error *error)
 {
@@ -64,6 +97,8 @@ bool expect_integer(const json *value, int64_t min, uint64_t max, const char *wh
         *bits = integer_bits(number);
         return true;
     }
+    if (is_whole(value))
+        return expect_whole(value, min, max, what, bits, error);
     if (!is_integer(value))
         return fail_expected(value, what, "an integer", error);
     return FAIL_AT(error, value->line,

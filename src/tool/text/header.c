@@ -12,6 +12,7 @@ typedef struct draft {
     buffer thumbnail;
     tl_out *fields;
     tl_out *restart;
+    bool unchecked;
 } draft;
 
 static bool read_dependencies(draft *d, const json *array, tl_error *error)
@@ -47,12 +48,13 @@ static bool read_thumbnail(draft *d, const json *text, tl_error *error)
     return true;
 }
 
-static bool read_value(const json *given, tl_out **out, tl_value *value, tl_error *error)
+static bool read_value(const draft *d, const json *given, tl_out **out, tl_value *value,
+                       tl_error *error)
 {
     if (!given)
         return true;
     *out = tl_out_create(NULL);
-    putter to = {.out = *out, .error = error};
+    putter to = {.out = *out, .error = error, .unchecked = d->unchecked};
     bool ok = put_field(&to, given, TL_TYPE_ANY);
     buffer_release(&to.bytes);
     *value = tl_out_value(*out);
@@ -103,8 +105,8 @@ static bool read_header(draft *d, const json *object, tl_error *error)
               expect_wide(given[ENTITY_COUNT], 0, UINT64_MAX, "\"entity_count\"", &h->entity_count,
                           error) &&
               read_dependencies(d, given[DEPENDENCIES], error) &&
-              read_value(given[FIELDS], &d->fields, &h->fields, error) &&
-              read_value(given[RESTART], &d->restart, &h->restart, error) &&
+              read_value(d, given[FIELDS], &d->fields, &h->fields, error) &&
+              read_value(d, given[RESTART], &d->restart, &h->restart, error) &&
               read_thumbnail(d, given[THUMBNAIL], error);
     h->date = (int64_t)date;
     return ok;
@@ -113,7 +115,7 @@ static bool read_header(draft *d, const json *object, tl_error *error)
 tl_writer *open_with_header(const json *object, const tl_sink *sink, tl_write_options options,
                             tl_error *error)
 {
-    draft d = {.header = {.struct_size = sizeof(tl_header)}};
+    draft d = {.header = {.struct_size = sizeof(tl_header)}, .unchecked = options.unchecked};
     options.header = &d.header;
     tl_writer *writer = read_header(&d, object, error) ? tl_writer_open_sink(sink, &options) : NULL;
     tl_out_destroy(d.fields, NULL);

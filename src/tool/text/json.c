@@ -23,6 +23,8 @@ struct json_parser {
     buffer
         texts; /* The scalars' texts in order. It moves, so tokens point into it only at the end. */
     TLI_ARRAY(tl_text) keys;
+    uint64_t array_line; /* Where the outer array starts, while one is open. */
+    uint64_t array_items;
     size_t open_count;
     size_t open[MAX_NESTING];
 };
@@ -78,7 +80,10 @@ static bool end_value(json_parser *parser)
     }
     parser->tokens.count = 0;
     parser->texts.size = 0;
-    return !parser->on_value || parser->on_value(parser->user, tokens);
+    if (parser->on_value && !parser->on_value(parser->user, tokens))
+        return false;
+    parser->array_items++;
+    return true;
 }
 
 static bool add_token(json_parser *parser, json_kind kind, size_t size)
@@ -112,6 +117,10 @@ static int open_container(json_parser *parser, json_kind kind)
 static int on_close(void *user)
 {
     json_parser *parser = user;
+    if (parser->open_count == 0) {
+        parser->array_line = 0;
+        return true;
+    }
     size_t start = parser->open[--parser->open_count];
     json *container = &parser->tokens.items[start];
     container->span = (uint32_t)(parser->tokens.count - start);
@@ -145,9 +154,14 @@ static int on_object(void *parser)
     return open_container(parser, JSON_OBJECT);
 }
 
-static int on_array(void *parser)
+static int on_array(void *user)
 {
-    return open_container(parser, JSON_ARRAY);
+    json_parser *parser = user;
+    if (parser->open_count > 0 || parser->array_line > 0)
+        return open_container(parser, JSON_ARRAY);
+    parser->array_line = parser->line;
+    parser->array_items = 0;
+    return true;
 }
 
 json_parser *json_parser_create(json_callback *on_value, void *user, tl_error *error)
@@ -251,11 +265,17 @@ const json *json_parser_value(const json_parser *parser)
     return parser->tokens.items;
 }
 
+uint64_t json_parser_item(const json_parser *parser)
+{
+    return parser->array_line > 0 && parser->array_line == parser->line ? parser->array_items + 1
+                                                                        : 0;
+}
+
 bool json_parser_finish(json_parser *parser)
 {
-    return parser->open_count == 0 ||
-           FAIL_AT(parser->error, parser->tokens.items[0].line,
-                   "the text ends before the value that starts here is closed");
+    uint64_t line = parser->open_count > 0 ? parser->tokens.items[0].line : parser->array_line;
+    return line == 0 || FAIL_AT(parser->error, line,
+                                "the text ends before the value that starts here is closed");
 }
 
 void json_parser_destroy(json_parser *parser)

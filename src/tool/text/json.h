@@ -42,7 +42,8 @@ static inline const json *json_after(const json *value)
 
 typedef struct json_parser json_parser;
 
-/* Takes each top-level value, which lasts until the next one starts. False stops the parser. */
+/* Takes each top-level value, or each item of one that is an array. It lasts until the next one
+ * starts. False stops the parser. */
 typedef bool json_callback(void *user, const json *value);
 
 /* `on_value` may be null. */
@@ -51,6 +52,8 @@ json_parser *json_parser_create(json_callback *on_value, void *user, tl_error *e
 bool json_parser_feed(json_parser *parser, tl_text line, uint64_t number);
 /* The last complete value. */
 const json *json_parser_value(const json_parser *parser);
+/* The item at work, from 1, while the outer array is on its first line; otherwise zero. */
+uint64_t json_parser_item(const json_parser *parser);
 /* False if a value is still open. */
 bool json_parser_finish(json_parser *parser);
 void json_parser_destroy(json_parser *parser);

@@ -234,11 +234,8 @@ static bool on_value(void *user, const json *value)
 {
     packer *p = user;
     p->line = value->line;
-    if (value->kind == JSON_ARRAY)
-        return FAIL_AT(p->error, p->line,
-                       "each line must be an object, not an array; `jq -c '.[]'` unwraps one");
     if (value->kind != JSON_OBJECT)
-        return fail_expected(value, "each line", "an object", p->error);
+        return fail_expected(value, "each line, or each item of one array,", "an object", p->error);
     return pack_object(p, value) && tl_writer_status(p->writer) == TL_OK;
 }
 
@@ -278,7 +275,10 @@ static bool check_not_wiping(const packer *p)
 bool text_pack(const tl_source *text, const tl_sink *sink, const tl_write_options *options,
                tl_error *error)
 {
-    packer p = {.sink = sink, .options = *options, .error = error, .to = {.error = error}};
+    packer p = {.sink = sink,
+                .options = *options,
+                .error = error,
+                .to = {.error = error, .unchecked = options->unchecked}};
     p.options.header = NULL;
     p.parser = json_parser_create(on_value, &p, error);
 
@@ -290,6 +290,8 @@ bool text_pack(const tl_source *text, const tl_sink *sink, const tl_write_option
         ok = commit(&p);
     else
         tl_writer_abort(p.writer);
+    if (!ok && json_parser_item(p.parser) > 0)
+        tli_error_append(error, " (item %" PRIu64 " of the array)", json_parser_item(p.parser));
     json_parser_destroy(p.parser);
     layouts_release(&p.layouts);
     buffer_release(&p.to.bytes);

@@ -6,6 +6,7 @@
 #include "text/expect.h"
 #include "text/floats.h"
 #include "text/forms.h"
+#include "text/tags.h"
 
 enum {
     MAX_NESTING = 256 /* The library's default limit. */
@@ -203,6 +204,28 @@ static bool put_tag(putter *to, const json *pair)
     return put_value(to, pair + 2) && leave(to);
 }
 
+/* Puts the form once more, into a value of its own that can be read. The library refuses names and
+ * references there, which none of these tags may hold. */
+static bool check_tags(const putter *to, const form *kind, const json *content)
+{
+    uint64_t tag = UINT64_MAX;
+    if (kind->type == TL_TYPE_TAG)
+        (void)expect_wide(content + 1, 0, UINT64_MAX, "a tag", &tag, to->error);
+    if (to->unchecked || (kind->type == TL_TYPE_TAG && tag > LAST_CHECKED_TAG))
+        return true;
+    putter trial = {.out = tl_out_create(NULL), .error = to->error, .unchecked = true};
+    (void)put_value(&trial, content - 2);
+    tl_value value = tl_out_value(trial.out);
+    bool is_bad =
+        value.type == TL_TYPE_ABSENT ? kind->type == TL_TYPE_TAG : find_bad_tag(value, &tag);
+    buffer_release(&trial.bytes);
+    tl_out_destroy(trial.out, NULL);
+    return !is_bad ||
+           FAIL_AT(to->error, content->line,
+                   "tag %" PRIu64 " must hold %s, says RFC 8949; --unchecked writes it anyway", tag,
+                   tag_content(tag));
+}
+
 static bool put_form(putter *to, const form *kind, const json *content)
 {
     to->put_form = true;
@@ -224,12 +247,14 @@ static bool put_form(putter *to, const form *kind, const json *content)
     case TL_TYPE_STRUCT:
         return put_pairs(to, kind->type, content);
     case TL_TYPE_TAG:
-        return put_tag(to, content);
+        return put_tag(to, content) && check_tags(to, kind, content);
     case TL_TYPE_UNDEFINED:
         tl_put_cbor(to->out, "\xf7", 1);
         return !is_given(content) || fail_expected(content, kind->key, "null", to->error);
-    default:
+    case TL_TYPE_BYTES:
         return put_binary(to, kind, content);
+    default:
+        return put_binary(to, kind, content) && check_tags(to, kind, content);
     }
 }
 

@@ -10,7 +10,8 @@ typedef struct putter {
     tl_error *error;
     buffer bytes;
     unsigned nesting;
-    bool put_form; /* Set by each `$` form; without one there is no reference. */
+    bool unchecked; /* Tags may have any content. */
+    bool put_form;  /* Set by each `$` form; without one there is no reference. */
 } putter;
 
 /* Whether a field of this type can hold `value`. Mistakes inside a form show when it is put. */

@@ -1,11 +1,10 @@
-/* The Win32 layers of the library and the command, and the atomic file. */
+/* The Win32 layer, and the atomic file. */
 #include "base/platform.h"
 #include "base/temporary.h"
-#include "shell/system.h"
+
 #include "stream/atomic_file.h"
 #include "support/require.h"
 
-#include <io.h>
 #include <windows.h>
 
 #define FOLDER "sauv\xc3\xa9\xe4\xbf\x9d"
@@ -191,18 +190,6 @@ static void temporary_file_reaches_past_4_gib(void)
     tli_temporary_close(file);
 }
 
-static void temporary_files_of_the_command_are_binary_and_vanish(void)
-{
-    char first[] = "spool-XXXXXX";
-    char second[] = "spool-XXXXXX";
-    system_prepare();
-    int one = open_temporary(first);
-    int other = open_temporary(second);
-    CHECK(one >= 0 && other >= 0 && !is_file_at(one, second) && is_file_at(other, second));
-    CHECK(_write(one, "\n\x1a", 2) == 2 && _tell(one) == 2);
-    CHECK(_close(one) == 0 && _close(other) == 0 && _access(first, 0) != 0);
-}
-
 int main(void)
 {
     saves_and_backups_have_wide_names();
@@ -213,6 +200,6 @@ int main(void)
     a_hook_can_use_replace_file();
     threads_may_share_a_path();
     temporary_file_reaches_past_4_gib();
-    temporary_files_of_the_command_are_binary_and_vanish();
+
     return 0;
 }
