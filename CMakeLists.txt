@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(treeline VERSION 1.0.0 LANGUAGES C
+project(treeline VERSION 1.1.0 LANGUAGES C
         DESCRIPTION "Saves a game's world and loads it back as a stream")
 
 # A part that is AUTO is built if the library that it needs is there.

@@ -1,6 +1,6 @@
 /** Treeline saves a game's world and loads it back as a stream. This header includes all but the
  *  optional treeline/catalog.h, treeline/register.h, treeline/layer.h and treeline/lua.h. Each also
- * compiles alone. The rules that every call follows are at the top of treeline/base.h. */
+ *  compiles alone. The rules that every call follows are at the top of treeline/base.h. */
 #ifndef TREELINE_H
 #define TREELINE_H
 

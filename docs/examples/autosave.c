@@ -16,6 +16,7 @@ typedef struct Game {
     Merchant *merchants[MERCHANTS];
     bool save_is_due;
     bool shows_save_icon;
+    double saved_share; /* For the bar under the icon. */
 } Game;
 
 static const tl_field merchant_fields[] = {TL_FIELD(Merchant, coins)};
@@ -42,6 +43,8 @@ static void tend_autosave(Game *game)
     if (game->shows_save_icon && status < 0)
         printf("The game was not saved: %s\n", error.message);
     game->shows_save_icon = status == TL_MORE;
+    game->saved_share =
+        status == TL_MORE ? tl_saver_progress(tl_autosave_saver(game->autosave)) : 1;
 
     if (game->save_is_due && status != TL_MORE) {
         tl_autosave_start(game->autosave, "autosave.tl", game->classes, game,
@@ -81,7 +84,12 @@ int main(void)
     }
 
     tl_error error;
-    or_exit(tl_autosave_destroy(game.autosave, &error), &error); /* It ends a save that runs. */
+    or_exit(tl_autosave_wait(game.autosave, &error) == TL_OK, &error);
+
+    /* The player has lost, and would rather keep the save before. */
+    tl_autosave_start(game.autosave, "autosave.tl", game.classes, &game, NULL, begin_world);
+    tl_autosave_cancel(game.autosave);
+    EXPECT(!tl_autosave_destroy(game.autosave, &error) && error.status == TL_ERR_CANCELLED);
     tl_registry_destroy(game.classes);
     check_save();
     return 0;

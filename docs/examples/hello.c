@@ -1,49 +1,72 @@
 #include <stdio.h>
 #include <treeline.h>
 
-typedef struct Person {
+typedef struct Restaurant {
     char name[16];
-    struct Person *mother; /* A need: she exists before her child is created. */
-    struct Person *rival;  /* A link: filled in later, so it may form a cycle. */
-} Person;
+} Restaurant;
 
-typedef struct Town {
-    Person people[8];
+typedef struct Activity {
+    char verb[8];
+    Restaurant *at;        /* A need: it exists before the activity is created. */
+    struct Activity *next; /* Its child. */
+} Activity;
+
+typedef struct World {
+    Restaurant restaurant;
+    Activity activities[4];
     size_t count;
-} Town;
+} World;
 
-static const tl_field person_fields[] = {
-    TL_FIELD(Person, name),
-    TL_NEED(Person, mother, "Person"),
-    TL_LINK(Person, rival, "Person"),
-};
+static const tl_field restaurant_fields[] = {TL_FIELD(Restaurant, name)};
+static const tl_field activity_fields[] = {TL_FIELD(Activity, verb),
+                                           TL_NEED(Activity, at, "Restaurant")};
 
-static tl_object person_create(tl_call *call, void *user)
+static tl_object create(tl_call *call, void *user)
 {
-    Town *town = user;
-    if (town->count < TL_COUNT(town->people))
-        return tl_object_of(&town->people[town->count++]);
-    tl_call_fail(call, "the town is full");
+    World *world = user;
+    printf("%s\n", tl_call_class(call)->name);
+    if (tl_call_is_a(call, "Restaurant"))
+        return tl_object_of(&world->restaurant);
+    if (world->count < TL_COUNT(world->activities))
+        return tl_object_of(&world->activities[world->count++]);
+    tl_call_fail(call, "the day is full");
     return 0;
+}
+
+static bool next_child(tl_call *call, void *user, tl_object parent, tl_child *child)
+{
+    (void)call, (void)user;
+    child->object = tl_object_of(((Activity *)tl_pointer(parent))->next);
+    return child->index == 0 && child->object;
+}
+
+static void attach(tl_call *call, void *user, tl_object parent, tl_object child, const char *slot)
+{
+    (void)call, (void)user, (void)slot;
+    ((Activity *)tl_pointer(parent))->next = tl_pointer(child);
 }
 
 int main(void)
 {
     tl_registry *classes = tl_registry_create(NULL);
-    tl_registry_add(classes, &(tl_class){TL_CLASS(Person, person_fields), .create = person_create});
+    tl_registry_add(classes,
+                    &(tl_class){TL_CLASS(Restaurant, restaurant_fields), .create = create});
+    tl_registry_add(classes, &(tl_class){TL_CLASS(Activity, activity_fields), .create = create,
+                                         .next_child = next_child, .attach = attach});
 
-    Person eve = {.name = "Eve"};
-    Person ada = {.name = "Ada", .mother = &eve, .rival = &eve};
-    eve.rival = &ada;
+    Restaurant anchor = {"The Anchor"};
+    Activity pay = {.verb = "pay"};
+    Activity eat = {"eat", &anchor, &pay};
     tl_saver *saver =
         tl_saver_open("hello.tl", classes, NULL, &(tl_save_options){.automatic_ids = true});
-    tl_saver_add_tree(saver, "Person", &ada); /* Any order will do. */
-    tl_saver_add_tree(saver, "Person", &eve);
+    tl_saver_add_tree(saver, "Activity", &eat); /* Any order will do. */
+    tl_saver_add_tree(saver, "Restaurant", &anchor);
 
-    Town town = {0};
+    World world = {0};
     tl_error error;
-    bool ok = tl_saver_commit(saver, &error) && tl_load("hello.tl", classes, &town, NULL, &error);
+    bool ok = tl_saver_commit(saver, &error) && tl_load("hello.tl", classes, &world, NULL, &error);
     tl_registry_destroy(classes);
-    puts(ok ? town.people[1].mother->name : error.message); /* Eve */
-    return ok && town.people[0].rival == &town.people[1] ? 0 : 1;
+    const Activity *plan = &world.activities[0];
+    puts(ok ? plan->at->name : error.message);
+    return ok && plan->at == &world.restaurant && plan->next == &world.activities[1] ? 0 : 1;
 }

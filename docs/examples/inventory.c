@@ -5,7 +5,13 @@
 typedef struct Item {
     char name[16];
     uint16_t amount;
+    uint8_t marks;
 } Item;
+
+enum {
+    CURSED = 1,
+    STOLEN = 2
+};
 
 typedef struct Point {
     float x, y;
@@ -37,7 +43,10 @@ typedef struct Party {
     size_t count;
 } Party;
 
-static const tl_field item_fields[] = {TL_FIELD(Item, name), TL_FIELD(Item, amount)};
+static const tl_enum_value marks[] = {{.name = "cursed", .value = CURSED},
+                                      {.name = "stolen", .value = STOLEN}};
+static const tl_field item_fields[] = {TL_FIELD(Item, name), TL_FIELD(Item, amount),
+                                       TL_FLAGS(Item, marks, marks)};
 static const tl_field point_fields[] = {TL_FIELD(Point, x), TL_FIELD(Point, y)};
 
 static const tl_field plans[] = {
@@ -123,7 +132,7 @@ static bool load(Party *party, tl_registry *classes, tl_error *error)
 
 int main(void)
 {
-    Hero ada = {"Ada", .belt = {{"Arrow", 20}, {"Potion", 2}}, .belt_count = 2};
+    Hero ada = {"Ada", .belt = {{"Arrow", 20, 0}, {"Potion", 2, CURSED | STOLEN}}, .belt_count = 2};
     Hero bo = {"Bo", .plan = WALKING, .goal = {12, 5}};
     ada.friends = (Hero *[]){&bo};
     ada.friend_count = 1;
@@ -141,7 +150,7 @@ int main(void)
     EXPECT(party.count == 2);
     const Hero *new_ada = party.heroes[0];
     Hero *new_bo = party.heroes[1];
-    EXPECT(new_ada->belt_count == 2 && new_ada->belt[0].amount == 20);
+    EXPECT(new_ada->belt_count == 2 && new_ada->belt[1].marks == (CURSED | STOLEN));
     EXPECT(new_ada->friend_count == 1 && new_ada->friends[0] == new_bo);
     EXPECT(new_ada->plan == GUARDING && new_ada->ward == new_bo);
     EXPECT(new_bo->plan == WALKING && new_bo->goal.x == 12);

@@ -61,7 +61,7 @@ extern "C" {
 
 /** The release that these headers belong to; tl_version tells which one is running. */
 #define TL_VERSION_MAJOR 1
-#define TL_VERSION_MINOR 0
+#define TL_VERSION_MINOR 1
 #define TL_VERSION_PATCH 0
 
 /** The newest file format that this release reads, and the one it writes. */
@@ -117,7 +117,7 @@ typedef struct tl_error {
 } tl_error;
 
 /** Text, which need not be UTF-8. It may hold NULs and need not end with one. The struct owns
- * nothing and never changes size. */
+ *  nothing and never changes size. */
 typedef struct tl_text {
     const char *data;
     size_t size;

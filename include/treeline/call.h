@@ -53,13 +53,13 @@ TL_API void *tl_call_need(tl_call *call, const char *name, const char *target);
 /** Gives entity `id` as a `target` (null for any class), if it is ready. If not, it returns false,
  *  and `create` must return without making anything: it is called again once all the ids that it
  *  awaited are ready, or one never will be. Outside `create`, that is an error. `object` may be
- * null. */
+ *  null. */
 TL_API bool tl_call_await(tl_call *call, uint64_t id, const char *target, tl_object *object);
 /** Leaves the node out with its descendants, as if it were skipped, and tells `on_loss` the
  *  `reason`. `create` then returns zero; an object that exists is discarded. Since 1.1. */
 TL_API void tl_call_drop(tl_call *call, const char *reason);
 /** Gives the node's parent as a `class_name` (null for any class); false if it is none. This and
- * the next also work in `visit` when saving. */
+ *  the next also work in `visit` when saving. */
 TL_API bool tl_call_parent(tl_call *call, const char *class_name, tl_object *object);
 /** Gives the nearest ancestor that is a `class_name`; false if there is none. Its needs are filled.
  *  It costs a step for each level passed. */
@@ -112,8 +112,8 @@ TL_API void tl_visit_end(tl_call *call);
 
 /** The index of one of the object's children, which is saved as that child's key. If the child is
  *  gone, it returns false and `changed` is told; without `changed`, the load fails. An index just
- * past the last child stays so. Any other, and any before the object `has_begun` its work, is saved
- * as a number. Since 1.1. */
+ *  past the last child stays so. Any other, and any before the object `has_begun` its work, is
+ *  saved as a number. Since 1.1. */
 TL_API bool tl_visit_position(tl_call *call, const char *name, int64_t *index, bool has_begun);
 
 /** Gives the next field or member earlier names, separated by '|'. The text is not copied. */

@@ -46,7 +46,7 @@ typedef enum tl_storage {
     TL_AS_HANDLE = 1, /**< The target's object, in 4 or 8 bytes. */
     TL_AS_ID = 2,     /**< The target's id, in 4 or 8 bytes. */
     /** For a layer: a pointer whose target is saved too, once, unless the reference is weak. It
-     * must be no tree's ordinary root or child. Since 1.1. */
+     *  must be no tree's ordinary root or child. Since 1.1. */
     TL_AS_SHARED = 3
 } tl_storage;
 
@@ -84,8 +84,8 @@ typedef struct tl_field {
      *  called instead of writing to it. It is not called for a link that stays null. */
     void (*on_link)(tl_call *call, void *data, tl_object owner, uint64_t cookie, tl_object target);
     void *data; /**< Passed to `on_link`. */
-    uint64_t
-        cookie; /**< Passed to `on_link`, plus the link's index in an array or list of links. */
+    /** Passed to `on_link`, plus the link's index in an array or list of links. */
+    uint64_t cookie;
 
     /* Since 1.1. A field with a `count_type` is a list. Its items are the first of a fixed array,
      * or lie behind a pointer. */
@@ -168,7 +168,7 @@ typedef struct tl_child {
     const char *slot;       /**< Optional: the slot that the child fills. */
     const char *class_name; /**< Optional: the child's class or a base, if not `child_class`. */
     /** The class's `iterator_size` bytes, aligned for any type. They start zeroed, and stay in
-     * place until `end_children`. Since 1.1. */
+     *  place until `end_children`. Since 1.1. */
     void *iterator;
 } tl_child;
 
@@ -230,8 +230,8 @@ typedef struct tl_class {
     /** Runs after the whole file is verified and every link filled. */
     void (*finish)(tl_call *call, void *user, tl_object object);
     /** Destroys an object that was never attached, with the children it owns, after an error or a
-     *  cancel, or when its `visit` meets a need that cannot be met. It must not follow references.
-     */
+     *  cancel, or when its `visit` meets a need that cannot be met. It must not follow
+     *  references. */
     void (*discard)(tl_call *call, void *user, tl_object object);
     /** Where the struct that the table describes is now, for objects that are handles. It is asked
      *  again whenever a link is filled, so the struct may move. */
@@ -247,8 +247,8 @@ typedef struct tl_class {
 
     /* Since 1.1. */
     /** Whether `parent` has a place for the child with this slot and id, which may be null and
-     * zero. If not, the child is not created: it is passed over if the slot is `retired`, and is
-     * otherwise unknown. */
+     *  zero. If not, the child is not created: it is passed over if the slot is `retired`, and is
+     *  otherwise unknown. */
     bool (*has_slot)(tl_call *call, void *user, tl_object parent, const char *slot, uint64_t id);
     /** These go with this class's `next_child`: room for an iterator, and a call that follows its
      *  last, also after a failure. */

@@ -27,7 +27,7 @@ typedef struct tl_adapter {
     /** Optional, and tried before `visit`: these write or read the value's bytes in format 1, on a
      *  little-endian machine. They return its end, or null to leave it to `visit`. It must hold no
      *  reference, and nest 32 deep at most. `state` is the tl_layer's. There are 512 bytes of room
-     * at least, and what is read has been checked. */
+     *  at least, and what is read has been checked. */
     uint8_t *(*put)(tl_call *call, void *state, void *data, const void *value, uint8_t *at,
                     const uint8_t *end);
     const uint8_t *(*get)(tl_call *call, void *state, void *data, void *value, const uint8_t *at,
@@ -93,16 +93,16 @@ TL_API void tl_saver_begin_roots(tl_saver *saver, const char *class_name, const 
 /** For a `visit` whose fields refer to each other's contents. It never changes size. */
 typedef struct tl_occasion {
     uint64_t handle; /**< Another number for each saver and loader. */
-    uint64_t
-        lineage; /**< Zero, or in a save with kept data a digest of the file that it came from. */
-    uint64_t id; /**< Of the object that is being saved, or zero. */
+    /** Zero, or in a save with kept data a digest of the file that it came from. */
+    uint64_t lineage;
+    uint64_t id;       /**< Of the object that is being saved, or zero. */
     bool is_tentative; /**< What is being encoded may never reach the file. */
     bool is_in_steps;
 } tl_occasion;
 
 TL_API tl_occasion tl_call_occasion(tl_call *call);
 /** When loading: runs `check` once all links are filled. If that returns a message, it is reported
- * as a TL_LOSS_FIELD; a load that is strict and has no `on_loss` fails with it. */
+ *  as a TL_LOSS_FIELD; a load that is strict and has no `on_loss` fails with it. */
 TL_API void tl_call_check_at_end(tl_call *call, const char *(*check)(tl_call *call, void *data),
                                  void *data);
 
@@ -146,7 +146,7 @@ TL_API bool tl_visit_begin_case(tl_call *call, const char *name, const char *con
 TL_API void tl_visit_sparse(tl_call *call);
 
 /** In a class that has `has_slot`. When saving, notes that the node has this slot, be it empty.
- * When loading, false if it had none of this name or of one in `was`; a file of 1.0 gives true. */
+ *  When loading, false if it had none of this name or of one in `was`; a file of 1.0 gives true. */
 TL_API bool tl_visit_slot(tl_call *call, const char *slot, const char *was);
 /** When saving: gives the node a child of class number `class_number`, after those of `next_child`.
  *  `slot` must last for the save. */

@@ -42,19 +42,19 @@ typedef struct tl_lua_options {
     int metatables;
 
     /** Pushes the booleans, numbers and strings that make up the userdata or LuaJIT cdata at
-     * `index`, and returns a name for its type; null if it cannot be saved. It comes together with
-     * the next, and both may do what `to_entity` may. Since 1.1, like all that follow. */
+     *  `index`, and returns a name for its type; null if it cannot be saved. It comes together with
+     *  the next, and both may do what `to_entity` may. Since 1.1, like all that follow. */
     const char *(*save_userdata)(struct lua_State *state, int index, void *user);
     /** Pushes a userdata made from the `count` values on top. False if the type is unknown. */
     bool (*load_userdata)(struct lua_State *state, const char *type, int count, void *user);
     /** Like `metatables`, for functions, modules and other values that the game makes anew each
-     * run. They are saved by name. */
+     *  run. They are saved by name. */
     int permanents;
     int reserved; /**< Zero. */
 } tl_lua_options;
 
 /** All memory comes from `state`, which may be a coroutine; callbacks then get another thread. Null
- * if there is none left. A mistake in `options` fails tl_lua_visit. */
+ *  if there is none left. A mistake in `options` fails tl_lua_visit. */
 TL_API tl_lua *tl_lua_create(struct lua_State *state, const tl_lua_options *options);
 /** Frees `lua`. Call it after closing the loader, which fills links through it, and before
  *  lua_close. */

@@ -38,8 +38,8 @@ TL_API void tl_kept_move(tl_kept *kept, const char *class_name, tl_object from, 
 /** How many nodes and fields the load kept. */
 TL_API uint64_t tl_kept_count(const tl_kept *kept);
 
-/** What was given up. A load reports the first two, a save those and the last, and a salvage all
- * but the last. */
+/** What was given up. A load or a save reports the first two and the last, and a salvage all
+ *  but the last. */
 typedef enum tl_loss {
     TL_LOSS_LINK = 1,    /**< A link is null. */
     TL_LOSS_SUBTREE = 2, /**< A node could never be created, and went with its descendants. */
@@ -92,7 +92,7 @@ typedef struct tl_save_options {
      *  the commit's `error`. Since 1.1. */
     void (*on_loss)(void *user, tl_loss loss, const tl_error *cause);
     /** For debugging a save in steps: read every tree at the start, and fail with the path of a
-     * field that has changed without a notice. Since 1.1. */
+     *  field that has changed without a notice. Since 1.1. */
     bool check_notices;
     uint8_t reserved[7]; /**< Zero. */
 } tl_save_options;
@@ -136,17 +136,17 @@ TL_API void tl_saver_begin_handles(tl_saver *saver, const char *class_name, cons
                                    size_t count);
 /** Works for about `microseconds`, and never waits for a job unless that is TL_NO_DEADLINE. Returns
  *  TL_MORE, or the outcome: after TL_OK the file is stored, and the commit only frees the saver. A
- * poll is a step of 2 ms. An earlier commit does the rest at once, and an abort cancels the save
- * unless its last bytes are on their way. */
+ *  poll is a step of 2 ms. An earlier commit does the rest at once, and an abort cancels the save
+ *  unless its last bytes are on their way. */
 TL_API tl_status tl_saver_step(tl_saver *saver, uint32_t microseconds);
 /** The notice, for a root, or for a descendant whose class has `parent`. An object in no tree needs
- * one too, if the save may refer to it. One that was born since needs none; it may get one once it
- * is whole, since it may be read. They do nothing for a null saver, and in a save that is not in
- * steps. */
+ *  one too, if the save may refer to it. One that was born since needs none; it may get one once it
+ *  is whole, since it may be read. They do nothing for a null saver, and in a save that is not in
+ *  steps. */
 TL_API void tl_saver_touch(tl_saver *saver, const char *class_name, const void *root);
 TL_API void tl_saver_touch_handle(tl_saver *saver, const char *class_name, tl_object root);
-/** The same for an array of pointers, which is faster in a large world. Null ones are passed over.
- */
+/** The same for an array of pointers, which is faster in a large world. Null ones are passed
+ *  over. */
 TL_API void tl_saver_touch_trees(tl_saver *saver, const char *class_name, const void *roots,
                                  size_t count);
 /** From 0 to 1; it never falls, and is 1 only when the save is stored. */

@@ -10,8 +10,8 @@ extern "C" {
 #endif
 
 /** Storage for what a load cannot keep in memory. Both callbacks move all `size` bytes or return
- * false. Only bytes that were written are read, and space is reused. With both null there is no
- * scratch storage, and passing the budget is TL_ERR_LIMIT. */
+ *  false. Only bytes that were written are read, and space is reused. With both null there is no
+ *  scratch storage, and passing the budget is TL_ERR_LIMIT. */
 typedef struct tl_scratch {
     size_t struct_size;
     bool (*write)(void *user, uint64_t offset, const void *data, size_t size);
@@ -39,7 +39,7 @@ typedef struct tl_pending tl_pending;
 typedef struct tl_pending_options {
     size_t struct_size;
     /** Memory for held bytes, in blocks of 64 KiB: one block at least. The default is 64 MiB, and
-     * less in a load that takes much memory besides. It shrinks to fit tl_limits.memory. */
+     *  less in a load that takes much memory besides. It shrinks to fit tl_limits.memory. */
     uint64_t hold_budget;
     /** By default, an unnamed temporary file that is made when first needed. */
     const tl_scratch *scratch;

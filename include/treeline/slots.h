@@ -112,7 +112,7 @@ TL_API tl_status tl_autosave_start_sink(tl_autosave *autosave, const tl_sink *si
 
 /** The saver of the save that runs, for its notices, its progress and steps of any length; null if
  *  there is none. It lasts until the next call on `autosave`, which commits it. Since 1.1, like the
- * next. */
+ *  next. */
 TL_API tl_saver *tl_autosave_saver(tl_autosave *autosave);
 /** Ends a save in steps that runs, with TL_ERR_CANCELLED unless its last bytes are on their way. */
 TL_API void tl_autosave_cancel(tl_autosave *autosave);
@@ -160,7 +160,7 @@ typedef struct tl_salvage_options {
     void (*on_loss)(void *user, tl_loss loss, const tl_error *cause);
     void *user;
     /** In place of temporary files. It gets twice the file's size, and what a load would spill.
-     * Since 1.1. */
+     *  Since 1.1. */
     const tl_scratch *scratch;
 } tl_salvage_options;
 

@@ -83,7 +83,7 @@ TL_API double tl_value_f64(tl_value value);
  *  float; this never does. */
 TL_API uint64_t tl_value_float_bits(tl_value value);
 /** Text or bytes, where they lie in the value, or a name. A name ends with a NUL and lives as long
- * as its reader. */
+ *  as its reader. */
 TL_API tl_text tl_value_text(tl_value value);
 /** Bytes or text, where they lie in the value. */
 TL_API tl_bytes tl_value_bytes(tl_value value);

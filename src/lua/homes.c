@@ -100,7 +100,7 @@ bool tli_homes_is_written(const tli_homes *homes)
         return false;
     look_up(homes, WRITTEN);
     uint64_t meeting = tli_lua_pop_count(state) + 1;
-    lua_rawgeti(state, homes->base, (lua_Integer)(2 * field + 1));
+    lua_rawgeti(state, homes->base, 2 * (lua_Integer)field + 1);
     meeting += (uint64_t)lua_rawequal(state, -1, homes->base + WRITTEN);
     lua_pop(state, 1);
     if (meeting == 2)
@@ -128,12 +128,12 @@ static void become_a_home(tli_homes *homes)
     lua_pushboolean(state, true);
     lua_rawset(state, homes->base);
     tli_lua_push_count(state, hash >> 12);
-    lua_rawseti(state, homes->base, (lua_Integer)(2 * homes->number));
+    lua_rawseti(state, homes->base, 2 * (lua_Integer)homes->number);
     if (occasion->is_tentative)
         lua_pushboolean(state, false);
     else
         lua_pushvalue(state, homes->base + WRITTEN);
-    lua_rawseti(state, homes->base, (lua_Integer)(2 * homes->number + 1));
+    lua_rawseti(state, homes->base, 2 * (lua_Integer)homes->number + 1);
 }
 
 static void end_run(tli_homes *homes)
@@ -161,7 +161,7 @@ void tli_homes_add(tli_homes *homes, lua_Integer position)
         look_up(homes, WRITTEN);
         note(homes, WRITTEN, tli_lua_pop_count(state) + 1);
     }
-    lua_rawgeti(state, homes->base, (lua_Integer)(home / MOST_POSITIONS * 2));
+    lua_rawgeti(state, homes->base, 2 * (lua_Integer)(home / MOST_POSITIONS));
     tli_home_run own = {tli_lua_pop_count(state), home % MOST_POSITIONS, 1};
     if (homes->run.count && own.key == homes->run.key &&
         own.position == homes->run.position + homes->run.count) {

@@ -1,4 +1,4 @@
-add_library(treeline_rig STATIC rig.c node.c bag.c both_ways.c)
+add_library(treeline_rig STATIC node.c bag.c both_ways.c)
 target_link_libraries(treeline_rig PUBLIC treeline_check)
 
 foreach(name calls catalogs changes fields holes identity kept_inside kept_losses lenient list_references lists

@@ -2,7 +2,7 @@
 #ifndef CLASSES_BOTH_WAYS_H
 #define CLASSES_BOTH_WAYS_H
 
-#include "classes/rig.h"
+#include "support/rig.h"
 
 /* As rig_add, in the way of the running test. The table must outlast the registry. */
 void add_either_way(rig *r, tl_class description);

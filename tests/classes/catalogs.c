@@ -1,5 +1,5 @@
 /* Catalogs made of callbacks, and catalogs read from files. */
-#include "classes/rig.h"
+#include "support/rig.h"
 
 #include <treeline/catalog.h>
 

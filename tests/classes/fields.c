@@ -1,5 +1,5 @@
 /* Every kind of field in a table, and values that do not fit. */
-#include "classes/rig.h"
+#include "support/rig.h"
 
 #include <float.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* The saver's rare steps: numbers that outgrow their holes in a stencil, nodes that move while ids
  * in them are still to be read, and limits. */
-#include "classes/rig.h"
 #include "support/random.h"
 #include "support/require.h"
+#include "support/rig.h"
 
 typedef struct Note {
     uint8_t mood;

@@ -1,7 +1,7 @@
 /* Kept data inside known fields: it follows its key or its item, or the save says that it cannot.
  */
-#include "classes/rig.h"
 #include "support/random.h"
+#include "support/rig.h"
 
 #include <stdio.h>
 
@@ -241,7 +241,8 @@ static void a_kept_link_returns_to_its_own_slot(void **state)
     for (size_t slot = 1; slot < MOST - 1; slot++) {
         Chest chest = {.slots = {&other}};
         chest.slots[slot] = &mod;
-        play(r, NAME, &chest)->slots[MOST - 1] = r->roots[2];
+        Chest *loaded = play(r, NAME, &chest);
+        loaded->slots[MOST - 1] = r->roots[2];
         const Chest *after = mod_returns(r, NAME);
         for (size_t i = 1; i < MOST - 1; i++)
             assert_ptr_equal(after->slots[i], i == slot ? r->roots[3] : NULL);

@@ -2,7 +2,7 @@
 #ifndef CLASSES_NODE_H
 #define CLASSES_NODE_H
 
-#include "classes/rig.h"
+#include "support/rig.h"
 
 typedef struct Node {
     char name[8];

@@ -1,7 +1,7 @@
 /* A `visit` whose nodes have ever new sets of fields. */
-#include "classes/rig.h"
 #include "support/random.h"
 #include "support/require.h"
+#include "support/rig.h"
 
 #include <stdio.h>
 

@@ -1,5 +1,5 @@
 /* The tl_visit calls. */
-#include "classes/rig.h"
+#include "support/rig.h"
 
 typedef struct Bag {
     int number;

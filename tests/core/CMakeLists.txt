@@ -1,4 +1,4 @@
-add_library(core_fixtures STATIC crowd.c fixture.c ledger.c sketch.c stage.c)
+add_library(core_fixtures STATIC crowd.c ledger.c nodes.c sketch.c stage.c)
 target_link_libraries(core_fixtures PUBLIC treeline_check)
 
 # core_test(NAME [label...]) makes the test core_NAME from NAME.c.

@@ -18,7 +18,7 @@ static const tl_scratch no_scratch;
 
 static void trees_that_need_what_soon_follows_do_not_pile_up(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     for (uint64_t lead = 1; lead <= 4000; lead *= 4000) {
         start_writing(f, NULL);
         for (uint64_t n = 1; n <= 2 * TREES + lead; n++) {
@@ -36,7 +36,7 @@ static void trees_that_need_what_soon_follows_do_not_pile_up(void **state)
  * one that comes last. */
 static void what_waits_behind_a_held_entity_brings_it_back(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     enum {
         SOON = 2 * TREES + 1,
         LAST
@@ -57,7 +57,7 @@ static void what_waits_behind_a_held_entity_brings_it_back(void **state)
 
 static void a_tree_that_is_held_once_costs_only_its_bytes(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     uint64_t peaks[2];
     for (uint64_t i = 0; i < 2; i++) {
         start_writing(f, NULL);
@@ -73,7 +73,7 @@ static void a_tree_that_is_held_once_costs_only_its_bytes(void **state)
 }
 
 /* Entities, each of which needs one of the last, which are themselves held to the end. */
-static void write_entities_that_are_held_twice(fixture *f)
+static void write_entities_that_are_held_twice(rig *f)
 {
     start_writing(f, NULL);
     for (uint64_t n = 1; n <= TREES; n++)
@@ -86,7 +86,7 @@ static void write_entities_that_are_held_twice(fixture *f)
 
 static void the_spill_is_read_in_long_runs(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     for (int twice = 0; twice < 2; twice++) {
         if (twice)
             write_entities_that_are_held_twice(f);
@@ -105,7 +105,7 @@ static void the_spill_is_read_in_long_runs(void **state)
 
 static void jobs_make_no_difference_to_what_comes_back(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     write_entities_that_are_held_twice(f);
     crowd plain, helped;
     assert_ok(crowd_load(&plain, f, (tl_load_options){0}), &f->error);
@@ -122,7 +122,7 @@ static void jobs_make_no_difference_to_what_comes_back(void **state)
 
 static void a_load_can_be_closed_while_a_job_decodes_held_bytes(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     crowd_write_trees_first(f, 5000, 1);
     for (job_style style = JOBS_BUILT_IN; style < JOB_STYLE_COUNT; style++) {
         job_runner *runner = job_runner_create(style);
@@ -161,7 +161,7 @@ static bool read_falsely(void *user, uint64_t offset, void *data, size_t size)
  * that each object was attached or discarded. */
 static void a_changed_byte_in_the_spill_is_noticed_or_harmless(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     crowd_write_trees_first(f, 600, 7);
     size_t noticed = 0;
     for (uint64_t offset = 0; offset < 8000; offset += offset < 64 ? 1 : 29) {
@@ -227,7 +227,7 @@ static void visit_need(tl_call *call, void *user, tl_object object)
 }
 
 /* Every third child is held, and every other has an id. */
-static void write_family(fixture *f, uint64_t id_step)
+static void write_family(rig *f, uint64_t id_step)
 {
     tl_writer *writer = start_writing(f, NULL);
     uint32_t known = bare_layout(writer, "Item"), unknown = bare_layout(writer, "Other");
@@ -246,7 +246,7 @@ static void write_family(fixture *f, uint64_t id_step)
 
 static void a_late_attach_that_fails_names_its_child(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     static const uint64_t id_steps[] = {1, 0x9e3779b97f4a7c15U};
     tl_registry *classes = tl_registry_create(NULL);
     tl_registry_add(classes, &(tl_class){.name = "Item",
@@ -255,7 +255,7 @@ static void a_late_attach_that_fails_names_its_child(void **state)
                                          .attach = attach_or_refuse});
     for (size_t way = 0; way < TL_COUNT(id_steps); way++) {
         write_family(f, id_steps[way]);
-        tl_source source = file_source(f);
+        tl_source source = rig_source(f);
         for (uint64_t i = 0, before = 0; i < CHILDREN; before += !is_skipped(i++)) {
             if (is_skipped(i))
                 continue;

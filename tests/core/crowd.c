@@ -1,6 +1,6 @@
 #include "crowd.h"
 
-void crowd_put(fixture *f, uint32_t depth, uint64_t id, uint64_t need, size_t padding)
+void crowd_put(rig *f, uint32_t depth, uint64_t id, uint64_t need, size_t padding)
 {
     static const uint8_t zeros[200000];
     static const tl_layout_field fields[] = {{"need", TL_TYPE_NEED}, {"padding", TL_TYPE_BYTES}};
@@ -15,7 +15,7 @@ void crowd_put(fixture *f, uint32_t depth, uint64_t id, uint64_t need, size_t pa
     tl_writer_end_node(f->writer);
 }
 
-uint64_t crowd_write_trees_first(fixture *f, uint64_t count, uint64_t stride)
+uint64_t crowd_write_trees_first(rig *f, uint64_t count, uint64_t stride)
 {
     start_writing(f, NULL);
     for (uint64_t n = 0; n < count; n++)
@@ -27,7 +27,7 @@ uint64_t crowd_write_trees_first(fixture *f, uint64_t count, uint64_t stride)
     return 5 * count;
 }
 
-uint64_t crowd_write_staircase(fixture *f, uint64_t count, size_t padding)
+uint64_t crowd_write_staircase(rig *f, uint64_t count, size_t padding)
 {
     start_writing(f, NULL);
     for (uint32_t level = 0; level < count; level++)
@@ -90,7 +90,7 @@ static void *locate(tl_call *call, void *user, tl_object object)
     return &need;
 }
 
-void crowd_open(crowd *all, fixture *f, const tl_source *source, tl_load_options options)
+void crowd_open(crowd *all, rig *f, const tl_source *source, tl_load_options options)
 {
     static const tl_field need = {
         .member = "need", .kind = TL_KIND_NEED, .size = 8, .target = "Item", .as = TL_AS_HANDLE};
@@ -106,11 +106,11 @@ void crowd_open(crowd *all, fixture *f, const tl_source *source, tl_load_options
                                               .locate = locate});
     options.allocator = f->allocator;
     options.attach_root = attach_root;
-    tl_source memory = file_source(f);
+    tl_source memory = rig_source(f);
     all->loader = tl_loader_open_source(source ? source : &memory, all->classes, all, &options);
 }
 
-bool crowd_close(crowd *all, fixture *f)
+bool crowd_close(crowd *all, rig *f)
 {
     all->stats = *tl_loader_stats(all->loader);
     bool complete = tl_loader_close(all->loader, &f->error);
@@ -119,16 +119,10 @@ bool crowd_close(crowd *all, fixture *f)
     return complete;
 }
 
-static void step_to_the_end(tl_loader *loader)
-{
-    while (tl_loader_step(loader, TL_NO_DEADLINE) == TL_MORE)
-        continue;
-}
-
-bool crowd_load(crowd *all, fixture *f, tl_load_options options)
+bool crowd_load(crowd *all, rig *f, tl_load_options options)
 {
     crowd_open(all, f, NULL, options);
-    step_to_the_end(all->loader);
+    rig_run(all->loader);
     return crowd_close(all, f);
 }
 
@@ -137,13 +131,13 @@ uint64_t crowd_callbacks(const crowd *all)
     return all->made + all->attached + all->finished + all->discarded;
 }
 
-bool crowd_verify(fixture *f, tl_load_options options, tl_stats *stats)
+bool crowd_verify(rig *f, tl_load_options options, tl_stats *stats)
 {
-    tl_source source = file_source(f);
+    tl_source source = rig_source(f);
     options.allocator = f->allocator;
     options.verify_only = true;
     tl_loader *loader = tl_loader_open_source(&source, NULL, NULL, &options);
-    step_to_the_end(loader);
+    rig_run(loader);
     *stats = *tl_loader_stats(loader);
     return tl_loader_close(loader, &f->error);
 }

@@ -45,7 +45,7 @@ static frames find_frames(tl_buffer file)
 }
 
 /* Reads these bytes, which must fail, and returns how many sound nodes came first. */
-static uint64_t read_bad(fixture *f, const void *data, size_t size)
+static uint64_t read_bad(rig *f, const void *data, size_t size)
 {
     f->reader = tl_reader_open_source(&(tl_source){.data = data, .size = size},
                                       &(tl_read_options){.allocator = f->allocator});
@@ -69,7 +69,7 @@ static void append(splice *to, const frames *from, size_t first, size_t end)
 
 /* Puts `count` of the frames of `other`, in the order of `picks`, in the place of the file's frames
  * from `first` to `end`. The reader must stop right there. */
-static void assert_splice_fails(fixture *f, size_t first, size_t end, const frames *other,
+static void assert_splice_fails(rig *f, size_t first, size_t end, const frames *other,
                                 const size_t *picks, size_t count)
 {
     static splice spliced;
@@ -86,7 +86,7 @@ static void assert_splice_fails(fixture *f, size_t first, size_t end, const fram
     assert_int_equal(f->error.offset, own.starts[first]);
 }
 
-static frames write_chunks(fixture *f)
+static frames write_chunks(rig *f)
 {
     ledger_write(f, LEDGER_NODES);
     frames own = find_frames(f->file);
@@ -117,7 +117,7 @@ static void swapped_chunks_are_an_error_at_once(void **state)
 
 static void a_chunk_of_another_save_is_an_error_at_once(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     frames own = write_chunks(f);
     tl_buffer other = {0};
     tl_writer *writer = tl_writer_open_sink(&(tl_sink){.buffer = &other},
@@ -132,7 +132,7 @@ static void a_chunk_of_another_save_is_an_error_at_once(void **state)
 
 static void a_small_file_cut_anywhere_is_truncated(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     ledger_write(f, 20);
     for (size_t size = 1; size < f->file.size; size++) {
         read_bad(f, f->file.data, size);
@@ -142,7 +142,7 @@ static void a_small_file_cut_anywhere_is_truncated(void **state)
 
 static void a_cut_names_the_frame_that_it_is_in(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     frames own = write_chunks(f);
     for (size_t i = HEADER; i < own.count; i++) {
         const size_t cuts[] = {own.starts[i], own.starts[i] + 9, own.starts[i + 1] - 1};
@@ -157,7 +157,7 @@ static void a_cut_names_the_frame_that_it_is_in(void **state)
 /* A few bits of an LZ4 block do not change what it holds, and then the file is as good as ever. */
 static void no_flipped_bit_changes_what_is_read(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     ledger_write(f, 12);
     uint8_t *bytes = f->file.data;
     size_t harmless = 0;
@@ -175,7 +175,7 @@ static void no_flipped_bit_changes_what_is_read(void **state)
 
 static void a_flipped_bit_names_its_frame_and_spares_the_header(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     frames own = write_chunks(f);
     uint8_t *bytes = f->file.data;
     for (size_t i = HEADER; i < own.count; i++) {
@@ -192,7 +192,7 @@ static void a_flipped_bit_names_its_frame_and_spares_the_header(void **state)
 
 static void a_file_of_another_kind_is_told_apart(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     static const char *const others[] = {
         "89504e470d0a1a0a0000000d49484452000000010000000108060000001f15c489", /* PNG */
         "04224d186440a70300008068690a000000006e1b41f3",                       /* plain LZ4 */
@@ -209,7 +209,7 @@ static void a_file_of_another_kind_is_told_apart(void **state)
 
 static void bytes_after_the_end_are_an_error(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     static splice twice;
     frames own = write_chunks(f);
     append(&twice, &own, 0, own.count);

@@ -1,7 +1,7 @@
 /* Random forests against the two-pass model. Arguments make a longer search:
  *
  *     test_core_forests FIRST_SEED COUNT MOST_NODES */
-#include "fixture.h"
+#include "nodes.h"
 
 #include "support/forest_load.h"
 

@@ -1,5 +1,5 @@
 /* Free-form CBOR through tl_put_cbor. */
-#include "fixture.h"
+#include "nodes.h"
 
 #include "support/files.h"
 
@@ -7,13 +7,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void put_hex(fixture *f, const char *hex)
+static void put_hex(rig *f, const char *hex)
 {
     tl_bytes cbor = from_hex(hex);
     tl_put_cbor(begin_value(f, TL_TYPE_ANY), cbor.data, cbor.size);
 }
 
-static tl_value stored(fixture *f, const char *hex)
+static tl_value stored(rig *f, const char *hex)
 {
     put_hex(f, hex);
     return end_value(f);
@@ -48,7 +48,7 @@ static void heads_become_the_shortest_and_lengths_definite(void **state)
         assert_cbor(stored(*state, rewritten[i].given), rewritten[i].stored);
 }
 
-static void check_example(fixture *f, const char *hex)
+static void check_example(rig *f, const char *hex)
 {
     if (strcmp(hex, "f0") == 0 || strcmp(hex, "f8ff") == 0) {
         put_hex(f, hex);
@@ -114,7 +114,7 @@ static void each_kind_of_item_reads_as_its_type(void **state)
 /* Older releases of libcbor refuse tags 6 to 20. */
 static void every_small_tag_survives(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     for (unsigned tag = 0; tag < 24; tag++) {
         char hex[8];
         (void)snprintf(hex, sizeof hex, "%02x00", 0xc0 + tag);
@@ -124,7 +124,7 @@ static void every_small_tag_survives(void **state)
 
 static void bytes_that_are_not_one_well_formed_item_are_refused(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     static const char *const faults[] = {"",
                                          "0000",
                                          "18",
@@ -162,7 +162,7 @@ static void bytes_that_are_not_one_well_formed_item_are_refused(void **state)
 /* The tags are learnt from what the writer itself stores. */
 static void a_reference_inside_free_form_cbor_is_a_reference(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     tl_put_need(begin_value(f, TL_TYPE_ANY), 300);
     char hex[64];
     (void)snprintf(hex, sizeof hex, "9f%sff", to_hex(tl_value_cbor(end_value(f))));
@@ -176,7 +176,7 @@ static void a_reference_inside_free_form_cbor_is_a_reference(void **state)
 
 static void names_and_structs_cannot_come_in_as_free_form_cbor(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     for (int i = 0; i < 2; i++) {
         tl_out *out = begin_value(f, TL_TYPE_ANY);
         if (i == 0) {
@@ -195,7 +195,7 @@ static void names_and_structs_cannot_come_in_as_free_form_cbor(void **state)
 /* Whatever the writer takes, a reader must take too. */
 static void a_packed_arrays_tag_around_anything_is_refused_or_reads_back(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     static const char *const contents[] = {"00", "20", "40", "43010203", "6161", "80", "a0", "f6"};
     size_t taken = 0;
     for (unsigned tag = 60; tag < 92; tag++) {

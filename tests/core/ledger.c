@@ -40,7 +40,7 @@ void ledger_put(tl_writer *writer, uint64_t count, uint64_t edition)
     }
 }
 
-void ledger_write(fixture *f, uint64_t count)
+void ledger_write(rig *f, uint64_t count)
 {
     ledger_put(start_writing(f, NULL), count, 0);
     assert_ok(commit(f), &f->error);

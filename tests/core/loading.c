@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#define assert_loads(play, sketch, expected)                                                       \
+#define assert_plays(play, sketch, expected)                                                       \
     do {                                                                                           \
         assert_ok(stage_load(play, sketch), &(play)->f->error);                                    \
         assert_string_equal((play)->log.text, expected);                                           \
@@ -20,7 +20,7 @@
 static void a_subtree_is_held_until_all_its_needs_are_ready(void **state)
 {
     stage play = {.f = *state, .events = "m"};
-    assert_loads(&play,
+    assert_plays(&play,
                  "Eat eat need=1 deep_need=2\n"
                  "  Eat pay\n"
                  "Inn inn #1\n"
@@ -34,7 +34,7 @@ static void a_subtree_is_held_until_all_its_needs_are_ready(void **state)
 static void a_need_on_an_ancestor_or_a_sibling_is_fine(void **state)
 {
     stage play = {.f = *state, .events = "m"};
-    assert_loads(&play,
+    assert_plays(&play,
                  "Gate ada #1\n"
                  "  Eat first need=2\n"
                  "  Eat second #2\n"
@@ -55,7 +55,7 @@ static void a_need_on_itself_or_a_descendant_is_a_circle(void **state)
 static void create_is_called_again_once_what_it_awaited_is_ready(void **state)
 {
     stage play = {.f = *state, .events = "mw"};
-    assert_loads(&play,
+    assert_plays(&play,
                  "Eat eat await=1\n"
                  "  Eat pay await=1\n"
                  "Inn inn #1\n",
@@ -85,7 +85,7 @@ static void look_around(stage *play, tl_call *call, const char *label)
 static void create_sees_its_node_its_needs_and_its_ancestors(void **state)
 {
     stage play = {.f = *state, .on_make = look_around};
-    assert_loads(&play,
+    assert_plays(&play,
                  "Person ada home=1\n"
                  "  Eat eat\n"
                  "    Eat pay #7 need=2 weak_need=9\n"
@@ -103,7 +103,7 @@ static void need_the_link(stage *play, tl_call *call, const char *label)
 static void create_can_turn_a_link_into_a_need(void **state)
 {
     stage play = {.f = *state, .events = "m", .on_make = need_the_link};
-    assert_loads(&play, "Eat eat link=1\nInn inn #1\n", "not yet, make inn, got it, make eat");
+    assert_plays(&play, "Eat eat link=1\nInn inn #1\n", "not yet, make inn, got it, make eat");
 }
 
 /* ---- 3. When an entity is ready ---- */
@@ -111,7 +111,7 @@ static void create_can_turn_a_link_into_a_need(void **state)
 static void an_entity_is_ready_before_its_children_and_links(void **state)
 {
     stage play = {.f = *state, .events = "m"};
-    assert_loads(&play,
+    assert_plays(&play,
                  "Person ada #1 link=2\n"
                  "  Eat eat need=2\n"
                  "Car car #2 need=1\n",
@@ -121,7 +121,7 @@ static void an_entity_is_ready_before_its_children_and_links(void **state)
 static void a_class_can_be_ready_only_after_its_direct_children(void **state)
 {
     stage play = {.f = *state, .events = "m"};
-    assert_loads(&play,
+    assert_plays(&play,
                  "Gate ada #1\n"
                  "  Eat part need=2\n"
                  "    Eat detail need=3\n"
@@ -142,7 +142,7 @@ static void a_held_child_delays_only_its_subtree_and_is_attached_in_saved_order(
                          "  Eat b need=1 slot=body\n"
                          "  Eat c\n"
                          "  Inn d #1\n";
-    assert_loads(&play, sketch, "make ada, make a, make c, make d, make b");
+    assert_plays(&play, sketch, "make ada, make a, make c, make d, make b");
     play.events = "a";
     assert_ok(stage_load(&play, sketch), &play.f->error);
     assert_non_null(strstr(play.log.text, "attach a to ada, attach b to ada.body, "
@@ -152,7 +152,7 @@ static void a_held_child_delays_only_its_subtree_and_is_attached_in_saved_order(
 static void roots_are_attached_in_saved_order_too(void **state)
 {
     stage play = {.f = *state, .events = "a"};
-    assert_loads(&play, "Eat a need=2\nEat b #2 need=1\nInn c #1\n",
+    assert_plays(&play, "Eat a need=2\nEat b #2 need=1\nInn c #1\n",
                  "attach a, attach b, attach c");
 }
 
@@ -161,7 +161,7 @@ static void roots_are_attached_in_saved_order_too(void **state)
 static void links_may_form_cycles(void **state)
 {
     stage play = {.f = *state, .events = "m"};
-    assert_loads(&play, "Person ada #1 link=2 weak_link=1\nCar car #2 link=1\n",
+    assert_plays(&play, "Person ada #1 link=2 weak_link=1\nCar car #2 link=1\n",
                  "make ada, make car");
     actor *ada = stage_find(&play, "ada"), *car = stage_find(&play, "car");
     assert_true(ada->link == car && car->link == ada && ada->weak_link == ada);
@@ -177,7 +177,7 @@ static void peek_at_link(stage *play, tl_call *call, const char *label)
 static void delayed_links_stay_null_while_the_stream_runs(void **state)
 {
     stage play = {.f = *state, .events = "m", .options.delay_links = true, .on_make = peek_at_link};
-    assert_loads(&play, "Car car #1\nPerson ada link=1\n  Eat eat\n",
+    assert_plays(&play, "Car car #1\nPerson ada link=1\n  Eat eat\n",
                  "make car, make ada, make eat");
     assert_ptr_equal(stage_find(&play, "ada")->link, stage_find(&play, "car"));
 }
@@ -256,7 +256,7 @@ static void a_callback_can_provide_a_milestone_that_the_file_does_not_mark(void 
 static void finish_runs_by_phase_and_then_in_saved_order(void **state)
 {
     stage play = {.f = *state, .events = "f"};
-    assert_loads(&play,
+    assert_plays(&play,
                  "Car last phase=2147483647\n"
                  "Car held need=1\n"
                  "  House room\n"
@@ -318,7 +318,7 @@ static void a_duplicate_id_is_found_even_inside_a_held_subtree(void **state)
 static void a_target_must_be_of_the_class_asked_for_or_derived(void **state)
 {
     stage play = {.f = *state};
-    assert_loads(&play, "Person ada home=1 owner=2\nHouse house #1\nBuilding shed #2\n", "");
+    assert_plays(&play, "Person ada home=1 owner=2\nHouse house #1\nBuilding shed #2\n", "");
     assert_fails(&play, "Person ada #5 home=1\nCar car #1\n", TL_ERR_WRONG_CLASS, "Person 5.home",
                  "Car", "Building");
     assert_fails(&play, "Person ada #5 owner=1\nThing it #1\n", TL_ERR_WRONG_CLASS,
@@ -340,22 +340,22 @@ static void a_circle_is_named_link_by_link(void **state)
 static void a_weak_reference_may_dangle(void **state)
 {
     stage play = {.f = *state, .events = "ml"};
-    assert_loads(&play, "Person ada weak_link=8 weak_need=9\nCar car\n", "make car, make ada");
+    assert_plays(&play, "Person ada weak_link=8 weak_need=9\nCar car\n", "make car, make ada");
     assert_true(!stage_find(&play, "ada")->weak_link && !stage_find(&play, "ada")->weak_need);
 }
 
 static void the_lenient_mode_nulls_bad_links(void **state)
 {
     stage play = {.f = *state, .events = "l", .options.lenient = true};
-    assert_loads(&play, "Person ada link=9\n", "lose link of Person (missing entity)");
-    assert_loads(&play, "Person ada owner=1\nCar car #1\n", "lose link of Person (wrong class)");
+    assert_plays(&play, "Person ada link=9\n", "lose link of Person (missing entity)");
+    assert_plays(&play, "Person ada owner=1\nCar car #1\n", "lose link of Person (wrong class)");
     assert_null(stage_find(&play, "ada")->owner);
 }
 
 static void the_lenient_mode_drops_what_can_never_be_made_and_what_needs_that(void **state)
 {
     stage play = {.f = *state, .events = "l", .options.lenient = true};
-    assert_loads(&play,
+    assert_plays(&play,
                  "Person ada\n"
                  "  Inn inn need=9\n"
                  "    Thing table #1\n"
@@ -365,10 +365,10 @@ static void the_lenient_mode_drops_what_can_never_be_made_and_what_needs_that(vo
                  "lose subtree of Inn (missing entity), lose subtree of Eat (missing entity), "
                  "lose link of Car (missing entity)");
     assert_int_equal(play.count, 3);
-    assert_loads(&play, "Car car #1\nPerson ada #1\n  Eat eat\nEat ride need=1\n",
+    assert_plays(&play, "Car car #1\nPerson ada #1\n  Eat eat\nEat ride need=1\n",
                  "lose subtree of Person (duplicate id)");
     assert_ptr_equal(stage_find(&play, "ride")->need, stage_find(&play, "car"));
-    assert_loads(&play, "Car car #1 need=1\nPerson ada\n", "lose subtree of Car (circle of needs)");
+    assert_plays(&play, "Car car #1 need=1\nPerson ada\n", "lose subtree of Car (circle of needs)");
 }
 
 /* ---- 10. Ownership ---- */
@@ -431,7 +431,7 @@ static void an_object_whose_fields_do_not_fit_is_discarded(void **state)
 
 static void a_null_loader_is_one_that_ran_out_of_memory(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     tl_loader_provide(NULL, 1, NULL, 1);
     tl_loader_decline(NULL, 1);
     tl_loader_add_external(NULL, 1);

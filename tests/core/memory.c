@@ -17,7 +17,7 @@ enum {
 
 static void a_file_within_the_budget_touches_no_scratch(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     uint64_t nodes = crowd_write_trees_first(f, TREES, SHUFFLE);
     crowd all;
     assert_ok(crowd_load(&all, f, (tl_load_options){.scratch = &(tl_scratch){0}}), &f->error);
@@ -28,7 +28,7 @@ static void a_file_within_the_budget_touches_no_scratch(void **state)
 
 static void every_budget_gives_the_same_callbacks(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     crowd_write_trees_first(f, TREES, SHUFFLE);
     crowd roomy, tight;
     assert_ok(crowd_load(&roomy, f, (tl_load_options){0}), &f->error);
@@ -40,7 +40,7 @@ static void every_budget_gives_the_same_callbacks(void **state)
     }
 }
 
-static void assert_spills_frugally(fixture *f)
+static void assert_spills_frugally(rig *f)
 {
     memory_scratch storage;
     crowd all;
@@ -73,7 +73,7 @@ static void little_is_read_back_from_a_staircase(void **state)
 /* Each release then reads a few bytes from a different far place. */
 static void little_is_read_back_from_staircases_that_advance_in_turn(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     enum {
         STAIRCASES = 50,
         LEVELS = 2000
@@ -90,7 +90,7 @@ static void little_is_read_back_from_staircases_that_advance_in_turn(void **stat
 
 static void scratch_space_is_reused(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     enum {
         WAVES = 20
     };
@@ -113,7 +113,7 @@ static void scratch_space_is_reused(void **state)
 
 static void passing_the_budget_without_scratch_names_the_option(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     crowd_write_trees_first(f, TREES, 1);
     crowd all;
     assert_false(
@@ -123,7 +123,7 @@ static void passing_the_budget_without_scratch_names_the_option(void **state)
 
 static void full_scratch_is_an_error_that_says_so(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     crowd_write_trees_first(f, TREES, 1);
     memory_scratch storage;
     tl_load_options options = {.hold_budget = 1, .scratch = memory_scratch_init(&storage)};
@@ -136,7 +136,7 @@ static void full_scratch_is_an_error_that_says_so(void **state)
 
 static void the_temporary_file_has_no_name(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     crowd_write_trees_first(f, TREES, 1);
     temp_folder *folder = temp_folder_create();
     assert_int_equal(setenv("TMPDIR", temp_path(folder, NULL), 1), 0);
@@ -152,7 +152,7 @@ static void the_temporary_file_has_no_name(void **state)
 
 static void the_statistics_count_the_memory_that_the_allocator_sees(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     crowd_write_trees_first(f, TREES, SHUFFLE);
     size_t before = f->counter.peak = f->counter.bytes;
     tl_stats stats;
@@ -163,7 +163,7 @@ static void the_statistics_count_the_memory_that_the_allocator_sees(void **state
 
 static void memory_beyond_the_budget_is_a_few_words_an_entity_and_a_hold(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     for (uint64_t trees = 70001; trees < 200000; trees = trees * 3 / 2) {
         crowd_write_trees_first(f, trees, 1);
         tl_stats stats;
@@ -209,7 +209,7 @@ enum {
     LAYERS
 };
 
-static void measure_plain_nodes(fixture *f, const char *path, uint32_t count, cost costs[LAYERS])
+static void measure_plain_nodes(rig *f, const char *path, uint32_t count, cost costs[LAYERS])
 {
     tl_writer *writer = tl_writer_open(path, &(tl_write_options){.allocator = f->allocator});
     uint32_t layout = bare_layout(writer, "Item");

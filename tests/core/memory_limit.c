@@ -17,7 +17,7 @@ static const tl_scratch no_scratch;
 
 static void held_bytes_give_way_to_any_limit_that_the_rest_fits(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     crowd_write_trees_first(f, TREES, 7919);
     crowd roomy, tight;
     assert_ok(crowd_load(&roomy, f, (tl_load_options){0}), &f->error);
@@ -35,7 +35,7 @@ static void held_bytes_give_way_to_any_limit_that_the_rest_fits(void **state)
 
 static void the_limit_is_an_error_where_nothing_can_give_way(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     crowd_write_trees_first(f, TREES, 1);
     crowd all;
     tl_load_options options = {.limits = &(tl_limits){.memory = 4 * MIB}, .scratch = &no_scratch};
@@ -56,7 +56,7 @@ static void the_limit_is_an_error_where_nothing_can_give_way(void **state)
 
 static void an_error_in_reading_back_blames_no_other_node(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     start_writing(f, NULL);
     for (uint64_t id = 1; id <= 50000; id++)
         crowd_put(f, 0, id, 50001, 0);
@@ -77,7 +77,7 @@ static void an_error_in_reading_back_blames_no_other_node(void **state)
 
 static void a_large_load_spills_early_only_if_it_can(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     start_writing(f, NULL);
     for (int n = 0; n < 48 * 32; n++)
         crowd_put(f, 0, 0, 1, 32 * KIB);
@@ -122,7 +122,7 @@ static uint64_t target_of(uint64_t n)
 }
 
 /* The fifty targets come last, but for those that are `missing`. */
-static void write_links(fixture *f, uint64_t missing)
+static void write_links(rig *f, uint64_t missing)
 {
     tl_writer *writer = start_writing(f, &(tl_write_options){.unchecked = true});
     uint32_t layout = bare_layout(writer, "Item");
@@ -148,7 +148,7 @@ static tl_object take_item(tl_call *call, void *user)
     return tl_object_of(&all->items[all->count++]);
 }
 
-static bool load_links(fixture *f, const tl_scratch *scratch)
+static bool load_links(rig *f, const tl_scratch *scratch)
 {
     static const tl_field tag_fields[] = {TL_LINK(Tag, to, "Item", .as = TL_AS_ID)};
     static const tl_field fields[] = {TL_LINK(Item, link, "Item", .as = TL_AS_ID),
@@ -157,7 +157,7 @@ static bool load_links(fixture *f, const tl_scratch *scratch)
     tl_registry_add(classes, &(tl_class){TL_CLASS(Item, fields), .create = take_item});
     shelf all = {.items = calloc(LINKED + 50, sizeof(Item))};
     assert_non_null(all.items);
-    tl_source source = file_source(f);
+    tl_source source = rig_source(f);
     tl_loader *loader = tl_loader_open_source(
         &source, classes, &all,
         &(tl_load_options){.limits = &(tl_limits){.memory = 2 * MIB}, .scratch = scratch});
@@ -176,7 +176,7 @@ static bool load_links(fixture *f, const tl_scratch *scratch)
 
 static void links_that_wait_give_way_too(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     write_links(f, 0);
     assert_ok(load_links(f, NULL), &f->error);
     assert_false(load_links(f, &no_scratch));
@@ -210,7 +210,7 @@ static bool read_ones(void *user, uint64_t offset, void *data, size_t size)
 
 static void links_that_come_back_changed_are_not_filled(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     write_links(f, 0);
     assert_false(load_links(f, &(tl_scratch){.write = write_nowhere, .read = read_ones}));
     assert_error(&f->error, TL_ERR_IO, "other bytes");
@@ -218,7 +218,7 @@ static void links_that_come_back_changed_are_not_filled(void **state)
 
 static void verifying_keeps_one_record_for_each_target(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     tl_load_options options = {.limits = &(tl_limits){.memory = 2 * MIB}, .scratch = &no_scratch};
     tl_stats stats;
     write_links(f, 0);
@@ -240,7 +240,7 @@ static bool discard_bytes(void *user, const void *data, size_t size)
 /* The checks take memory on the jobs' side, and the large node on the writer's. */
 static void a_writer_keeps_to_the_limit_with_its_jobs(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     static const char large[MIB];
     size_t committed = 0;
     for (size_t limit = 2 * MIB; limit < 12 * MIB; limit += MIB / 2) {

@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-static tl_pending *open_sketch(fixture *f, const char *sketch)
+static tl_pending *open_sketch(rig *f, const char *sketch)
 {
     sketch_write(f, sketch);
     return tl_pending_open(start_reading(f), NULL);
@@ -32,7 +32,7 @@ static void assert_rest(tl_pending *pending, const char *labels, tl_status statu
     assert_status(tl_pending_status(pending), status);
 }
 
-static void assert_ends(fixture *f, tl_pending *pending, const char *labels, tl_status status)
+static void assert_ends(rig *f, tl_pending *pending, const char *labels, tl_status status)
 {
     assert_rest(pending, labels, status);
     assert_int_equal(tl_pending_close(pending, &f->error), status == TL_OK);
@@ -108,7 +108,7 @@ static void a_skip_takes_the_subtree_whether_it_was_held_or_not(void **state)
 
 static void a_need_on_a_skipped_entity_is_missing(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     tl_pending *pending = open_sketch(f, "Inn inn\n"
                                          "  Table table #1\n"
                                          "Eat eat need=1\n");
@@ -171,7 +171,7 @@ static void note_release(void *log, uint64_t id, uint64_t size)
 
 static void a_release_is_reported_for_the_last_id_waited_for(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     sketch_write(f, "Eat eat need=1 home=2\nInn inn #1\nHouse house #2\n");
     journal log = {0};
     tl_pending *pending = tl_pending_open(
@@ -182,7 +182,7 @@ static void a_release_is_reported_for_the_last_id_waited_for(void **state)
 
 static void the_file_may_arrive_a_byte_at_a_time(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     sketch_write(f, "Eat eat need=1\n  Pay pay\nInn inn #1\n");
     scripted_source script;
     f->reader =
@@ -200,7 +200,7 @@ static void the_file_may_arrive_a_byte_at_a_time(void **state)
 
 static void closing_early_frees_what_is_held(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     tl_pending *pending = open_sketch(f, "Eat eat need=1\n  Pay pay\nCar car\nInn inn #1\n");
     expect(pending, "car");
     assert_true(tl_pending_stats(pending)->held > 0);
@@ -222,7 +222,7 @@ static void an_answer_needs_a_node_and_is_given_once(void **state)
 
 static void a_reader_that_has_given_a_node_cannot_be_taken_over(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     sketch_write(f, "Car car\nCar van\n");
     start_reading(f);
     next_node(f);
@@ -250,7 +250,7 @@ static void parents_and_indexes_hold_far_down_and_back_up(void **state)
         NODES = 20000
     };
     static uint64_t parents[NODES + 2], indexes[NODES + 2], children[NODES + 2], path[NODES + 2];
-    fixture *f = *state;
+    rig *f = *state;
     rng random = rng_from_seed(1);
     tl_writer *writer = start_writing(f, NULL);
     uint32_t layout = bare_layout(writer, "Item");

@@ -11,13 +11,13 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-static void open_script(fixture *f, scripted_source *script)
+static void open_script(rig *f, scripted_source *script)
 {
     f->reader = tl_reader_open_source(scripted_source_init(script, f->file.data, f->file.size),
                                       &(tl_read_options){.allocator = f->allocator});
 }
 
-static void assert_whole_ledger(fixture *f)
+static void assert_whole_ledger(rig *f)
 {
     assert_int_equal(ledger_read(f->reader), LEDGER_NODES);
     assert_status(tl_reader_status(f->reader), TL_OK);
@@ -29,7 +29,7 @@ static void assert_whole_ledger(fixture *f)
 
 static void a_file_reads_from_memory_a_path_and_stdio(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     ledger_write(f, LEDGER_NODES);
     start_reading(f);
     assert_status(tl_reader_status(f->reader), TL_MORE);
@@ -58,7 +58,7 @@ static void *write_ledger_to(void *path)
 
 static void a_file_streams_through_a_named_pipe(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     ledger_write(f, LEDGER_NODES);
     temp_folder *folder = temp_folder_create();
     char *path = (char *)temp_path(folder, "pipe");
@@ -75,7 +75,7 @@ static void a_file_streams_through_a_named_pipe(void **state)
 
 static void a_path_that_is_not_there_is_named_with_its_errno(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     temp_folder *folder = temp_folder_create();
     f->reader = tl_reader_open(temp_path(folder, "absent.tl"), NULL);
     assert_null(tl_reader_header(f->reader));
@@ -87,7 +87,7 @@ static void a_path_that_is_not_there_is_named_with_its_errno(void **state)
 
 static void reads_may_be_short_and_may_find_nothing_yet(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     ledger_write(f, LEDGER_NODES);
     static const size_t sizes[] = {1, 2, 7, 4096, 0};
     for (size_t i = 0; i < 2 * TL_COUNT(sizes); i++) {
@@ -103,7 +103,7 @@ static void reads_may_be_short_and_may_find_nothing_yet(void **state)
 
 static void nodes_come_while_the_rest_is_still_downloading(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     ledger_write(f, LEDGER_NODES);
     scripted_source script;
     open_script(f, &script);
@@ -121,7 +121,7 @@ static void nodes_come_while_the_rest_is_still_downloading(void **state)
 
 static void a_source_that_fails_is_not_called_again(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     ledger_write(f, LEDGER_NODES);
     scripted_source script;
     open_script(f, &script);
@@ -136,7 +136,7 @@ static void a_source_that_fails_is_not_called_again(void **state)
 
 static void a_source_must_be_of_exactly_one_kind(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     f->reader = tl_reader_open_source(&(tl_source){.path = "a.tl", .read = tl_stdio_read}, NULL);
     assert_int_equal(ledger_read(f->reader), 0);
     assert_false(stop_reading(f));
@@ -145,7 +145,7 @@ static void a_source_must_be_of_exactly_one_kind(void **state)
 
 static void a_null_reader_is_one_that_ran_out_of_memory(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     ledger_write(f, 1);
     f->counter.fail_at = f->counter.calls + 1;
     assert_null(start_reading(f));
@@ -164,7 +164,7 @@ static void a_null_reader_is_one_that_ran_out_of_memory(void **state)
 
 static uint8_t picture[100000];
 
-static void write_with_header(fixture *f)
+static void write_with_header(rig *f)
 {
     rng random = rng_from_seed(1);
     rng_fill(&random, picture, sizeof picture);
@@ -213,7 +213,7 @@ static void assert_header(const tl_header *header)
 
 static void the_header_and_thumbnail_are_read_alone_and_outlast_the_nodes(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     write_with_header(f);
     scripted_source script;
     open_script(f, &script);
@@ -234,7 +234,7 @@ static void the_header_and_thumbnail_are_read_alone_and_outlast_the_nodes(void *
 
 static void the_header_and_thumbnail_may_arrive_a_byte_at_a_time(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     write_with_header(f);
     scripted_source script;
     open_script(f, &script);
@@ -250,7 +250,7 @@ static void the_header_and_thumbnail_may_arrive_a_byte_at_a_time(void **state)
 
 static void nodes_can_be_read_without_asking_for_the_header(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     write_with_header(f);
     assert_int_equal(ledger_read(start_reading(f)), LEDGER_NODES);
     assert_header(tl_reader_header(f->reader));
@@ -258,7 +258,7 @@ static void nodes_can_be_read_without_asking_for_the_header(void **state)
 
 static void a_header_that_was_not_given_reads_as_empty(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     ledger_write(f, 1);
     const tl_header *header = tl_reader_header(start_reading(f));
     assert_non_null(header);
@@ -272,7 +272,7 @@ static void a_header_that_was_not_given_reads_as_empty(void **state)
 
 static void skipping_passes_over_exactly_the_descendants(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     ledger_write(f, LEDGER_NODES);
     /* The ledger's depths go 0 1 2 2 1 2 3. */
     static const uint64_t subtree_sizes[] = {7, 3, 1, 1, 3, 2, 1};
@@ -291,7 +291,7 @@ static void skipping_passes_over_exactly_the_descendants(void **state)
 
 static void a_skip_crosses_chunks_and_pauses_and_keeps_what_they_declare(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     enum {
         CHILDREN = 30000
     };
@@ -322,7 +322,7 @@ static void a_skip_crosses_chunks_and_pauses_and_keeps_what_they_declare(void **
 
 static void externals_are_known_from_where_they_were_marked(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     tl_writer *writer = start_writing(f, NULL);
     for (uint64_t id = 100; id < 103; id++) {
         ledger_put(writer, 1, 0);

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-static bool write_checked(fixture *f, const char *sketch)
+static bool write_checked(rig *f, const char *sketch)
 {
     sketch_put(start_writing(f, NULL), sketch);
     return commit(f);
@@ -13,7 +13,7 @@ static bool write_checked(fixture *f, const char *sketch)
 
 static void the_writer_names_each_fault_and_its_place(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     assert_false(write_checked(f, "Car car\nPerson ada #812 link=4\n"));
     assert_error(&f->error, TL_ERR_MISSING, "Person 812.link", "entity 4 is missing");
     assert_false(write_checked(f, "Person ada #812\n  Eat eat deep_need=4\n"));
@@ -29,7 +29,7 @@ static void the_writer_names_each_fault_and_its_place(void **state)
 
 static void an_external_id_cannot_also_be_in_the_file(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     assert_false(write_checked(f, "external #1\nCar car #1\n"));
     assert_status(f->error.status, TL_ERR_DUPLICATE);
     assert_false(write_checked(f, "Car car #1\nexternal #1\n"));
@@ -83,7 +83,7 @@ static void the_writer_refuses_what_a_reader_with_its_limits_would(void **state)
                  {{.names = 2}, "tl_limits.names"},
                  {{.schema_size = 40}, "tl_limits.schema_size"}};
     static const char *const words[] = {"a", "b", "c"};
-    fixture *f = *state;
+    rig *f = *state;
     for (size_t i = 0; i < TL_COUNT(cases); i++) {
         f->limits = cases[i].limits;
         tl_writer *writer = start_writing(f, NULL);
@@ -98,7 +98,7 @@ static void the_writer_refuses_what_a_reader_with_its_limits_would(void **state)
 
 static void the_writer_takes_what_a_load_would(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     assert_ok(write_checked(f, "Gate ada #1 link=2 weak_link=8 weak_need=9 need=3\n"
                                "  Eat eat need=1\n"
                                "Car car #2 link=1 need=1\n"
@@ -135,7 +135,7 @@ static bool next_child(tl_call *call, void *user, tl_object parent, tl_child *ch
 }
 
 /* Saves the roots over a file that holds "old", and checks that it is replaced only on success. */
-static bool save(fixture *f, const unit *first, const unit *second)
+static bool save(rig *f, const unit *first, const unit *second)
 {
     static const tl_field fields[] = {
         TL_NEED(unit, boss, "Officer"),
@@ -176,7 +176,7 @@ static bool save(fixture *f, const unit *first, const unit *second)
 
 static void a_reference_to_an_object_that_was_never_added_fails_the_save(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     unit forgotten = {.id = 2}, ada = {.id = 1, .friend = &forgotten};
     assert_false(save(f, &ada, NULL));
     assert_error(&f->error, TL_ERR_MISSING, "Unit 1.friend", "entity 2");
@@ -185,7 +185,7 @@ static void a_reference_to_an_object_that_was_never_added_fails_the_save(void **
 
 static void weak_dead_and_external_targets_need_not_be_added(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     unit gone = {.id = 2}, dead = {.id = 3, .dead = true};
     unit map = {.id = 4, .class_name = "Officer", .external = true};
     unit ada = {.id = 1, .rival = &gone, .friend = &dead, .boss = &map};
@@ -194,7 +194,7 @@ static void weak_dead_and_external_targets_need_not_be_added(void **state)
 
 static void a_reference_to_an_object_without_an_id_fails_the_save(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     unit nameless = {0}, ada = {.id = 1, .friend = &nameless};
     assert_false(save(f, &ada, &nameless));
     assert_error(&f->error, f->error.status, "Unit 1.friend", "id");
@@ -202,7 +202,7 @@ static void a_reference_to_an_object_without_an_id_fails_the_save(void **state)
 
 static void an_object_added_twice_fails_the_save(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     unit ada = {.id = 1}, squad = {.child = &ada};
     assert_false(save(f, &ada, &squad));
     assert_error(&f->error, TL_ERR_DUPLICATE, "Unit 1");
@@ -210,7 +210,7 @@ static void an_object_added_twice_fails_the_save(void **state)
 
 static void a_target_of_the_wrong_class_fails_the_save(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     unit bob = {.id = 2}, ada = {.id = 1, .boss = &bob};
     assert_false(save(f, &ada, &bob));
     assert_error(&f->error, TL_ERR_WRONG_CLASS, "Unit 1.boss", "Officer");
@@ -220,7 +220,7 @@ static void a_target_of_the_wrong_class_fails_the_save(void **state)
 
 static void a_circle_of_needs_fails_the_save(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     unit bob = {.id = 2, .class_name = "Officer"}, ada = {.id = 1, .boss = &bob, .child = &bob};
     assert_false(save(f, &ada, NULL));
     assert_error(&f->error, TL_ERR_CIRCLE, "Unit 1", "boss");
@@ -228,7 +228,7 @@ static void a_circle_of_needs_fails_the_save(void **state)
 
 static void a_class_that_is_not_registered_fails_the_save(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     assert_false(save(f, &(unit){.id = 1, .class_name = "Dragon"}, NULL));
     assert_error(&f->error, f->error.status, "Dragon");
 }

@@ -4,17 +4,14 @@
 
 #include "crowd.h"
 
-#include "support/require.h"
-
-#include <pthread.h>
+#include "support/small_stack.h"
 
 enum {
     /* A tenth is still far too deep for any recursion. */
-    MILLION = TREELINE_SMALL ? 100000 : 1000000,
-    STACK_SIZE = 256 * 1024
+    MILLION = TREELINE_SMALL ? 100000 : 1000000
 };
 
-static tl_stats assert_loads_and_verifies(fixture *f, uint64_t nodes)
+static tl_stats assert_loads_and_verifies(rig *f, uint64_t nodes)
 {
     crowd all;
     assert_ok(crowd_load(&all, f, (tl_load_options){0}), &f->error);
@@ -35,7 +32,7 @@ static bool next_in_chain(tl_call *call, void *user, tl_object parent, tl_child 
 
 static void a_chain_a_million_deep(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     tl_registry *classes = tl_registry_create(f->allocator);
     tl_registry_add(classes, &(tl_class){.name = "Item", .next_child = next_in_chain});
     tl_saver *saver = tl_saver_open_sink(&(tl_sink){.buffer = &f->file}, classes, NULL, NULL);
@@ -47,7 +44,7 @@ static void a_chain_a_million_deep(void **state)
 
 static void a_staircase_of_a_million_steps(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     tl_stats stats = assert_loads_and_verifies(f, crowd_write_staircase(f, MILLION, 0));
     assert_at_most(stats.peak_held, 64 * (uint64_t)MILLION);
 }
@@ -55,7 +52,7 @@ static void a_staircase_of_a_million_steps(void **state)
 /* Each step's entity needs the step above, so no two steps can be released together. */
 static void a_staircase_that_is_held_again_at_every_step(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     enum {
         STEPS = MILLION / 4
     };
@@ -74,7 +71,7 @@ static void a_staircase_that_is_held_again_at_every_step(void **state)
 
 static void a_million_siblings_that_each_need_the_next(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     start_writing(f, NULL);
     crowd_put(f, 0, 0, 0, 0);
     for (uint64_t id = 1; id <= MILLION; id++)
@@ -102,7 +99,7 @@ static void add_up_needs(tl_call *call, void *sum, tl_object object)
 
 static void a_node_with_a_million_needs(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     tl_writer *writer = start_writing(f, NULL);
     tl_out *out = tl_writer_begin_node(writer, bare_layout(writer, "Item"), 0, 0, NULL);
     tl_put_begin_list(tl_put_key(out, "needs"));
@@ -124,7 +121,7 @@ static void a_node_with_a_million_needs(void **state)
     tl_registry *classes = tl_registry_create(f->allocator);
     tl_registry_add(classes,
                     &(tl_class){.name = "Item", .create = create_nothing, .visit = add_up_needs});
-    tl_source source = file_source(f);
+    tl_source source = rig_source(f);
     tl_loader *loader = tl_loader_open_source(&source, classes, &sum, NULL);
     tl_loader_step(loader, TL_NO_DEADLINE);
     assert_ok(tl_loader_close(loader, &f->error), &f->error);
@@ -134,7 +131,7 @@ static void a_node_with_a_million_needs(void **state)
 
 static void a_long_circle_is_reported_or_dropped(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     enum {
         LENGTH = MILLION / 10
     };
@@ -154,7 +151,7 @@ static void a_long_circle_is_reported_or_dropped(void **state)
 
 static void a_loss_at_every_level_of_a_deep_chain_is_reported(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     enum {
         LEVELS = MILLION / 10
     };
@@ -169,7 +166,9 @@ static void a_loss_at_every_level_of_a_deep_chain_is_reported(void **state)
     assert_true(all.made == LEVELS && all.stats.losses == LEVELS);
 }
 
-static void *run_shapes(void *failures)
+static int failures;
+
+static void run_shapes(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(a_chain_a_million_deep),
@@ -180,20 +179,11 @@ static void *run_shapes(void *failures)
         TEST(a_long_circle_is_reported_or_dropped),
         TEST(a_loss_at_every_level_of_a_deep_chain_is_reported),
     };
-    *(int *)failures = cmocka_run_group_tests(tests, NULL, NULL);
-    return NULL;
+    failures = cmocka_run_group_tests(tests, NULL, NULL);
 }
 
 int main(void)
 {
-    int failures = 0;
-    pthread_t thread;
-    pthread_attr_t small_stack;
-    REQUIRE(pthread_attr_init(&small_stack) == 0 &&
-                pthread_attr_setstacksize(&small_stack, STACK_SIZE) == 0 &&
-                pthread_create(&thread, &small_stack, run_shapes, &failures) == 0,
-            "cannot start a thread with a small stack");
-    pthread_join(thread, NULL);
-    pthread_attr_destroy(&small_stack);
+    on_a_small_stack(run_shapes);
     return failures;
 }

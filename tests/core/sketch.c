@@ -71,7 +71,7 @@ void sketch_put(tl_writer *writer, const char *sketch)
     free(copy);
 }
 
-void sketch_write(fixture *f, const char *sketch)
+void sketch_write(rig *f, const char *sketch)
 {
     sketch_put(start_writing(f, &(tl_write_options){.unchecked = true}), sketch);
     assert_ok(commit(f), &f->error);

@@ -10,12 +10,12 @@
 #ifndef CORE_SKETCH_H
 #define CORE_SKETCH_H
 
-#include "fixture.h"
+#include "nodes.h"
 
 /* Adds the sketch's nodes to `writer`. */
 void sketch_put(tl_writer *writer, const char *sketch);
-/* Writes the sketch to the fixture's file, unchecked. */
-void sketch_write(fixture *f, const char *sketch);
+/* Writes the sketch to the rig's file, unchecked. */
+void sketch_write(rig *f, const char *sketch);
 
 /* Events as one line of text, to compare with what a test expects. */
 typedef struct journal {

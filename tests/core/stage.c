@@ -129,7 +129,7 @@ void stage_open(stage *play, const char *sketch)
     play->options.attach_root = attach_root;
     play->options.on_loss = on_loss;
     play->classes = describe_classes(play->f->allocator);
-    tl_source source = file_source(play->f);
+    tl_source source = rig_source(play->f);
     play->loader = tl_loader_open_source(&source, play->classes, play, &play->options);
 }
 

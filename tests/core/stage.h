@@ -17,7 +17,7 @@ typedef struct actor {
 } actor;
 
 typedef struct stage {
-    fixture *f;
+    rig *f;
     /* The first letters of the events to write down: make, wait, attach, finish, discard, lose. */
     const char *events;
     tl_load_options options;
@@ -34,7 +34,7 @@ typedef struct stage {
 void stage_open(stage *play, const char *sketch);
 /* Steps until the loader has nothing more to do. */
 tl_status stage_run(stage *play);
-/* Closes the loader, into the fixture's error. */
+/* Closes the loader, into the rig's error. */
 bool stage_close(stage *play);
 /* All three. */
 bool stage_load(stage *play, const char *sketch);

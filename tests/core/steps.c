@@ -9,7 +9,7 @@ enum {
 };
 
 /* One late entity releases everything. With `late` zero it never comes. */
-static void write_storm(fixture *f, uint64_t late)
+static void write_storm(rig *f, uint64_t late)
 {
     start_writing(f, &(tl_write_options){.unchecked = true});
     for (uint64_t n = 0; n < STORM; n++)
@@ -33,7 +33,7 @@ static uint64_t busiest_step(crowd *all)
 
 static void a_release_storm_its_attaching_and_finishing_are_sliced(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     write_storm(f, 1);
     crowd all;
     crowd_open(&all, f, NULL, (tl_load_options){0});
@@ -44,7 +44,7 @@ static void a_release_storm_its_attaching_and_finishing_are_sliced(void **state)
 
 static void cleaning_up_is_sliced(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     write_storm(f, 0);
     crowd all;
     crowd_open(&all, f, NULL, (tl_load_options){0});
@@ -56,7 +56,7 @@ static void cleaning_up_is_sliced(void **state)
 
 static void a_step_without_a_deadline_does_the_whole_load(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     write_storm(f, 1);
     crowd all;
     crowd_open(&all, f, NULL, (tl_load_options){0});
@@ -65,7 +65,7 @@ static void a_step_without_a_deadline_does_the_whole_load(void **state)
 }
 
 /* Checks that progress never falls or leaps, and returns it as of half the objects made. */
-static double watch_progress(fixture *f, uint64_t nodes)
+static double watch_progress(rig *f, uint64_t nodes)
 {
     crowd all;
     crowd_open(&all, f, NULL, (tl_load_options){0});
@@ -85,7 +85,7 @@ static double watch_progress(fixture *f, uint64_t nodes)
 
 static void progress_rises_steadily_and_counts_held_work(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     double halfway = watch_progress(f, crowd_write_trees_first(f, 20000, 1));
     assert_true(halfway > 0.3 && halfway < 0.8);
 
@@ -100,7 +100,7 @@ static void progress_rises_steadily_and_counts_held_work(void **state)
 
 static void a_load_resumes_after_every_byte(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     crowd_write_trees_first(f, 500, 7);
     crowd whole, trickled;
     assert_ok(crowd_load(&whole, f, (tl_load_options){0}), &f->error);
@@ -118,7 +118,7 @@ static void a_load_resumes_after_every_byte(void **state)
 /* forest_load checks that each unattached object is discarded once, newest first. */
 static void a_cancel_at_any_step_cleans_up(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     size_t discards = 0;
     for (uint64_t seed = 0; seed < 8; seed++) {
         rng random = rng_from_seed(seed);

@@ -1,5 +1,5 @@
 /* Every type of value, at its edges, through a file and back. */
-#include "fixture.h"
+#include "nodes.h"
 
 #include "support/require.h"
 
@@ -8,32 +8,32 @@
 #include <string.h>
 
 /* Asking `reader` for something has failed with `status`, at the sample's field. */
-static void assert_refused(fixture *f, tl_status status)
+static void assert_refused(rig *f, tl_status status)
 {
     assert_false(stop_reading(f));
     assert_error(&f->error, status, "Sample 7", "value");
 }
 
-static void assert_not_written(fixture *f, tl_status status)
+static void assert_not_written(rig *f, tl_status status)
 {
     assert_false(commit_value(f));
     assert_error(&f->error, status, "Sample 7", "value");
     assert_null(f->file.data);
 }
 
-static tl_value stored_int(fixture *f, tl_type field, int64_t number)
+static tl_value stored_int(rig *f, tl_type field, int64_t number)
 {
     tl_put_int(begin_value(f, field), number);
     return end_value(f);
 }
 
-static tl_value stored_uint(fixture *f, tl_type field, uint64_t number)
+static tl_value stored_uint(rig *f, tl_type field, uint64_t number)
 {
     tl_put_uint(begin_value(f, field), number);
     return end_value(f);
 }
 
-static tl_value stored_f64(fixture *f, double number)
+static tl_value stored_f64(rig *f, double number)
 {
     tl_put_f64(begin_value(f, TL_TYPE_F64), number);
     return end_value(f);
@@ -41,7 +41,7 @@ static tl_value stored_f64(fixture *f, double number)
 
 static void booleans_null_and_absent_stay_apart(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     for (int i = 0; i < 4; i++) {
         tl_put_bool(begin_value(f, i & 2 ? TL_TYPE_ANY : TL_TYPE_BOOL), i & 1);
         tl_value value = end_value(f);
@@ -60,7 +60,7 @@ static void booleans_null_and_absent_stay_apart(void **state)
 
 static void integers_survive_on_both_sides_of_every_width(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     static const int64_t edges[] = {0,     1,         23,         24,          255,   256,
                                     65535, INT32_MAX, UINT32_MAX, 0x100000000, 65536, INT64_MAX};
     for (size_t i = 0; i < 2 * TL_COUNT(edges); i++) {
@@ -76,7 +76,7 @@ static void integers_survive_on_both_sides_of_every_width(void **state)
 
 static void an_integer_has_the_type_of_its_field_or_else_of_its_size(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     assert_int_equal(stored_int(f, TL_TYPE_UINT, 1).type, TL_TYPE_UINT);
     assert_int_equal(stored_uint(f, TL_TYPE_INT, 1).type, TL_TYPE_INT);
     assert_int_equal(stored_uint(f, TL_TYPE_ANY, INT64_MAX).type, TL_TYPE_INT);
@@ -85,7 +85,7 @@ static void an_integer_has_the_type_of_its_field_or_else_of_its_size(void **stat
 
 static void an_integer_that_does_not_fit_is_an_error_both_ways(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     tl_put_int(begin_value(f, TL_TYPE_UINT), -1);
     assert_not_written(f, TL_ERR_RANGE);
     tl_put_uint(begin_value(f, TL_TYPE_INT), (uint64_t)INT64_MAX + 1);
@@ -124,7 +124,7 @@ static const struct {
 
 static void floats_keep_their_width_and_bits(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     for (size_t i = 0; i < 2 * TL_COUNT(float_edges); i++) {
         tl_type type = float_edges[i / 2].type;
         uint64_t bits = float_edges[i / 2].bits;
@@ -138,7 +138,7 @@ static void floats_keep_their_width_and_bits(void **state)
 
 static void a_nan_put_as_a_number_keeps_its_payload(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     union {
         uint32_t bits;
         float number;
@@ -156,7 +156,7 @@ static void a_nan_put_as_a_number_keeps_its_payload(void **state)
 
 static void halves_widen_exactly(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     static const struct {
         uint64_t bits;
         double number;
@@ -172,7 +172,7 @@ static void halves_widen_exactly(void **state)
 
 static void an_f64_rounds_into_an_f32_unless_it_is_too_large(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     const float tenth = 0.1F;
     assert_true(tl_value_f32(stored_f64(f, 0.1)) == tenth);
     assert_true(tl_value_f32(stored_f64(f, FLT_MAX)) == FLT_MAX);
@@ -188,7 +188,7 @@ static void an_f64_rounds_into_an_f32_unless_it_is_too_large(void **state)
 
 static void an_integer_reads_as_a_float_only_if_that_is_exact(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     assert_true(tl_value_f32(stored_int(f, TL_TYPE_INT, -(1 << 24))) == -0x1p24F);
     assert_true(tl_value_f64(stored_int(f, TL_TYPE_INT, INT64_MIN)) == -0x1p63);
     assert_true(tl_value_f64(stored_uint(f, TL_TYPE_UINT, (uint64_t)1 << 63)) == 0x1p63);
@@ -203,7 +203,7 @@ static void an_integer_reads_as_a_float_only_if_that_is_exact(void **state)
 
 static void text_keeps_every_plane_and_its_nuls(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     static const char text[] = "a\0b\x7f\xc2\x80\xdf\xbf\xe0\xa0\x80\xed\x9f\xbf\xee\x80\x80"
                                "\xef\xbf\xbf\xf0\x90\x80\x80\xf4\x8f\xbf\xbf";
     tl_put_text(begin_value(f, TL_TYPE_TEXT), text, sizeof text);
@@ -217,7 +217,7 @@ static void text_keeps_every_plane_and_its_nuls(void **state)
 
 static void text_that_is_not_utf8_becomes_bytes_wherever_the_fault_lies(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     static const char *const faults[] = {"\x80",
                                          "\xc0\xaf",
                                          "\xc1\xbf",
@@ -248,7 +248,7 @@ static void text_that_is_not_utf8_becomes_bytes_wherever_the_fault_lies(void **s
 
 static void text_and_bytes_of_every_length_survive(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     static const size_t sizes[] = {0, 23, 24, 255, 256, 65500, 65535, 65536, 5 << 20};
     char *data = must_allocate(5 << 20, 1);
     for (size_t i = 0; i < 5 << 20; i++)
@@ -269,7 +269,7 @@ static void text_and_bytes_of_every_length_survive(void **state)
 
 static void bytes_that_look_like_frames_survive(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     static const uint8_t frame_start[] = {0x04, 0x22, 0x4d, 0x18, 0x6c, 0x40};
     static uint8_t data[100000];
     for (size_t i = 0; i < sizeof data; i++)
@@ -282,7 +282,7 @@ static void bytes_that_look_like_frames_survive(void **state)
 
 static void a_name_reads_as_text_that_ends_with_a_nul(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     for (int i = 0; i < 2; i++) {
         tl_put_name(begin_value(f, i ? TL_TYPE_ANY : TL_TYPE_NAME), "crème brûlée");
         tl_value value = end_value(f);
@@ -294,7 +294,7 @@ static void a_name_reads_as_text_that_ends_with_a_nul(void **state)
 
 static void references_keep_their_type_and_any_id(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     static const uint64_t ids[] = {0, 1, UINT32_MAX, UINT64_MAX};
     for (tl_type type = TL_TYPE_LINK; type <= TL_TYPE_WEAK_NEED; type++) {
         for (size_t i = 0; i < 2 * TL_COUNT(ids); i++) {
@@ -308,7 +308,7 @@ static void references_keep_their_type_and_any_id(void **state)
 
 static void packed_arrays_of_every_element_survive(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     uint64_t numbers[5], copy[5];
     memcpy(numbers, "forty bytes that any numbers can be of..", sizeof numbers);
     for (tl_element element = TL_U8; element <= TL_F64; element++) {
@@ -324,7 +324,7 @@ static void packed_arrays_of_every_element_survive(void **state)
     }
 }
 
-static tl_value stored_shorts(fixture *f)
+static tl_value stored_shorts(rig *f)
 {
     tl_put_packed(begin_value(f, TL_TYPE_ANY), TL_I16, (int16_t[]){1, -2, 300}, 3);
     return end_value(f);
@@ -332,7 +332,7 @@ static tl_value stored_shorts(fixture *f)
 
 static void packed_numbers_convert_as_single_values_do(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     int64_t wide[3];
     float floats[3];
     tl_value value = stored_shorts(f);
@@ -352,7 +352,7 @@ static void packed_numbers_convert_as_single_values_do(void **state)
 
 static void a_list_of_numbers_unpacks_too(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     tl_out *out = begin_value(f, TL_TYPE_ANY);
     tl_put_begin_list(out);
     tl_put_int(out, -3);
@@ -368,7 +368,7 @@ static void a_list_of_numbers_unpacks_too(void **state)
 
 static void lists_of_every_length_survive_inside_each_other(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     static const size_t counts[] = {0, 23, 24, 255, 256, 65535, 65536, 1};
     tl_out *out = begin_value(f, TL_TYPE_ANY);
     tl_put_begin_list(out);
@@ -439,7 +439,7 @@ static void assert_mixture(const tl_node *node, size_t field)
 
 static void containers_nest_and_their_references_are_found(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     put_mixture(begin_value(f, TL_TYPE_ANY));
     assert_ok(commit_value(f), &f->error);
     start_reading(f);
@@ -448,7 +448,7 @@ static void containers_nest_and_their_references_are_found(void **state)
 
 static void a_value_copied_to_another_file_takes_its_names_along(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     put_mixture(begin_value(f, TL_TYPE_ANY));
     tl_value original = end_value(f);
 
@@ -499,7 +499,7 @@ static void ask(tl_value value, int question)
 
 static void asking_for_the_wrong_type_gives_nothing_and_fails_the_reader(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     for (int question = 0; question < 8; question++) {
         if (question == 3)
             tl_put_bool(begin_value(f, TL_TYPE_BOOL), true);
@@ -516,7 +516,7 @@ static void asking_for_the_wrong_type_gives_nothing_and_fails_the_reader(void **
 
 static void a_value_of_the_wrong_type_for_its_field_is_not_written(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     for (tl_type type = TL_TYPE_BOOL; type <= TL_TYPE_WEAK_NEED; type++) {
         tl_put_packed(begin_value(f, type), TL_U16, (uint16_t[]){1}, 1);
         assert_not_written(f, TL_ERR_TYPE);
@@ -541,7 +541,7 @@ static void put_nested(tl_out *out, int levels)
 
 static void the_writer_and_the_reader_agree_on_the_nesting_limit(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     put_nested(begin_value(f, TL_TYPE_ANY), 257);
     assert_false(commit_value(f));
     assert_error(&f->error, TL_ERR_LIMIT, "tl_limits.nesting");
@@ -557,7 +557,7 @@ static void the_writer_and_the_reader_agree_on_the_nesting_limit(void **state)
 
 static void the_writer_and_the_reader_agree_on_the_size_limit(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     static const uint8_t zeros[1000];
     f->limits.node_size = sizeof zeros;
     size_t size = sizeof zeros - 50;
@@ -575,7 +575,7 @@ static void the_writer_and_the_reader_agree_on_the_size_limit(void **state)
 
 static void a_value_stands_alone_without_names_or_references(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     tl_out *out = tl_out_create(f->allocator);
     tl_put_begin_map(out);
     tl_put_string(out, "gold");

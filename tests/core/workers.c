@@ -13,7 +13,7 @@ enum {
 };
 
 /* Runs `check` with each style of jobs. */
-static void with_every_style(fixture *f, void (*check)(fixture *f, job_runner *runner))
+static void with_every_style(rig *f, void (*check)(rig *f, job_runner *runner))
 {
     for (job_style style = JOBS_BUILT_IN; style < JOB_STYLE_COUNT; style++) {
         job_runner *runner = job_runner_create(style);
@@ -22,7 +22,7 @@ static void with_every_style(fixture *f, void (*check)(fixture *f, job_runner *r
     }
 }
 
-static void write_again(fixture *f, job_runner *runner)
+static void write_again(rig *f, job_runner *runner)
 {
     for (int background = 0; background < 2; background++) {
         tl_buffer again = {0};
@@ -44,7 +44,7 @@ static void jobs_write_the_same_bytes(void **state)
     with_every_style(*state, write_again);
 }
 
-static void abort_midway(fixture *f, job_runner *runner)
+static void abort_midway(rig *f, job_runner *runner)
 {
     ledger_put(start_writing(f, &(tl_write_options){.jobs = job_runner_jobs(runner)}), NODES, 0);
     tl_writer_abort(f->writer);
@@ -59,7 +59,7 @@ static void a_writer_can_be_aborted_while_jobs_are_out(void **state)
 
 static void a_polled_save_ends_without_the_caller_waiting(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     job_runner *runner = job_runner_create(JOBS_POLLED);
     start_writing(f, &(tl_write_options){.jobs = job_runner_jobs(runner), .background = true});
     ledger_put(f->writer, NODES, 0);
@@ -71,14 +71,14 @@ static void a_polled_save_ends_without_the_caller_waiting(void **state)
     assert_int_equal(ledger_read(start_reading(f)), NODES);
 }
 
-static void open_with_jobs(fixture *f, scripted_source *script, const job_runner *runner)
+static void open_with_jobs(rig *f, scripted_source *script, const job_runner *runner)
 {
     f->reader =
         tl_reader_open_source(&script->source, &(tl_read_options){.allocator = f->allocator,
                                                                   .jobs = job_runner_jobs(runner)});
 }
 
-static void read_trickle(fixture *f, job_runner *runner)
+static void read_trickle(rig *f, job_runner *runner)
 {
     scripted_source script;
     scripted_source_init(&script, f->file.data, f->file.size);
@@ -98,7 +98,7 @@ static void read_trickle(fixture *f, job_runner *runner)
 
 static void jobs_read_the_same_nodes_from_a_source_that_trickles(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     for (uint64_t count = 20; count <= NODES; count *= 1000) {
         start_writing(f, &(tl_write_options){.header = &(tl_header){.entity_count = count}});
         ledger_put(f->writer, count, 0);
@@ -107,7 +107,7 @@ static void jobs_read_the_same_nodes_from_a_source_that_trickles(void **state)
     }
 }
 
-static void read_all_sizes(fixture *f, job_runner *runner)
+static void read_all_sizes(rig *f, job_runner *runner)
 {
     scripted_source script;
     scripted_source_init(&script, f->file.data, f->file.size);
@@ -119,7 +119,7 @@ static void read_all_sizes(fixture *f, job_runner *runner)
 
 static void jobs_read_nodes_larger_than_a_chunk_in_any_order_of_size(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     rng random = rng_from_seed(3);
     start_writing(f, NULL);
     for (uint64_t id = 1; id <= 100; id++)
@@ -128,7 +128,7 @@ static void jobs_read_nodes_larger_than_a_chunk_in_any_order_of_size(void **stat
     with_every_style(f, read_all_sizes);
 }
 
-static void read_damage(fixture *f, job_runner *runner)
+static void read_damage(rig *f, job_runner *runner)
 {
     uint64_t sound = ledger_read(start_reading(f));
     assert_false(stop_reading(f));
@@ -145,7 +145,7 @@ static void read_damage(fixture *f, job_runner *runner)
 
 static void an_error_that_a_job_finds_early_comes_in_its_turn(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     ledger_write(f, NODES);
     memset((char *)f->file.data + f->file.size / 2, 0x55, 8);
     with_every_style(f, read_damage);
@@ -153,7 +153,7 @@ static void an_error_that_a_job_finds_early_comes_in_its_turn(void **state)
 
 static void a_job_reads_only_a_little_ahead_and_stops_when_the_reader_closes(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     ledger_write(f, 5 * NODES);
     job_runner *runner = job_runner_create(JOBS_POLLED);
     scripted_source script;
@@ -170,7 +170,7 @@ static void a_job_reads_only_a_little_ahead_and_stops_when_the_reader_closes(voi
     assert_int_equal(script.calls, calls);
 }
 
-static void load_again(fixture *f, job_runner *runner)
+static void load_again(rig *f, job_runner *runner)
 {
     crowd alone, helped;
     assert_ok(crowd_load(&alone, f, (tl_load_options){0}), &f->error);

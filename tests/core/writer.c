@@ -29,7 +29,7 @@ static void add_person(tl_writer *writer, uint32_t depth, uint64_t id)
 
 static void a_file_without_nodes_is_a_file(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     ledger_write(f, 0);
     assert_int_equal(ledger_read(start_reading(f)), 0);
     assert_status(tl_reader_status(f->reader), TL_OK);
@@ -37,7 +37,7 @@ static void a_file_without_nodes_is_a_file(void **state)
 
 static void a_layout_comes_back_whole(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     tl_writer *writer = start_writing(f, NULL);
     bare_layout(writer, "Unused");
     add_person(writer, 0, UINT64_MAX);
@@ -76,7 +76,7 @@ static void only_equal_layouts_share_a_handle(void **state)
 
 static void further_fields_derive_a_layout_that_is_reused(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     static const char *const extras[] = {"hat", "coat", "hat"};
     tl_writer *writer = start_writing(f, NULL);
     for (size_t i = 0; i < TL_COUNT(extras); i++) {
@@ -100,7 +100,7 @@ static void further_fields_derive_a_layout_that_is_reused(void **state)
 
 static void any_pattern_of_absent_fields_survives_in_a_wide_layout(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     enum {
         FIELDS = 300,
         PATTERNS = 9
@@ -140,7 +140,7 @@ static void assert_same_bytes(tl_buffer file, const void *data, size_t size)
 
 static void copying_every_node_gives_the_same_bytes(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     ledger_write(f, LEDGER_NODES);
     tl_buffer copy = {0};
     tl_writer *writer = tl_writer_open_sink(&(tl_sink){.buffer = &copy}, NULL);
@@ -154,7 +154,7 @@ static void copying_every_node_gives_the_same_bytes(void **state)
 
 static void a_path_a_buffer_and_a_callback_get_the_same_bytes(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     ledger_write(f, LEDGER_NODES);
     temp_folder *folder = temp_folder_create();
     const char *paths[] = {temp_path(folder, "por café.tl"), temp_path(folder, "stream.tl")};
@@ -180,7 +180,7 @@ static void a_path_a_buffer_and_a_callback_get_the_same_bytes(void **state)
 
 static void every_compression_level_reads_back_and_higher_is_smaller(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     static const int32_t levels[] = {-50, 0, 9};
     size_t last_size = SIZE_MAX;
     for (size_t i = 0; i < TL_COUNT(levels); i++) {
@@ -194,7 +194,7 @@ static void every_compression_level_reads_back_and_higher_is_smaller(void **stat
 
 static void polling_ends_the_file_and_repeats_its_outcome(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     ledger_put(start_writing(f, NULL), 10, 0);
     assert_status(tl_writer_poll(f->writer), TL_OK);
     assert_status(tl_writer_poll(f->writer), TL_OK);
@@ -204,7 +204,7 @@ static void polling_ends_the_file_and_repeats_its_outcome(void **state)
 
 static void an_abort_leaves_the_buffer_alone(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     ledger_write(f, 10);
     tl_writer *writer = tl_writer_open_sink(&(tl_sink){.buffer = &f->file},
                                             &(tl_write_options){.allocator = f->allocator});
@@ -223,7 +223,7 @@ static bool refuse_bytes(void *calls, const void *data, size_t size)
 
 static void a_sink_that_fails_is_not_called_again(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     int calls = 0;
     f->writer = tl_writer_open_sink(&(tl_sink){.write = refuse_bytes, .user = &calls},
                                     &(tl_write_options){.allocator = f->allocator});
@@ -236,7 +236,7 @@ static void a_sink_that_fails_is_not_called_again(void **state)
 
 /* ---- Misuse ---- */
 
-static void assert_misused(fixture *f)
+static void assert_misused(rig *f)
 {
     tl_writer_end_node(f->writer);
     add_person(f->writer, 0, 99);
@@ -247,7 +247,7 @@ static void assert_misused(fixture *f)
 
 static void nodes_must_be_begun_and_ended_in_turn(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     start_writing(f, NULL);
     assert_misused(f);
 
@@ -268,7 +268,7 @@ static void nodes_must_be_begun_and_ended_in_turn(void **state)
 
 static void a_node_cannot_skip_a_level(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     begin_person(start_writing(f, NULL), 1, 1);
     assert_misused(f);
 
@@ -280,7 +280,7 @@ static void a_node_cannot_skip_a_level(void **state)
 
 static void a_layout_handle_must_come_from_the_writer(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     for (uint32_t handle = 0; handle < 2; handle++) {
         tl_put_null(tl_writer_begin_node(start_writing(f, NULL), handle, 0, 0, NULL));
         assert_misused(f);
@@ -289,7 +289,7 @@ static void a_layout_handle_must_come_from_the_writer(void **state)
 
 static void a_layout_that_no_reader_would_take_is_refused(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     const tl_layout_field faults[][2] = {{{"age", TL_TYPE_INT}, {"age", TL_TYPE_TEXT}},
                                          {{"age", TL_TYPE_INT}, {NULL, TL_TYPE_INT}},
                                          {{"age", TL_TYPE_INT}, {"\xff", TL_TYPE_INT}},
@@ -341,7 +341,7 @@ static void put_calls(tl_out *out, const char *calls)
 
 static void values_must_be_put_in_a_shape_that_makes_sense(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     static const char *const mistakes[] = {"00",   ")",   "[",    "[))",   "{0)",  "<)",
                                            "<00)", "(0)", "(k)",  "(kk0)", "[k0)", "{k00)",
                                            "[-)",  "0k",  "0kk0", "0k0k0", "0-"};
@@ -357,7 +357,7 @@ static void values_must_be_put_in_a_shape_that_makes_sense(void **state)
 
 static void arguments_outside_their_enum_are_refused(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     tl_put_reference(begin_value(f, TL_TYPE_ANY), TL_TYPE_INT, 1);
     assert_misused(f);
     tl_put_float_bits(begin_value(f, TL_TYPE_ANY), TL_TYPE_INT, 1);
@@ -368,7 +368,7 @@ static void arguments_outside_their_enum_are_refused(void **state)
 
 static void a_sink_must_be_of_exactly_one_kind(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     const tl_sink sinks[] = {{0}, {.buffer = &f->file, .write = tl_stdio_write}};
     for (size_t i = 0; i < TL_COUNT(sinks); i++) {
         f->writer = tl_writer_open_sink(&sinks[i], &(tl_write_options){.allocator = f->allocator});
@@ -378,7 +378,7 @@ static void a_sink_must_be_of_exactly_one_kind(void **state)
 
 static void the_first_error_sticks(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     tl_put_int(begin_person(start_writing(f, NULL), 0, 5), -1);
     assert_status(tl_writer_status(f->writer), TL_ERR_RANGE);
     add_person(f->writer, 9, 5);
@@ -391,7 +391,7 @@ static void the_first_error_sticks(void **state)
 
 static void a_null_writer_is_one_that_ran_out_of_memory(void **state)
 {
-    fixture *f = *state;
+    rig *f = *state;
     f->counter.fail_at = 1;
     assert_null(start_writing(f, NULL));
     ledger_put(NULL, 3, 0);

@@ -2,7 +2,7 @@
 #ifndef LUA_GAME_H
 #define LUA_GAME_H
 
-#include "classes/rig.h"
+#include "support/rig.h"
 
 #include <treeline/lua.h>
 

@@ -25,6 +25,12 @@ foreach(program IN LISTS programs)
     endforeach()
 endforeach()
 
+# These check what they load, and so serve the golden saves of their release too.
+foreach(stem fields types)
+    add_test(NAME golden_${stem} COMMAND promise_1.1_${stem}_source
+             ${PROJECT_SOURCE_DIR}/tests/golden/saves/${stem}.tl)
+endforeach()
+
 set(settings "CC=${CMAKE_C_COMPILER}" "CXX=${CMAKE_CXX_COMPILER}" "NM=${CMAKE_NM}"
     "TREELINE_VERSION=${PROJECT_VERSION}" "TREELINE_SHARED=$<TARGET_FILE:treeline::shared>")
 if(TARGET treeline::lua)

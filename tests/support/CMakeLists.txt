@@ -4,5 +4,5 @@ add_library(treeline_support STATIC allocator.c files.c jobs.c random.c scratch.
 target_include_directories(treeline_support PUBLIC ..)
 target_link_libraries(treeline_support PUBLIC treeline::treeline Threads::Threads)
 
-add_library(treeline_check STATIC check.c)
+add_library(treeline_check STATIC check.c rig.c)
 target_link_libraries(treeline_check PUBLIC treeline_support treeline_dep::cmocka)

@@ -57,7 +57,7 @@ foreach(source IN LISTS examples)
 endforeach()
 
 add_library(support STATIC ${root}/tests/support/allocator.c ${root}/tests/support/check.c
-            ${root}/tests/support/random.c ${root}/tests/classes/rig.c ${root}/tests/lua/game.c)
+            ${root}/tests/support/random.c ${root}/tests/support/rig.c ${root}/tests/lua/game.c)
 target_include_directories(support PUBLIC ${root}/tests)
 target_compile_definitions(support PUBLIC TREELINE_ROOT="${root}")
 target_link_libraries(support PUBLIC treeline::lua cmocka $<$<BOOL:${WIN32}>:pthread>)

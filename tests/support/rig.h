@@ -1,6 +1,7 @@
-/* A small game for the tests of classes: a registry, a file in memory and whatever was loaded. */
-#ifndef CLASSES_RIG_H
-#define CLASSES_RIG_H
+/* What a test starts with: a file in memory, an allocator that must get every block back, and a
+ * small game, with a registry and whatever was loaded. */
+#ifndef SUPPORT_RIG_H
+#define SUPPORT_RIG_H
 
 #include "support/allocator.h"
 #include "support/check.h"
@@ -16,6 +17,7 @@ enum {
 /* It is the `user` of every callback. */
 typedef struct rig {
     counting_allocator counter;
+    const tl_allocator *allocator;
     tl_registry *classes;
     tl_save_options save; /* Automatic ids are on. */
     tl_load_options load;
@@ -31,14 +33,21 @@ typedef struct rig {
     size_t root_count;
     char log[2048];
 
+    /* For nodes that are written or read by hand. */
+    tl_limits limits;
     tl_writer *writer;
     bool in_node;
+    uint32_t layout; /* For a test to keep one of the writer's; zero at first. */
+    tl_reader *reader;
 } rig;
 
 /* A test whose state is a new rig, and which must leak nothing. */
 #define RIG_TEST(test) cmocka_unit_test_setup_teardown(test, rig_setup, rig_teardown)
 int rig_setup(void **state);
 int rig_teardown(void **state);
+/* The same without a registry, so that the allocator starts with no blocks. */
+#define TEST(test) cmocka_unit_test_setup_teardown(test, rig_setup_bare, rig_teardown)
+int rig_setup_bare(void **state);
 
 /* Adds a class. One with neither `create` nor a base gets rig_create. */
 #define ADD(r, ...) rig_add(r, (tl_class){__VA_ARGS__})
@@ -62,6 +71,8 @@ tl_saver *rig_saver(rig *r);
 bool rig_save(rig *r, const char *class_name, const void *const *roots);
 #define assert_saves(r, ...) assert_ok(SAVE(r, __VA_ARGS__), &(r)->error)
 
+/* `file`, once it is ended. */
+tl_source rig_source(rig *r);
 /* These forget the last load's objects and log. */
 tl_loader *rig_loader(rig *r);
 bool rig_load(rig *r);

@@ -1,4 +1,4 @@
-#include "classes/rig.h"
+#include "support/rig.h"
 
 #include "support/require.h"
 
@@ -23,19 +23,29 @@ static void forget_load(rig *r)
     r->log[0] = '\0';
 }
 
-int rig_setup(void **state)
+int rig_setup_bare(void **state)
 {
     rig *r = *state = must_allocate(1, sizeof *r);
-    const tl_allocator *allocator = counting_allocator_init(&r->counter);
-    r->classes = tl_registry_create(allocator);
+    const tl_allocator *allocator = r->allocator = counting_allocator_init(&r->counter);
     r->save = (tl_save_options){.allocator = allocator, .automatic_ids = true};
     r->load = (tl_load_options){.allocator = allocator, .attach_root = add_root};
+    return 0;
+}
+
+int rig_setup(void **state)
+{
+    rig_setup_bare(state);
+    rig_new_release(*state);
     return 0;
 }
 
 int rig_teardown(void **state)
 {
     rig *r = *state;
+    if (r->writer)
+        tl_writer_abort(r->writer);
+    if (r->reader)
+        tl_reader_close(r->reader, NULL);
     forget_load(r);
     tl_buffer_release(&r->file);
     tl_kept_destroy(r->load.kept);
@@ -121,7 +131,7 @@ bool rig_save(rig *r, const char *class_name, const void *const *roots)
     return tl_saver_commit(saver, &r->error);
 }
 
-static tl_source file_source(rig *r)
+tl_source rig_source(rig *r)
 {
     rig_end_file(r);
     return (tl_source){.data = r->file.data, .size = r->file.size};
@@ -130,7 +140,7 @@ static tl_source file_source(rig *r)
 tl_loader *rig_loader(rig *r)
 {
     forget_load(r);
-    tl_source source = file_source(r);
+    tl_source source = rig_source(r);
     return tl_loader_open_source(&source, r->classes, r, &r->load);
 }
 
@@ -170,7 +180,7 @@ tl_out *rig_node(rig *r, const char *class_name, uint32_t depth, uint64_t id)
 
 void rig_end_file(rig *r)
 {
-    if (!r->writer)
+    if (!r->in_node)
         return;
     tl_writer_end_node(r->writer);
     bool committed = tl_writer_commit(r->writer, &r->error);
@@ -195,7 +205,7 @@ static void outline_fields(rig *r, const tl_node *node)
 
 const char *rig_outline(rig *r, bool with_fields)
 {
-    tl_source source = file_source(r);
+    tl_source source = rig_source(r);
     tl_reader *reader = tl_reader_open_source(&source, NULL);
     r->log[0] = '\0';
     for (const tl_node *node; tl_reader_next(reader, &node);) {

@@ -1,33 +1,10 @@
-#include "fixture.h"
+#include "nodes.h"
 
 #include "support/require.h"
 
 #include <string.h>
 
-int fixture_setup(void **state)
-{
-    fixture *f = must_allocate(1, sizeof *f);
-    f->allocator = counting_allocator_init(&f->counter);
-    *state = f;
-    return 0;
-}
-
-int fixture_teardown(void **state)
-{
-    fixture *f = *state;
-    if (f->writer)
-        tl_writer_abort(f->writer);
-    if (f->reader)
-        stop_reading(f);
-    tl_buffer_release(&f->file);
-    size_t leaked = f->counter.blocks;
-    free(f);
-    if (leaked)
-        print_error("%zu blocks leaked\n", leaked);
-    return leaked ? -1 : 0;
-}
-
-tl_writer *start_writing(fixture *f, const tl_write_options *options)
+tl_writer *start_writing(rig *f, const tl_write_options *options)
 {
     tl_write_options all = options ? *options : (tl_write_options){0};
     all.allocator = f->allocator;
@@ -39,7 +16,7 @@ tl_writer *start_writing(fixture *f, const tl_write_options *options)
     return f->writer = tl_writer_open_sink(&(tl_sink){.buffer = &f->file}, &all);
 }
 
-bool commit(fixture *f)
+bool commit(rig *f)
 {
     tl_writer *writer = f->writer;
     f->writer = NULL;
@@ -51,21 +28,16 @@ uint32_t bare_layout(tl_writer *writer, const char *class_name)
     return tl_writer_add_layout(writer, &(tl_layout){.class_name = class_name});
 }
 
-tl_source file_source(const fixture *f)
-{
-    return (tl_source){.data = f->file.data, .size = f->file.size};
-}
-
-tl_reader *start_reading(fixture *f)
+tl_reader *start_reading(rig *f)
 {
     if (f->reader)
         stop_reading(f);
-    tl_source source = file_source(f);
+    tl_source source = rig_source(f);
     return f->reader = tl_reader_open_source(
                &source, &(tl_read_options){.allocator = f->allocator, .limits = &f->limits});
 }
 
-const tl_node *next_node(fixture *f)
+const tl_node *next_node(rig *f)
 {
     const tl_node *node = NULL;
     if (!tl_reader_next(f->reader, &node)) {
@@ -76,14 +48,14 @@ const tl_node *next_node(fixture *f)
     return node;
 }
 
-bool stop_reading(fixture *f)
+bool stop_reading(rig *f)
 {
     tl_reader *reader = f->reader;
     f->reader = NULL;
     return tl_reader_close(reader, &f->error);
 }
 
-tl_out *begin_value(fixture *f, tl_type type)
+tl_out *begin_value(rig *f, tl_type type)
 {
     tl_writer *writer = start_writing(f, &(tl_write_options){.unchecked = true});
     const tl_layout layout = {
@@ -91,13 +63,13 @@ tl_out *begin_value(fixture *f, tl_type type)
     return tl_writer_begin_node(writer, tl_writer_add_layout(writer, &layout), 0, 7, NULL);
 }
 
-bool commit_value(fixture *f)
+bool commit_value(rig *f)
 {
     tl_writer_end_node(f->writer);
     return commit(f);
 }
 
-tl_value end_value(fixture *f)
+tl_value end_value(rig *f)
 {
     assert_ok(commit_value(f), &f->error);
     start_reading(f);
