@@ -70,10 +70,6 @@ def print_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[str]
         print("| " + " | ".join(cells) + " |", flush=True)
 
 
-def verdict(value: float, most: float) -> str:
-    return "met" if value <= most else "missed"
-
-
 def positive(text: str) -> int:
     if not text.isdecimal() or int(text) == 0:
         raise argparse.ArgumentTypeError(f"{text!r} is no whole number above zero")

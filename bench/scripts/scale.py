@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import median
 
 from harness import (BUILD, MIB, ORDERS, PROGRAMS, ROOT, Figures, build, build_programs, install,
-                     measure, positive, print_table, progress, verdict)
+                     measure, positive, print_table, progress)
 
 PROBE = PROGRAMS / "bench_scaling"
 PEERS = BUILD / "peers" / "measure"
@@ -101,10 +101,9 @@ class Scale:
                   for _ in range(self.rounds)]
         runs = [medians(list(column)) for column in zip(*rounds)]
         print_table(f"Verifying {megabytes} MB in {written['trees']:,.0f} trees, holding 16 MiB",
-                    ["Order", "ms", "Ratio", "Within 3 times", "Resident, MiB", "Under 40 MiB"],
+                    ["Order", "ms", "Ratio", "Resident, MiB"],
                     [[order, f"{run['ms']:,.0f}", f"{run['ms'] / runs[0]['ms']:.2f}",
-                      verdict(run["ms"] / runs[0]["ms"], 3), f"{run['mib']:.1f}",
-                      verdict(run["mib"], 40)] for order, run in zip(files, runs)])
+                      f"{run['mib']:.1f}"] for order, run in zip(files, runs)])
 
     def pipe(self) -> None:
         """10 GB through a pipe, from the writer to the reader and to the loader"""

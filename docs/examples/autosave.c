@@ -35,6 +35,16 @@ static void pay(Game *game, Merchant *buyer, Merchant *seller)
     seller->coins++;
 }
 
+/* One notice for many trees is quicker than one for each. */
+static void share_out(Game *game, Merchant **guild, size_t count)
+{
+    tl_saver_touch_trees(tl_autosave_saver(game->autosave), "Merchant", guild, count);
+    for (size_t i = 0; i < count; i++) {
+        guild[0]->coins--;
+        guild[i]->coins++;
+    }
+}
+
 /* Once a frame. */
 static void tend_autosave(Game *game)
 {
@@ -79,6 +89,7 @@ int main(void)
 
     for (size_t frame = 1; frame <= 1000; frame++) {
         pay(&game, &market[frame % 100], &market[MERCHANTS - frame]);
+        share_out(&game, &game.merchants[10 * frame], 10);
         game.save_is_due |= frame % 200 == 1;
         tend_autosave(&game);
     }

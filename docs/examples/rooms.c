@@ -61,7 +61,7 @@ static tl_object bench_create(tl_call *call, void *user)
             return tl_object_of(&house->benches[house->bench_count++]);
         }
     }
-    tl_call_fail(call, "there is no place for it along a wall");
+    tl_call_drop(call, "there is no place for it along a wall"); /* The load goes on. */
     return 0;
 }
 
@@ -137,8 +137,8 @@ int main(void)
 {
     House house = {.walls = {{&plot, &brick, .x = 0}, {&plot, &marble, .x = 9}},
                    .wall_count = 2,
-                   .benches = {{.x = 9}, {.x = 0}},
-                   .bench_count = 2};
+                   .benches = {{.x = 9}, {.x = 5}, {.x = 0}},
+                   .bench_count = 3};
     House loaded = {0};
     tl_registry *classes = describe_classes();
     tl_error error;

@@ -65,7 +65,8 @@ class References(ToolTest):
             lines = random_forest(dice)
             self.pack(lines, "a.tl", "--unchecked")
             command = [TREELINE, "verify", "a.tl", "--all", "--json"]
-            report = json.loads(subprocess.run(command, cwd=self.folder, capture_output=True).stdout)
+            result = subprocess.run(command, cwd=self.folder, capture_output=True)
+            report = json.loads(result.stdout)
             faults = report["faults"]
             circles += not report["ok"]
             self.assertEqual(not faults, report["ok"], lines)
@@ -80,7 +81,8 @@ class References(ToolTest):
             "Person 1.home (node 1): link 9", "Person 1.pet (node 1): weak-link 9",
             "Person 1 > Eat[1].at (node 3): need 9"])
         self.assertIn(b"entity 9 itself is missing", result.stderr)
-        self.assertEqual([found["id"] for found in self.report("refs", "a.tl", "--to", "3")], [2, 4])
+        references = self.report("refs", "a.tl", "--to", "3")
+        self.assertEqual([found["id"] for found in references], [2, 4])
         self.assertEqual(self.call("refs", "a.tl", "--to", "50").stderr, b"")
         self.assertIn("nothing refers", self.complaint("refs", "a.tl", "--to", "4", status=0))
         self.assertIn("no entity 77", self.complaint("refs", "a.tl", "--to", "77", status=1))
@@ -118,11 +120,13 @@ class Renumbering(ToolTest):
 
     def test_a_deletion_under_automatic_ids_is_recognised(self) -> None:
         dice = random.Random(1)
-        named = [{"name": f"p{i}", "hunger": dice.random()} for i in range(300)]
+        named: list[dict[str, Any]] = [
+            {"name": f"p{i}", "hunger": dice.random()} for i in range(300)]
         played = [{**person, "hunger": dice.random()} for person in named]
         alike = [{"mood": dice.randrange(3)} for _ in range(300)]
         for before, after in ((named, named), (named, played), (alike, alike)):
-            self.assertRegex(self.warning(self.numbered(before), self.numbered(after[:5] + after[6:])),
+            fewer = after[:5] + after[6:]
+            self.assertRegex(self.warning(self.numbered(before), self.numbered(fewer)),
                              r"renumbered: Person \d+ is now \d+")
 
     def test_play_under_stable_ids_is_not(self) -> None:
@@ -145,7 +149,8 @@ class ForeignText(ToolTest):
     def test_one_array_packs_as_its_items_do(self) -> None:
         plain = self.decompressed(self.pack(as_text(HARBOUR)))
         for indent in (None, 2):
-            self.assertEqual(self.decompressed(self.pack(json.dumps(HARBOUR, indent=indent))), plain)
+            packed = self.pack(json.dumps(HARBOUR, indent=indent))
+            self.assertEqual(self.decompressed(packed), plain)
 
     def test_the_first_six_tags_hold_what_the_rfc_says(self) -> None:
         big = {"$tag": [2, {"$bytes": "AQ=="}]}
