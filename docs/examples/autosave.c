@@ -95,7 +95,7 @@ int main(void)
     }
 
     tl_error error;
-    or_exit(tl_autosave_wait(game.autosave, &error) == TL_OK, &error);
+    or_exit(tl_autosave_wait(game.autosave, &error), &error);
 
     /* The player has lost, and would rather keep the save before. */
     tl_autosave_start(game.autosave, "autosave.tl", game.classes, &game, NULL, begin_world);

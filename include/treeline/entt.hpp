@@ -330,7 +330,7 @@ public:
     BasicComponents &transient(std::initializer_list<entt::id_type> named_storages = {})
     {
         known_.insert(known_.end(), named_storages.begin(), named_storages.end());
-        (known_.push_back(entt::type_hash<Unsaved>::value()), ...);
+        (known_.push_back(entt::type_id<Unsaved>().hash()), ...);
         return *this;
     }
 

@@ -91,29 +91,30 @@ static bool compare(tl_saver *saver, const tli_held *then, const tli_held *now, 
     const uint8_t *at = tli_held_nodes(now);
     tl_error way = {0};
     for (const uint8_t *was = tli_held_nodes(then); was < tli_held_end(then);) {
-        tli_held_node old = tli_held_node_at(writer, was);
-        tli_held_node new =
+        tli_held_node early = tli_held_node_at(writer, was);
+        tli_held_node late =
             at < tli_held_end(now) ? tli_held_node_at(writer, at) : (tli_held_node){0};
-        bool is_there = new.branch &&new.depth == old.depth &&new.slot ==
-                        old.slot &&new.class_number == old.class_number;
+        bool is_there = late.branch && late.depth == early.depth && late.slot == early.slot &&
+                        late.class_number == early.class_number;
         if (!is_there && steps->count) {
-            steps->count = TLI_MAX(old.depth, new.depth);
+            steps->count = TLI_MAX(early.depth, late.depth);
             return fail_at(saver, steps, NULL, "its children have", &way);
         }
-        uint64_t index = old.depth < steps->count ? steps->items[old.depth].index + 1 : 0;
-        steps->count = old.depth;
-        if (!TLI_PUSH(
-                saver->call.memory, steps,
-                (tli_step){old.branch->layout->shape.class_name, old.id, 0, index, old.depth > 0}))
+        uint64_t index = early.depth < steps->count ? steps->items[early.depth].index + 1 : 0;
+        assert(early.depth <= steps->count); /* The nodes are in pre-order. */
+        steps->count = early.depth;
+        if (!TLI_PUSH(saver->call.memory, steps,
+                      (tli_step){early.branch->layout->shape.class_name, early.id, 0, index,
+                                 early.depth > 0}))
             return false;
-        if (!is_there || new.id != old.id)
+        if (!is_there || late.id != early.id)
             return fail_at(saver, steps, NULL, "its class or its id has", &way);
-        const char *field = differing_field(writer, &old, &new, &way);
+        const char *field = differing_field(writer, &early, &late, &way);
         if (field ||
-            (old.branch != new.branch && (field = differing_field(writer, &new, &old, &way))))
+            (early.branch != late.branch && (field = differing_field(writer, &late, &early, &way))))
             return fail_at(saver, steps, field, "it has", &way);
-        was = old.end;
-        at = new.end;
+        was = early.end;
+        at = late.end;
     }
     if (at == tli_held_end(now) || !steps->count)
         return true;

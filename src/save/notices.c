@@ -249,8 +249,8 @@ static void note_outsider(tl_saver *saver, tli_known given)
 static void note_stranger(tl_saver *saver, uint32_t declared, tl_object object, bool is_in_census)
 {
     const tli_instant *instant = saver->instant;
-    tli_known own;
-    tli_known root;
+    tli_known own = {0};
+    tli_known root = {0};
     if (!identify_stranger(saver, declared, object, &own, &root)) {
         add_to_census(saver, (tli_sighting){object, 0, 0, declared & 0xfffffff, TLI_STRANGER});
         return;

@@ -93,6 +93,7 @@ static tl_object *add_roots(tl_saver *saver, tli_root_run run, size_t count)
     if (!saver->instant && !begin_instant(saver))
         return NULL;
     tli_instant *instant = saver->instant;
+    assert(instant && (instant->runs.items || !instant->runs.capacity));
     if (instant->phase != TLI_LISTING)
         tli_fail(
             memory->error, TL_ERR_USAGE,
@@ -147,8 +148,10 @@ static void begin_roots(tl_saver *saver, const char *class_name, const void *roo
 {
     if (!tli_enter_saver(saver))
         return;
-    if (count && !roots)
+    if (count && !roots) {
         tli_fail(saver->call.error, TL_ERR_USAGE, "the array of roots is null");
+        count = 0;
+    }
     tl_object *to =
         is_well(saver) && tli_call_class_number(&saver->call, class_name, &run.class_number)
             ? add_roots(saver, run, saver->options.check_notices ? 0 : count)

@@ -251,6 +251,7 @@ TLI_INLINE bool walk(tl_saver *saver, tli_open_object *open)
     }
     if (TLI_LIKELY(!tli_failed(saver->call.error)))
         return true;
+    assert(saver->walk.open.items);
     place_error(saver);
     tli_end_walk(saver);
     return false;

@@ -2,7 +2,7 @@
  *
  * A name proves nothing: "Chapter 1.5" is a save of its own. So each save that has backups has a
  * record beside it, with the fingerprint of the file that belongs under each number. Any other file
- * is someone else's, and the backups step around it. docs/save-files.md gives the record's form.
+ * is someone else's, and the backups step around it. docs/format.md gives the record's form.
  *
  * Paths of saves are given with their links followed. */
 #ifndef TLI_BACKUPS_H

@@ -1,5 +1,4 @@
-/* What each change to a class does to old saves. docs/changing-classes.md has a row for each test.
- */
+/* What each change to a class does to old saves, as docs/changing-classes.md lists them. */
 #include "classes/node.h"
 
 typedef struct Old {

@@ -249,10 +249,10 @@ class Rules(unittest.TestCase):
                  for at, byte in enumerate(data)]
         self.assertEqual({status for status, _ in self.verdicts(files)}, {"DAMAGED", "TRUNCATED"})
 
-    def test_the_commands_on_the_format_and_stream_pages_print_what_is_shown(self) -> None:
+    def test_the_examples_in_the_manual_print_what_is_shown(self) -> None:
         subprocess.check_output(BIN / "example_stream_nodes", cwd=self.folder)
-        for name in ("format.md", "streams.md"):
-            page = (ROOT / "docs" / name).read_text(encoding="utf-8")
+        for name in ("docs/format.md", "docs/streams.md", "README.md"):
+            page = (ROOT / name).read_text(encoding="utf-8")
             [(command, shown)] = re.findall(r"```console\n\$ (.*?)\n(.*?)```", page, re.DOTALL)
             command = command.replace("python3", sys.executable).replace("build/bin", f"'{BIN}'")
             printed = subprocess.check_output(["sh", "-c", command], cwd=self.folder, text=True)

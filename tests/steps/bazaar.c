@@ -2,6 +2,7 @@
 
 #include "support/require.h"
 
+#include <assert.h>
 #include <string.h>
 
 /* ---- The classes ---- */
@@ -84,6 +85,7 @@ static Stall *take_stall(bazaar *game)
 
 static void adopt(Stall *parent, Stall *child)
 {
+    assert(parent && child);
     Stall **end = &parent->first;
     while (*end)
         end = &(*end)->next;

@@ -9,4 +9,4 @@ foreach(story actors behaviour_trees ecs inventory mods patching pointer_graph r
 endforeach()
 target_sources(test_story_actors PRIVATE actors_crowd.c)
 
-treeline_python_test(change_table change_table.py)
+

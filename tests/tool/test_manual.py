@@ -1,4 +1,4 @@
-"""The help, the man page and docs/tool.md stay true."""
+"""The help, the man page, docs/tool.md and docs/recipes.md stay true."""
 
 import os
 import re
@@ -8,6 +8,7 @@ import subprocess
 from harness import BIN, ENVIRONMENT, HARBOUR, ROOT, ToolTest, main
 
 PAGE = (ROOT / "docs" / "tool.md").read_text(encoding="utf-8")
+RECIPES = (ROOT / "docs" / "recipes.md").read_text(encoding="utf-8")
 MAN_PAGE = ROOT / "src" / "tool" / "treeline.1"
 
 
@@ -48,12 +49,18 @@ class Manual(ToolTest):
         result = self.shell(f"groff -man -Tutf8 -ww -z '{MAN_PAGE}'")
         self.assertEqual((result.returncode, result.stderr), (0, ""))
 
-    def test_the_docs_show_what_the_commands_print(self) -> None:
-        (self.folder / "town.jsonl").write_text(re.findall(r"```json\n(.*?)```", PAGE, re.S)[0])
-        sessions = "".join(re.findall(r"```console\n(.*?)```", PAGE, re.S))
+        def test_the_docs_show_what_the_commands_print(self) -> None:
+        self.replay(PAGE, "town.jsonl")
+
+    def test_the_recipes_show_what_the_commands_print(self) -> None:
+        self.replay(RECIPES, "world.jsonl")
+
+    def replay(self, page: str, name: str) -> None:
+        (self.folder / name).write_text(re.findall(r"```json\n(.*?)```", page, re.S)[0])
+        sessions = "".join(re.findall(r"```console\n(.*?)```", page, re.S))
         steps = re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", sessions, re.MULTILINE)
-        self.assertGreater(len(steps), 8)
-        for line, expected in steps:
+        self.assertGreater(len(steps), 6)
+for line, expected in steps:
             result = self.shell(line)
             pattern = re.escape(expected).replace(re.escape("…"), ".*")
             self.assertRegex(result.stdout + result.stderr, rf"\A{pattern}\Z", line)

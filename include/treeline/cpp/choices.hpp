@@ -315,7 +315,7 @@ bool visit_duration(P &pass, const char *name, std::chrono::duration<Rep, Period
     Rep count = value.count();
     if (!pass.begin_case(name, known.names.data(), known.names.size(), index, TL_UNKNOWN_REFUSE))
         return false;
-    if (index == own || index >= std::size(units))
+    if (index == own || index >= std::size(units)) // NOLINT(misc-redundant-expression)
         pass.number(nullptr, count);
     else if constexpr (is_direct<P>)
         pass.fail();

@@ -75,7 +75,7 @@ static void save(treeline::Registry &classes)
     CHECK(saver.commit(&error));
 }
 
-int main(int argc, char **argv)
+int main(int argc, char **argv) // NOLINT(bugprone-exception-escape)
 {
     treeline::Registry classes;
     classes.add(treeline::Class<Unit>(), treeline::Class<Squad>(), treeline::Class<Order>());
