@@ -49,30 +49,30 @@ static bool load_length(lua_State *state, const char *type, int count, void *use
     return true;
 }
 
-static Game load(const char *path)
+static void load(Game *game, const char *path)
 {
-    Game game = {.state = luaL_newstate()};
-    luaL_openlibs(game.state);
-    run(game.state, "Quest = {} return {say = print, Quest = Quest}, {Quest = Quest}");
+    *game = (Game){.state = luaL_newstate()};
+    luaL_openlibs(game->state);
+    run(game->state, "Quest = {} return {say = print, Quest = Quest}, {Quest = Quest}");
     tl_lua_options options = {
         .entity_class = "Npc", .save_userdata = save_length, .load_userdata = load_length};
-    options.metatables = luaL_ref(game.state, LUA_REGISTRYINDEX);
-    options.permanents = luaL_ref(game.state, LUA_REGISTRYINDEX);
-    game.lua = tl_lua_create(game.state, &options);
+    options.metatables = luaL_ref(game->state, LUA_REGISTRYINDEX);
+    options.permanents = luaL_ref(game->state, LUA_REGISTRYINDEX);
+    game->lua = tl_lua_create(game->state, &options);
     tl_registry *classes = tl_registry_create(NULL);
     tl_registry_add(
         classes, &(tl_class){.name = "Npc", .referable = true, .create = create, .visit = visit});
     tl_error error;
-    assert_ok(tl_load(path, classes, &game, NULL, &error), &error);
+    assert_ok(tl_load(path, classes, game, NULL, &error), &error);
     tl_registry_destroy(classes);
-    tl_lua_destroy(game.lua);
-    return game;
+    tl_lua_destroy(game->lua);
 }
 
 static void shared_tables_permanents_and_userdata_are_read(void **state)
 {
     (void)state;
-    Game game = load(GOLDEN("lua_shared"));
+    Game game;
+    load(&game, GOLDEN("lua_shared"));
     assert_int_equal(game.count, 4);
     for (size_t i = 0; i < game.count; i++) {
         lua_rawgeti(game.state, LUA_REGISTRYINDEX, game.npcs[i]);
@@ -88,7 +88,8 @@ static void shared_tables_permanents_and_userdata_are_read(void **state)
 static void every_convention_for_tables_is_read(void **state)
 {
     (void)state;
-    Game game = load(GOLDEN("lua"));
+    Game game;
+    load(&game, GOLDEN("lua"));
     assert_true(game.count == 2 && game.npcs[1] < 1);
     lua_rawgeti(game.state, LUA_REGISTRYINDEX, game.npcs[0]);
     lua_setglobal(game.state, "memory");

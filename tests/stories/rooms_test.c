@@ -53,15 +53,14 @@ static void a_map_object_that_never_comes_fails_the_load(void **state)
     tl_registry_destroy(classes);
 }
 
-static void a_bench_that_cannot_be_placed_fails_the_load(void **state)
+static void a_bench_that_cannot_be_placed_is_left_out(void **state)
 {
     (void)state;
     tl_registry *classes = save_house(5);
     House house = {0};
     tl_error error;
-    assert_false(load(&house, classes, &error));
-    assert_error(&error, TL_ERR_CALLBACK, "Bench", "no place");
-    assert_true(house.wall_count == 1 && house.joined_walls == 0);
+    assert_ok(load(&house, classes, &error), &error);
+    assert_true(house.bench_count == 0 && house.wall_count == 1 && house.joined_walls == 1);
     tl_registry_destroy(classes);
 }
 
@@ -70,7 +69,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_step_waits_for_as_long_as_an_asset_is_late),
         cmocka_unit_test(a_map_object_that_never_comes_fails_the_load),
-        cmocka_unit_test(a_bench_that_cannot_be_placed_fails_the_load),
+        cmocka_unit_test(a_bench_that_cannot_be_placed_is_left_out),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -49,7 +49,7 @@ class Manual(ToolTest):
         result = self.shell(f"groff -man -Tutf8 -ww -z '{MAN_PAGE}'")
         self.assertEqual((result.returncode, result.stderr), (0, ""))
 
-        def test_the_docs_show_what_the_commands_print(self) -> None:
+    def test_the_docs_show_what_the_commands_print(self) -> None:
         self.replay(PAGE, "town.jsonl")
 
     def test_the_recipes_show_what_the_commands_print(self) -> None:
@@ -60,7 +60,7 @@ class Manual(ToolTest):
         sessions = "".join(re.findall(r"```console\n(.*?)```", page, re.S))
         steps = re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", sessions, re.MULTILINE)
         self.assertGreater(len(steps), 6)
-for line, expected in steps:
+        for line, expected in steps:
             result = self.shell(line)
             pattern = re.escape(expected).replace(re.escape("…"), ".*")
             self.assertRegex(result.stdout + result.stderr, rf"\A{pattern}\Z", line)
