@@ -363,7 +363,8 @@ void tl_put_begin_struct(tl_out *out)
 void tl_put_begin_tag(tl_out *out, uint64_t tag)
 {
     if (out && tli_tag_type(tag) != TL_TYPE_TAG)
-        tli_fail(out->error, TL_ERR_USAGE, "tag %" PRIu64 " marks a %s; use its own call", tag,
+        tli_fail(out->error, TL_ERR_USAGE,
+                 "tag %" PRIu64 " marks a %s; write it as that, not as a tag", tag,
                  tl_type_name(tli_tag_type(tag)));
     begin_container(out, TL_TYPE_TAG, tag);
 }

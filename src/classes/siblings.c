@@ -22,7 +22,7 @@ bool tli_check_child_class(tl_call *call, const tli_class *of, const tli_class *
 {
     return !of->child_class || tli_class_part(child, of->child_class) ||
            tli_fail(call->error, TL_ERR_WRONG_CLASS,
-                    "its children must be of class %s, but one is of class %s",
+                    "its children must be of class %s, but one is of class %s; see `child_class`",
                     tli_class_name(call->registry, of->child_class), child->description.name);
 }
 

@@ -39,15 +39,15 @@ class References(ToolTest):
             result = self.call("verify", source, "--all", stdin=piped, status=1)
             self.assertEqual(result.stdout.decode().splitlines(), [
                 "Person 1.home (node 1): link 9 is missing",
-                "Person 1 > Eat[1].at (node 3): need 9 is missing",
-                "Person 1 > Eat[1].at (node 3): link 8 is missing",
+                "Person 1 > Eat[1].at[0] (node 3): need 9 is missing",
+                "Person 1 > Eat[1].at[1] (node 3): link 8 is missing",
                 "Cart 2.horse (node 4): need 3 is part of a circle",
                 "Horse 3.cart (node 5): need 2 is part of a circle",
                 "Ghost 1 (node 7): its id is that of node 1 too"])
             self.assertIn(b"6 faults; a load stops at ", result.stderr)
         self.assertEqual(self.report("verify", "a.tl", "--all", status=1)["faults"][1], {
-            "status": "missing entity", "path": "Person 1 > Eat[1].at", "node": 3, "class": "Eat",
-            "field": "at", "type": "need", "target": 9})
+            "status": "missing entity", "path": "Person 1 > Eat[1].at[0]", "node": 3,
+            "class": "Eat", "field": "at", "type": "need", "target": 9})
 
     def test_a_good_save_has_no_faults(self) -> None:
         self.assertEqual(self.report("verify", self.pack(HARBOUR), "--all")["faults"], [])
@@ -56,7 +56,20 @@ class References(ToolTest):
         save = self.folder / self.pack(BROKEN, "a.tl", "--unchecked")
         save.write_bytes(save.read_bytes()[:-3])
         report = self.report("verify", "a.tl", "--all", status=1)
-        self.assertEqual((report["faults"], report["error"]["status"]), ([], "truncated"))
+        self.assertEqual([fault["node"] for fault in report["faults"]], [4, 5, 7])
+        self.assertEqual(report["error"]["status"], "truncated")
+        self.assertIn(b"salvage", self.call("verify", "a.tl", "--all", status=1).stderr)
+        self.assertFalse(self.report("info", "a.tl")["body_is_readable"])
+        self.assertIn(b"unread 9", self.call("graph", "a.tl", "--id", "1", status=1).stdout)
+
+    def test_a_path_leads_into_its_field(self) -> None:
+        item = {"$struct": {"none": link(0), "owner": link(9)}}
+        pairs = [["a", [link(1), item]], [link(9), {"$tag": [99, link(9)]}], [[1], link(9)]]
+        self.pack([node("A", 1, me=link(1), bag={"$map": pairs}, last=link(9))], "a.tl",
+                  "--unchecked")
+        self.assertEqual([found["path"] for found in self.report("refs", "a.tl", "--to", "9")], [
+            'A 1.bag["a"][1].owner', "A 1.bag[key 1]", "A 1.bag[link 9]", "A 1.bag[value 2]",
+            "A 1.last"])
 
     def test_a_circle_is_listed_if_the_loader_meets_one_and_goes_with_its_needs(self) -> None:
         dice = random.Random(7)
@@ -79,7 +92,7 @@ class References(ToolTest):
         result = self.call("refs", self.pack(BROKEN, "a.tl", "--unchecked"), "--to", "9")
         self.assertEqual(result.stdout.decode().splitlines(), [
             "Person 1.home (node 1): link 9", "Person 1.pet (node 1): weak-link 9",
-            "Person 1 > Eat[1].at (node 3): need 9"])
+            "Person 1 > Eat[1].at[0] (node 3): need 9"])
         self.assertIn(b"entity 9 itself is missing", result.stderr)
         references = self.report("refs", "a.tl", "--to", "3")
         self.assertEqual([found["id"] for found in references], [2, 4])
@@ -103,6 +116,7 @@ class References(ToolTest):
     def test_external_ids_are_mentioned(self) -> None:
         self.pack([{"external": id} for id in range(50, 57)] + [node("Tree", on=need(52))])
         self.assertRegex(self.output("info", "a.tl"), "external ids +50, 51, 52, 53, 54 and 2 more")
+        self.assertIn("is external", self.complaint("tree", "a.tl", "--id", "50", status=1))
         self.assertIn("7 external ids: 50, ", self.output("stats", "a.tl"))
         self.assertIn("7 external ids", self.output("verify", "a.tl"))
         for command in ("info", "stats", "verify"):

@@ -35,6 +35,7 @@ typedef struct survey {
     TLI_ARRAY(need) needs; /* In the file's order. */
     TLI_ARRAY(ancestor) open;
     circles waits;
+    bool is_whole; /* If not, an id that was not seen may lie beyond the damage. */
 } survey;
 
 static bool is_need(tl_type type)
@@ -133,7 +134,8 @@ static void check_references(const survey *s, mentions *list, const tl_node *nod
         const need *n = is_need(r->type) && *next_need < s->needs.count
                             ? &s->needs.items[(*next_need)++]
                             : NULL;
-        if ((r->type == TL_TYPE_LINK || r->type == TL_TYPE_NEED) && !map_get(&s->by_id, r->id))
+        if ((r->type == TL_TYPE_LINK || r->type == TL_TYPE_NEED) && s->is_whole &&
+            !map_get(&s->by_id, r->id))
             mention(list, node, r, TL_ERR_MISSING, "is missing");
         else if (n && target && circles_join(&s->waits, n->created, awaited_by(n, target)))
             mention(list, node, r, TL_ERR_CIRCLE, "is part of a circle");
@@ -157,11 +159,9 @@ bool audit(mentions *list, input *in, tl_error *error)
 {
     survey s = {0};
     input_rewind(in);
-    bool is_whole = take_survey(&s, in, error);
-    if (is_whole) {
-        input_rewind(in);
-        is_whole = list_faults(&s, list, in, error);
-    }
+    s.is_whole = take_survey(&s, in, error);
+    input_rewind(in);
+    bool is_whole = list_faults(&s, list, in, error) && s.is_whole;
     tli_map_release(account(), &s.by_id);
     RELEASE(&s.entities);
     RELEASE(&s.needs);

@@ -10,9 +10,10 @@ static void warn_of_renumbering(side *older, side *newer)
 {
     renumbering found = find_renumbering(older, newer);
     if (found.old_id != 0)
-        complain("the ids seem to have been renumbered: %s %" PRIu64 " is now %" PRIu64
-                 ". Entities match by id, so most of these changes may not be real. Automatic "
-                 "ids shift when an object comes or goes; have the game save ids of its own",
+        complain("the ids may have been renumbered: %s %" PRIu64 " is now %" PRIu64
+                 ", it seems. Entities match by id, so if the ids are automatic, most of these "
+                 "changes are not real. Such ids shift when an object comes or goes or a reference "
+                 "changes; have the game save ids of its own",
                  older->names->texts.items[found.class_number].data, found.old_id, found.new_id);
 }
 

@@ -147,8 +147,9 @@ static void draw_targets(graph *g, const tl_reader *reader)
             continue;
         const char *class_name = entities_class(&g->classes, id);
         bool missing = !class_name && !(marks & EXTERNAL);
+        const char *absence = tl_reader_status(reader) == TL_OK ? "missing" : "unread";
         buffer_format(output(), "  e%" PRIu64 " [label=\"", id);
-        print_plain(&g->text, text_of(class_name ? class_name : missing ? "missing" : "external"));
+        print_plain(&g->text, text_of(class_name ? class_name : missing ? absence : "external"));
         flush_label(g);
         buffer_format(output(), " %" PRIu64 "\", style=\"rounded,dashed\"%s];", id,
                       missing ? ", color=red, fontcolor=red" : "");

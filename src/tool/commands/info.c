@@ -73,6 +73,8 @@ static void print_json(const tl_header *header, const tl_reader *reader)
     buffer_add_char(to.out, '{');
     print_header_members(&to, header, true);
     print_uint_member(to.out, "thumbnail_size", header->thumbnail.size);
+    print_key(to.out, "body_is_readable");
+    buffer_add_string(to.out, tl_reader_status(reader) == TL_OK ? "true" : "false");
     if (tl_reader_status(reader) == TL_OK)
         print_externals_as_json(to.out, reader);
     buffer_add_string(to.out, "}\n");

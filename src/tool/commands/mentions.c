@@ -28,6 +28,9 @@ void mention(mentions *list, const tl_node *node, const tl_reference *reference,
     list->path.size = 0;
     trail_print(&list->path, &list->way,
                 reference ? node->layout->fields[reference->field].name : NULL);
+    const tl_reference *first = NULL;
+    if (reference && tl_node_references(node, &first))
+        inside_print(&list->place, &list->path, node, (size_t)(reference - first));
     buffer_add_char(&list->path, '\0');
     if (list->json) {
         print_json(list, node, reference, fault);
@@ -48,5 +51,6 @@ void mention(mentions *list, const tl_node *node, const tl_reference *reference,
 void mentions_release(mentions *list)
 {
     RELEASE(&list->way);
+    RELEASE(&list->place.open);
     buffer_release(&list->path);
 }

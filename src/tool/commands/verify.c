@@ -38,17 +38,26 @@ static void print_summary(const char *name, const tl_stats *stats)
                   size_text(stats->spilled).text, size_text(stats->peak_memory).text);
 }
 
+static bool is_damage(tl_status status)
+{
+    return status == TL_ERR_DAMAGED || status == TL_ERR_TRUNCATED || status == TL_ERR_MALFORMED;
+}
+
 /* Damage that lies beyond the first bad reference takes its place in `error`. */
 static void list_all(input *in, bool json, tl_error *error)
 {
     mentions list = {.json = json};
     tl_error damage = {0};
     buffer_add_string(output(), json ? "\"faults\":[\n" : "");
-    if (is_bad_reference(error->status) && !audit(&list, in, &damage))
+    if ((is_bad_reference(error->status) || is_damage(error->status)) &&
+        !audit(&list, in, &damage)) {
         *error = damage;
-    else if (list.count > 1)
+        tli_error_append(error,
+                         "; what lies beyond is not checked, so no target is called missing");
+    } else if (list.count > 1) {
         tli_error_prepend(error, "%s; a load stops at ",
                           counted(list.count, "fault", "faults").text);
+    }
     buffer_add_string(output(), json ? "]" : "");
     mentions_release(&list);
 }
@@ -74,6 +83,10 @@ static int run(const arguments *given)
         print_json(&stats, &error);
     else if (ok && !given->has[OPTION_QUIET])
         print_summary(in.name, &stats);
+    if (is_damage(error.status))
+        tli_error_append(&error, "; try 'treeline salvage'");
+    else if (is_bad_reference(error.status) && !given->has[OPTION_ALL])
+        tli_error_append(&error, "; --all lists every fault");
     return input_close(&in, &error);
 }
 

@@ -1,5 +1,6 @@
 #include "commands/walk.h"
 
+#include "commands/externals.h"
 #include "support/escape.h"
 #include "support/failure.h"
 
@@ -70,9 +71,11 @@ int walk_close(walk *w)
     RELEASE(&w->ancestors);
     tl_error error = {0};
     option_id start = w->given->has[OPTION_ID] ? OPTION_ID : OPTION_NODE;
+    bool is_outside = w->given->has[OPTION_ID] && is_external(w->reader, w->given->number[start]);
     if (tl_reader_close(w->reader, &error) && has_start(w) && !w->found)
-        tli_fail(&error, TL_ERR_MISSING, "there is no %s %" PRIu64,
-                 start == OPTION_ID ? "entity" : "node", w->given->number[start]);
+        tli_fail(&error, TL_ERR_MISSING, "there is no %s %" PRIu64 "%s",
+                 start == OPTION_ID ? "entity" : "node", w->given->number[start],
+                 is_outside ? "; the id is external, so the engine provides it" : "");
     return input_close(&w->in, &error);
 }
 

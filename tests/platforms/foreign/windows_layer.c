@@ -142,10 +142,14 @@ static void a_read_only_save_is_refused_at_once_and_cleanly(void)
 static bool replace_file(void *user, const char *temporary, const char *path)
 {
     (void)user;
-    HANDLE alone = CreateFileA(temporary, GENERIC_READ | GENERIC_WRITE | DELETE, 0, NULL,
-                               OPEN_EXISTING, 0, NULL);
+    wchar_t from[MAX_PATH];
+    wchar_t to[MAX_PATH];
+    CHECK(MultiByteToWideChar(CP_UTF8, 0, temporary, -1, from, MAX_PATH));
+    CHECK(MultiByteToWideChar(CP_UTF8, 0, path, -1, to, MAX_PATH));
+    HANDLE alone =
+        CreateFileW(from, GENERIC_READ | GENERIC_WRITE | DELETE, 0, NULL, OPEN_EXISTING, 0, NULL);
     return alone != INVALID_HANDLE_VALUE && CloseHandle(alone) &&
-           ReplaceFileA(path, temporary, NULL, 0, NULL, NULL);
+           ReplaceFileW(to, from, NULL, 0, NULL, NULL);
 }
 
 static void a_hook_can_use_replace_file(void)

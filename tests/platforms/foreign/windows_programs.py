@@ -50,7 +50,7 @@ class Command(unittest.TestCase):
         for command in ("repack", "salvage"):
             self.treeline(command, NAME, "-o", NAME)
             self.assertEqual(sorted(self.treeline("dump", NAME).splitlines()), dump)
-            self.assertEqual(self.names()[0], NAME)
+            self.assertEqual([name for name in self.names() if name.endswith(".tmp")], [])
 
     def test_a_dump_is_edited_packed_and_compared(self) -> None:
         text = self.treeline("dump", str(SAVES / "classes.tl"))
