@@ -145,7 +145,7 @@ tl_writer *tl_writer_open_sink(const tl_sink *sink, const tl_write_options *give
     tli_out_init(&writer->out, &writer->memory, &writer->limits, &host);
     tli_out_init(&writer->record, &writer->memory, &writer->limits, NULL);
     writer->layouts = (tli_layouts){.memory = &writer->memory, .passing = TLI_POOL(tli_branch)};
-    writer->longest_short = TLI_MIN(writer->limits.node_size, UINT8_MAX);
+    writer->longest_short = (size_t)TLI_MIN(writer->limits.node_size, UINT8_MAX);
     if (tli_packer_init(&writer->packer, &writer->memory, sink, &options) &&
         write_header(writer, &header))
         tli_writer_next_chunk(writer);

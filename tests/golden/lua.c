@@ -76,7 +76,8 @@ static void shared_tables_permanents_and_userdata_are_read(void **state)
     assert_int_equal(game.count, 4);
     for (size_t i = 0; i < game.count; i++) {
         lua_rawgeti(game.state, LUA_REGISTRYINDEX, game.npcs[i]);
-        lua_setglobal(game.state, (const char[]){(char)('a' + i), '\0'});
+        const char name[] = {(char)('a' + i), '\0'};
+        lua_setglobal(game.state, name);
     }
     run(game.state, "assert(a.town.day == 7 and a.town == b.town and a.town == c.town)\n"
                     "assert(a.greet == print and a[print] and a.reach.Length == 1.5)\n"
