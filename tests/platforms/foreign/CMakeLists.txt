@@ -36,7 +36,10 @@ target_compile_definitions(cmocka PUBLIC $<$<BOOL:${EMSCRIPTEN}>:_UINTPTR_T>)
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Werror)
 set(TREELINE_LUA ON)
-set(TREELINE_TOOL ON)
+set(TREELINE_TOOL OFF)
+if(WIN32) # Under node, Emscripten takes every output for a terminal.
+    set(TREELINE_TOOL ON)
+endif()
 add_subdirectory(${root} treeline)
 
 # program_test(NAME LIBRARY SOURCE...) runs a program in a folder whose name is not ASCII.
@@ -65,17 +68,24 @@ foreach(test golden/classes golden/lua lua/tables lua/sharing)
     string(REPLACE / _ name ${test})
     program_test(${name} support ${root}/tests/${test}.c)
 endforeach()
+foreach(program fields.c types.cpp)
+    cmake_path(GET program STEM name)
+    add_executable(golden_${name} ${root}/tests/promises/1.1/programs/${program})
+    target_link_libraries(golden_${name} PRIVATE treeline::treeline)
+    add_test(NAME golden_${name} COMMAND golden_${name} ${root}/tests/golden/saves/${name}.tl)
+endforeach()
 
 if(WIN32)
     program_test(layer treeline::static windows_layer.c)
     target_include_directories(layer PRIVATE ${root}/src ${root}/tests)
     program_test(hello_dll treeline::shared ${root}/docs/examples/hello.c)
     add_test(NAME programs COMMAND python3 -B ${PROJECT_SOURCE_DIR}/windows_programs.py)
-    set(scripts programs)
+    add_test(NAME golden_tool COMMAND python3 -B ${root}/tests/golden/test_tool.py)
+    set_tests_properties(golden_tool programs PROPERTIES
+        ENVIRONMENT "TREELINE_ROOT=${root};TREELINE_BIN=${TREELINE_TEST_PROGRAMS}")
+else()
+    program_test(golden_values support ${root}/tests/golden/values.c ${root}/tests/support/files.c)
 endif()
-add_test(NAME golden_tool COMMAND python3 -B ${root}/tests/golden/test_tool.py)
-set_tests_properties(golden_tool ${scripts} PROPERTIES
-    ENVIRONMENT "TREELINE_ROOT=${root};TREELINE_BIN=${TREELINE_TEST_PROGRAMS}")
 
 add_test(NAME empty_folders COMMAND sh -c [[rm -rf scratch && mkdir -p "$@"]] sh ${folders})
 set_tests_properties(empty_folders PROPERTIES FIXTURES_SETUP folders)

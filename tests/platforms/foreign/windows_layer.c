@@ -148,17 +148,21 @@ static bool replace_file(void *user, const char *temporary, const char *path)
     CHECK(MultiByteToWideChar(CP_UTF8, 0, path, -1, to, MAX_PATH));
     HANDLE alone =
         CreateFileW(from, GENERIC_READ | GENERIC_WRITE | DELETE, 0, NULL, OPEN_EXISTING, 0, NULL);
-    return alone != INVALID_HANDLE_VALUE && CloseHandle(alone) &&
-           ReplaceFileW(to, from, NULL, 0, NULL, NULL);
+    REQUIRE(alone != INVALID_HANDLE_VALUE, "%s is in use: error %lu", temporary, GetLastError());
+    CHECK(CloseHandle(alone));
+    REQUIRE(ReplaceFileW(to, from, NULL, 0, NULL, NULL), "cannot replace %s: error %lu", path,
+            GetLastError());
+    return true;
 }
 
+/* Wine's ReplaceFile fails on a path without a folder. */
 static void a_hook_can_use_replace_file(void)
 {
     save("hooked.tl", 'a');
     saver self = {0};
     tli_memory_init(&self.memory, NULL, UINT64_MAX, &self.error);
-    self.atomic =
-        tli_atomic_open(&self.memory, &(tl_sink){.path = "hooked.tl", .commit = replace_file}, 1);
+    self.atomic = tli_atomic_open(&self.memory,
+                                  &(tl_sink){.path = ".\\hooked.tl", .commit = replace_file}, 1);
     REQUIRE(tli_atomic_write(self.atomic, "b", 1) && end(&self), "%s", self.error.message);
     CHECK(content_of("hooked.tl") == 'b' && content_of("hooked.tl.1") == 'a');
 }
