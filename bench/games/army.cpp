@@ -145,7 +145,7 @@ uint64_t checksum(const Army &game)
     return hash;
 }
 
-int main(int count, char **words)
+int main(int count, char **words) // NOLINT(bugprone-exception-escape)
 {
     return measure<Army>(count, words);
 }

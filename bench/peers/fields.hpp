@@ -24,9 +24,11 @@ constexpr bool is_entity_class = kind_of<T> != KIND_CLOCK && !is_activity_class<
 template <class Action>
 inline void as_class(unsigned kind, void *object, Action &&action)
 {
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define CASE(type, kind)                                                                           \
     case kind:                                                                                     \
         return action(static_cast<std::add_pointer_t<type>>(object));
+    // NOLINTEND(bugprone-macro-parentheses)
     switch (kind) {
         TOWN_CLASSES(CASE)
     default:
