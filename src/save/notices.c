@@ -261,6 +261,7 @@ static void note_stranger(tl_saver *saver, uint32_t declared, tl_object object, 
                                object, own.id});
         return;
     }
+    assert(root.of);
     bool is_itself = root.object == object && root.of == own.of;
     if ((is_itself ? is_in_census
                    : note_known(saver, root.of->class_number, root.object) != NULL) ||

@@ -628,8 +628,10 @@ void tl_saver_touch_trees(tl_saver *saver, const char *class_name, const void *r
     uint32_t number;
     if (!takes_notices(saver) || !begin_notices(saver, class_name, &number))
         return;
-    if (count && !roots)
+    if (count && !roots) {
         tli_fail(saver->call.error, TL_ERR_USAGE, "the array of roots is null");
+        count = 0;
+    }
     const tli_census *census = &saver->instant->census;
     for (size_t i = 0; i < count + 2 * (size_t)AHEAD && is_well(saver); i++) {
         if (i < count) {
