@@ -35,7 +35,7 @@ static void assert_round_trips(const WorldType *type)
     uint64_t last_checksum = 0;
     for (Order order = 0; order < ORDER_COUNT; order++) {
         World *world = world_generate(type, NODE_COUNT, 1, order);
-        assert_in_range(world->node_count, NODE_COUNT, NODE_COUNT + 10);
+        assert_at_most(world->node_count - NODE_COUNT, 10);
         assert_int_not_equal(type->checksum(world), last_checksum);
         last_checksum = type->checksum(world);
         for (size_t i = 0; i < SYSTEM_COUNT; i++)
