@@ -156,7 +156,10 @@ struct State {
         return state.release();
     }
 
-    NameGuess &guess(uint64_t place) { return guesses_[place % guesses_.size()]; }
+    NameGuess &guess(uint64_t place)
+    {
+        return guesses_[static_cast<size_t>(place) % guesses_.size()];
+    }
 
     /* What `find` said of the same `question` before. */
     template <class Find>
