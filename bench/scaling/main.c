@@ -10,7 +10,6 @@ static const struct {
     {"save", "FILE ENTITIES ORDER", 3, measure_town_save},
     {"load", "FILE ENTITIES STEP_MICROSECONDS", 3, measure_town_load},
     {"verify", "FILE", 1, measure_town_verify},
-
     {"stepped", "FILE ENTITIES", 2, measure_stepped_save},
     {"shape", "FILE COUNT SHAPE", 3, measure_shape},
     {"ordeals", "", 0, list_ordeals},

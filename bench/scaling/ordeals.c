@@ -219,7 +219,7 @@ static void provide_all(tl_loader *loader)
     uint64_t ids[256];
     for (size_t count; (count = tl_loader_awaited(loader, ids, TL_COUNT(ids))) > 0;)
         for (size_t i = 0; i < count && i < TL_COUNT(ids); i++)
-            tl_loader_provide(loader, ids[i], "Item", 0);
+            tl_loader_provide(loader, ids[i], "Item", ids[i]);
 }
 
 static void load_in_steps(const Ordeal *ordeal, const char *path, uint64_t count,
