@@ -36,6 +36,8 @@ if(MSVC)
 else()
     add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wvla
                         $<$<BOOL:${TREELINE_WERROR}>:-Werror>)
+    # The templates in tests and examples take minutes to optimise fully.
+    set(template_optimisation $<$<NOT:$<CONFIG:Debug>>:-O1>)
 endif()
 if(TREELINE_SANITIZE)
     add_compile_options(-fsanitize=${TREELINE_SANITIZE} -fno-sanitize-recover=all

@@ -61,7 +61,7 @@ fuzz_target(loader DRAFTS SOURCES harness/scripts.c LIBRARIES town_world treelin
 fuzz_target(round_trip DRAFTS SOURCES harness/calls.c LIBRARIES treeline_text)
 fuzz_target(salvage DRAFTS)
 fuzz_target(cpp DRAFTS)
-target_compile_options(target_cpp PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-O1>
+target_compile_options(target_cpp PRIVATE ${template_optimisation}
                        $<$<BOOL:${TREELINE_FUZZ}>:-fsanitize=fuzzer-no-link>)
 fuzz_target(built DRAFTS LIBRARIES treeline_grove)
 fuzz_target(steps LIBRARIES treeline_bazaar)

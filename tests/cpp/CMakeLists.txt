@@ -1,8 +1,5 @@
 enable_language(CXX)
-# Templates take minutes to optimise fully.
-if(NOT MSVC)
-    add_compile_options(-O1)
-endif()
+add_compile_options(${template_optimisation})
 
 foreach(name changes classes engine ownership steps sweep values)
     treeline_test(cpp_${name} SOURCES ${name}.cpp )
