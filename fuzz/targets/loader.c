@@ -189,6 +189,27 @@ static tl_buffer save_town(mode game, Town *town)
     return save;
 }
 
+/* A `visit` that reads a saved link as a need must await it in `create`, and the town's do not. */
+static bool is_new_need(tl_bytes file, const tl_error *error)
+{
+    if (error->status != TL_ERR_USAGE || !strstr(error->message, "await it in `create`"))
+        return false;
+    tl_reader *reader =
+        tl_reader_open_source(&(tl_source){.data = file.data, .size = file.size}, NULL);
+    const tl_node *node = NULL;
+    bool found = false;
+    while (!found && tl_reader_next(reader, &node))
+        found = node->number == error->node;
+    bool is_new = false;
+    for (size_t i = 0; found && i < node->layout->field_count; i++) {
+        tl_layout_field field = node->layout->fields[i];
+        if (strcmp(field.name, error->field) == 0)
+            is_new = field.type != TL_TYPE_NEED && field.type != TL_TYPE_WEAK_NEED;
+    }
+    tl_reader_close(reader, NULL);
+    return is_new;
+}
+
 /* The other description of the classes loads the save, unless it holds kept nodes: `visit` may
  * refuse a field of one before it comes to the need for which a table keeps it unread. */
 static void check_town(mode game, tl_bytes file, rng *choices)
@@ -198,7 +219,8 @@ static void check_town(mode game, tl_bytes file, rng *choices)
     options.allocator = counting_allocator_init(&counter);
     tl_error error;
     Town *town = load_town(game, file, options, &error);
-    require_clear_error(&error);
+    if (game != MODE_TOWN_BY_VISITS || !is_new_need(file, &error))
+        require_clear_error(&error);
     if (town) {
         tl_buffer save = save_town(game, town);
         mode other = game == MODE_TOWN_BY_TABLES && options.unknown_classes != TL_UNKNOWN_KEEP

@@ -135,7 +135,7 @@ static bool check_number(const tli_schema *schema, uint64_t number, size_t count
                          const char *option)
 {
     tl_error *error = schema->memory->error;
-    if (number != count && !schema->has_gaps)
+    if (schema->has_gaps ? number > TLI_MAX(count, schema->highest_number) : number != count)
         return tli_fail(error, TL_ERR_MALFORMED,
                         "of the %s, number %" PRIu64 " comes in place of %zu", option, number,
                         count);

@@ -47,6 +47,7 @@ typedef struct tli_schema {
     uint64_t stencil_size; /* The bytes that all stencils take. */
     /* For salvage: declarations may skip numbers, which leaves nulls, and may be repeated. */
     bool has_gaps;
+    uint64_t highest_number; /* That one may skip to. */
 } tli_schema;
 
 /* Takes in a record of a chunk other than the end. Errors have no place. */

@@ -190,14 +190,30 @@ static void read_chunks(node_pass *pass, const tli_chunk *chunks, size_t count)
         pass->callbacks->end(pass->callbacks->user);
 }
 
+/* Each declaration took at least a byte of the file. The rest allows for bytes that were cut out.
+ * Without a bound, one high number would make a small file take megabytes. */
+static uint64_t highest_number(const tli_chunks *chunks)
+{
+    enum {
+        IN_ANY_FILE = 16384,
+        FOR_EACH_BYTE = 8
+    };
+    uint64_t size = 0;
+    for (size_t i = 0; i < chunks->count; i++)
+        size = TLI_MAX(size, chunks->items[i].offset + chunks->items[i].size);
+    return IN_ANY_FILE + FOR_EACH_BYTE * size;
+}
+
 bool tli_node_pass_run(tli_intact_frames *intact, const tli_pass_callbacks *callbacks)
 {
     tli_salvage *salvage = intact->salvage;
-    node_pass pass = {
-        .intact = intact,
-        .salvage = salvage,
-        .callbacks = callbacks,
-        .schema = {.memory = &salvage->memory, .limits = &salvage->limits, .has_gaps = true}};
+    node_pass pass = {.intact = intact,
+                      .salvage = salvage,
+                      .callbacks = callbacks,
+                      .schema = {.memory = &salvage->memory,
+                                 .limits = &salvage->limits,
+                                 .has_gaps = true,
+                                 .highest_number = highest_number(&intact->chunks)}};
     tli_node_init(&pass.node, &pass.schema, &salvage->error);
     read_chunks(&pass, intact->chunks.items, intact->chunks.count);
     tli_node_release(&pass.node, &salvage->memory);

@@ -185,6 +185,9 @@ bool grove_load(grove *game, tl_registry *classes, const tl_source *source, tl_l
 {
     options.on_loss = count_loss;
     tl_loader *loader = tl_loader_open_source(source, classes, game, &options);
-    tl_loader_step(loader, TL_NO_DEADLINE);
+    uint64_t id;
+    while (tl_loader_step(loader, TL_NO_DEADLINE) == TL_WAITING &&
+           tl_loader_awaited(loader, &id, 1))
+        tl_loader_decline(loader, id);
     return tl_loader_close(loader, error);
 }
