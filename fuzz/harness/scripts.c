@@ -37,7 +37,7 @@ static uint64_t id_of(void *user, tl_object thing)
     return ((const Thing *)tl_pointer(thing))->id;
 }
 
-/* A userdata is a count of values. */
+/* A userdata is a number: its one value, or else the count of its values. */
 static const char *save_count(lua_State *state, int index, void *user)
 {
     (void)user;
@@ -48,7 +48,8 @@ static const char *save_count(lua_State *state, int index, void *user)
 static bool load_count(lua_State *state, const char *type, int count, void *user)
 {
     (void)user;
-    *(int *)lua_newuserdata(state, sizeof count) = count;
+    int number = count == 1 ? (int)lua_tointeger(state, -1) : count;
+    *(int *)lua_newuserdata(state, sizeof number) = number;
     return *type == 'C';
 }
 
@@ -93,7 +94,7 @@ void scripts_stock(zoo *park)
     lua_setglobal(state, "self");
     lua_pushlightuserdata(state, park->gate);
     lua_setglobal(state, "gate");
-    load_count(state, "Count", 1, NULL);
+    load_count(state, "Count", 0, NULL);
     lua_setglobal(state, "count");
     REQUIRE(luaL_dostring(
                 state,
