@@ -219,8 +219,9 @@ static void check_town(mode game, tl_bytes file, rng *choices)
     options.allocator = counting_allocator_init(&counter);
     tl_error error;
     Town *town = load_town(game, file, options, &error);
-    if (game != MODE_TOWN_BY_VISITS || !is_new_need(file, &error))
-        require_clear_error(&error);
+    if (game == MODE_TOWN_BY_VISITS && is_new_need(file, &error))
+        error.status = TL_ERR_TYPE; /* The blame is right, and the text is still checked. */
+    require_clear_error(&error);
     if (town) {
         tl_buffer save = save_town(game, town);
         mode other = game == MODE_TOWN_BY_TABLES && options.unknown_classes != TL_UNKNOWN_KEEP
